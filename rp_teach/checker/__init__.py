@@ -1,0 +1,1 @@
+"""Decide matrix identities for every size. Nothing here uses the estimator."""
