@@ -1,0 +1,34 @@
+format: jb-book
+root: book/index
+parts:
+  - caption: "Part I. The appendix, line by line"
+    chapters:
+      - file: book/01-why
+      - file: book/02-projectors
+      - file: book/03-column-spaces
+      - file: book/04-tools
+      - file: book/05-differential
+      - file: book/06-first-order
+      - file: book/07-spectrum
+      - file: book/08-existence
+      - file: book/09-solver
+      - file: book/10-convergence
+  - caption: Part II. Beyond the appendix
+    chapters:
+      - file: book/11-checking
+      - file: book/12-certificate
+      - file: book/13-weak-factors
+      - file: book/14-out-of-sample
+  - caption: Reference
+    chapters:
+      - file: book/errata
+      - file: book/checks
+      - file: book/api
+  - caption: Manual
+    chapters:
+      - file: docs/solver
+      - file: docs/data
+      - file: docs/evaluation
+      - file: docs/checker
+      - file: docs/checker-language
+      - file: docs/instructors
