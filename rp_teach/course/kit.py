@@ -1,0 +1,228 @@
+"""The questions that an assignment is written with. docs/instructors.md has an example of each.
+
+Released notebooks call these names, so their meaning and the numbers that a seed gives are fixed.
+"""
+
+import hashlib
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from rp_teach.course import properties as by_properties
+from rp_teach.course.answers import Answer, LocalAnswer
+from rp_teach.course.marks import WAITING, CheckFailed, Mark, NoResult
+from rp_teach.course.properties import Cases, Property, Unknowns
+from rp_teach.course.task import Task
+
+Option = TypeVar("Option")
+
+
+def close(actual: Any, expected: Any, tolerance: float = 1e-7) -> bool:
+    """Say whether two arrays have one shape and agree, relative to the largest expected entry.
+
+    An expected value of zero is met within the tolerance itself. NaN is close to nothing.
+    """
+    actual, expected = np.asarray(actual, dtype=complex), np.asarray(expected, dtype=complex)
+    scale = np.abs(expected).max(initial=0) or 1
+    return actual.shape == expected.shape and bool(
+        np.all(np.abs(actual - expected) <= tolerance * scale)
+    )
+
+
+def random_state(*labels: str) -> np.random.RandomState:
+    """Return a stream fixed by the labels. Unlike Generator's, it is the same in every NumPy."""
+    digest = hashlib.sha256("\0".join(labels).encode()).digest()
+    return np.random.RandomState(np.frombuffer(digest, "<u4"))
+
+
+@dataclass(frozen=True)
+class Check:
+    """One call of `Question.check`: what it was given."""
+
+    question: "Question"
+    answer: Any
+    properties: Sequence[Property] = ()
+    cases: Cases | None = None
+    weight: float = 1
+
+    def mark(self, answer: Answer, rng: np.random.RandomState) -> Mark:
+        try:
+            return self.question.mark(answer, self, rng)
+        except NoResult as error:
+            return Mark(0, str(error), error.status)
+
+
+def check_in_notebook(check: Check) -> None:
+    """Show the student how the answer fares, and fail the cell if it is wrong."""
+    from IPython.display import Markdown, display
+
+    question = check.question
+    mark = check.mark(LocalAnswer(check.answer), random_state(question.seed, question.name, "own"))
+    if mark.credit == 1:
+        print(f"{question.name}: passed.")
+        return
+    display(Markdown(mark.message))
+    if mark.status != WAITING:
+        raise CheckFailed(mark.message)
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Question:
+    """What all four kinds share. As the last line of a cell, a question shows itself typeset."""
+
+    name: str
+    prompt: str
+    seed: str
+    numbers: Mapping[str, Any] = field(default_factory=dict)
+
+    # Grading replaces this, to collect the master's checks and to skip a submission's.
+    on_check: ClassVar[Callable[[Check], None]] = check_in_notebook
+
+    def fill(self, template: str) -> str:
+        """Put this student's numbers, as LaTeX, in place of each <<name>>."""
+        return re.sub(r"<<(\w+)>>", lambda found: _latex(self.numbers[found[1]]), template)
+
+    def statement(self) -> str:
+        """Return this student's question in Markdown."""
+        return self.fill(self.prompt).strip()
+
+    def mark(self, answer: Answer, check: Check, rng: np.random.RandomState) -> Mark:
+        raise NotImplementedError
+
+    def _repr_markdown_(self) -> str:
+        return self.statement()
+
+    def __repr__(self) -> str:
+        return f"<question {self.name}>"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Derivation(Question):
+    """Get from `start` to `goal` or, with no goal, to a form `without` some symbols."""
+
+    given: Sequence[str]
+    start: str
+    goal: str | None = None
+    without: Sequence[str] = ()
+    at_most: int | None = None
+    steps: int = 3
+    working: int = 1
+
+    def __post_init__(self) -> None:
+        if (self.goal is None) == (not self.without and self.at_most is None):
+            raise ValueError(f"{self.name}: give either a goal, or `without` and/or `at_most`")
+
+    def statement(self) -> str:
+        return f"{super().statement()}\n\n{self._task().statement()}"
+
+    def check(self, answer: str) -> None:
+        """Check a chain of steps typed in LaTeX."""
+        Question.on_check(Check(self, answer))
+
+    def mark(self, answer: Answer, check: Check, rng: np.random.RandomState) -> Mark:
+        from rp_teach.course.derivation import mark_derivation
+
+        return mark_derivation(answer.value(), self._task())
+
+    def _task(self) -> Task:
+        return Task(
+            given=[self.fill(given) for given in self.given],
+            start=self.fill(self.start),
+            goal=self.goal and self.fill(self.goal),
+            without=[self.fill(symbol) for symbol in self.without],
+            at_most=self.at_most,
+            steps=self.steps,
+            working=self.working,
+        )
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Counterexample(Question):
+    """Find matrices and scalars, named in `unknowns`, that meet some conditions."""
+
+    unknowns: Unknowns
+
+    def check(self, answer: Mapping[str, Any], conditions: Sequence[Property]) -> None:
+        """Check a dict of matrices against every condition, exactly."""
+        Question.on_check(Check(self, answer, _some(conditions)))
+
+    def mark(self, answer: Answer, check: Check, rng: np.random.RandomState) -> Mark:
+        return by_properties.mark_counterexample(answer.value(), self.unknowns, check.properties)
+
+
+class Code(Question):
+    """Write a function, or compute a value, that has some properties."""
+
+    def check(
+        self,
+        answer: Any,
+        properties: Sequence[Property],
+        cases: Cases | None = None,
+        weight: float = 1,
+    ) -> None:
+        """Check a function's result on each case or, with no cases, check a value."""
+        Question.on_check(Check(self, answer, _some(properties), cases, weight))
+
+    def mark(self, answer: Answer, check: Check, rng: np.random.RandomState) -> Mark:
+        if check.cases is None:
+            return by_properties.mark_value(answer.value(), check.properties)
+        return by_properties.mark_function(answer, check.properties, check.cases(rng))
+
+
+class Written(Question):
+    """Answer in words, in a Markdown cell that the instructor marks."""
+
+
+class Assignment:
+    """One student's assignment: the source of their numbers, and of their questions."""
+
+    def __init__(self, seed: str) -> None:
+        self.seed = seed
+        self.questions: dict[str, Question] = {}
+
+    def random(self, label: str) -> np.random.RandomState:
+        """Return this student's random stream for the label, from its beginning."""
+        return random_state(self.seed, label)
+
+    def pick(self, label: str, options: Sequence[Option]) -> Option:
+        """Return this student's choice among the options."""
+        return options[self.random(label).randint(len(options), dtype=np.int32)]
+
+    def derivation(self, name: str, prompt: str, **details: Any) -> Derivation:
+        return self._add(Derivation, name, prompt, details)
+
+    def counterexample(self, name: str, prompt: str, **details: Any) -> Counterexample:
+        return self._add(Counterexample, name, prompt, details)
+
+    def code(self, name: str, prompt: str, **details: Any) -> Code:
+        return self._add(Code, name, prompt, details)
+
+    def written(self, name: str, prompt: str, **details: Any) -> Written:
+        return self._add(Written, name, prompt, details)
+
+    def _add(self, kind: type[Question], name: str, prompt: str, details: dict[str, Any]) -> Any:
+        prompt = inspect.cleandoc(prompt)
+        self.questions[name] = kind(name=name, prompt=prompt, seed=self.seed, **details)
+        return self.questions[name]
+
+
+def _some(properties: Sequence[Property]) -> list[Property]:
+    if not properties:
+        raise ValueError("a check needs at least one property")
+    return list(properties)
+
+
+def _latex(value: Any) -> str:
+    if isinstance(value, Fraction) and value.denominator != 1:
+        sign = "-" if value < 0 else ""
+        return rf"{sign}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
+    if np.ndim(value) == 0:
+        return str(value)
+    rows = np.array(value, dtype=object).reshape(len(np.array(value)), -1)
+    body = r" \\ ".join(" & ".join(map(_latex, row)) for row in rows)
+    return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
