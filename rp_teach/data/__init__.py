@@ -1,0 +1,1 @@
+"""Returns to fit: the example portfolios, and readers for your own files."""

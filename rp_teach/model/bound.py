@@ -1,0 +1,57 @@
+"""Lower bounds on the loss, each of them the minimum of an RP-PCA problem.
+
+Take a curvature c > 0 and an anchor a for the pricing errors alpha. Then, exactly,
+
+    d alpha**2 = c (alpha + (d/c - 1) a)**2 + d (1 - d/c) a**2 + (d - c)(alpha - a)**2.
+
+Where d >= c the last term is not negative. Where d < c it is at least -(c - d) w**2, for
+alpha within w of the anchor. What is left is RP-PCA with eta = c and means mu + (d/c - 1) a.
+"""
+
+import numpy as np
+
+from rp_teach.model.problem import Problem
+from rp_teach.model.secular import top_eigenvectors, trailing_sum
+from rp_teach.model.weights import rounding
+
+RELATIVE_GAP = 1e-6
+ROUNDING_FLOOR = 1e-13
+
+
+def tolerance(problem: Problem, loss: float) -> float:
+    """Return the largest gap that counts as certified. The floor lets an exact fit count."""
+    # The 1e-11 matters only if the returns are constant, so that tr S is itself rounding.
+    return RELATIVE_GAP * loss + ROUNDING_FLOOR * (
+        problem.total_variance + 1e-11 * float(problem.mu @ problem.mu)
+    )
+
+
+class Bounds:
+    """The bounds for one problem and K. They share one eigendecomposition of S."""
+
+    def __init__(self, problem: Problem, K: int) -> None:
+        values, vectors = np.linalg.eigh(problem.S)
+        self.problem, self.K = problem, K
+        self.s, self.vectors = values[::-1].copy(), np.ascontiguousarray(vectors[:, ::-1])
+        self.rounding = rounding(len(values))
+        # The computed eigenvalues of V may be too high, and a bound must not profit from that.
+        error = 0.0 if problem.basis is None else self.rounding * problem.d.max()
+        self.d = np.maximum(problem.d - error, 0)
+        self.pca_loss = max(self.s[K:].sum() - self.rounding * problem.total_variance, 0.0)
+
+    def at(self, c: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+        """Return the (B,) bounds for curvatures c (B,) and anchors (B, N), before any w**2 term."""
+        constants = self.d * (1 - self.d / c[:, None]) * anchors**2
+        rp_pca_loss = trailing_sum(self.s, self._update(c, anchors) ** 2, self.K)
+        error = self.rounding * (self.problem.total_variance + np.abs(constants).sum(axis=1))
+        return rp_pca_loss + constants.sum(axis=1) - error
+
+    def loadings_at(self, c: float, anchor: np.ndarray) -> np.ndarray:
+        """Return the (N, K) loadings that solve the RP-PCA problem behind one bound."""
+        z = self._update(np.array([c]), anchor[None])[0]
+        return self.vectors @ top_eigenvectors(self.s, z, self.K)
+
+    def _update(self, c: np.ndarray, anchors: np.ndarray) -> np.ndarray:
+        """Return each z for which S + c m m' is diag(s) + z z' in the eigenbasis of S."""
+        m = self.problem.mu + (self.d / c[:, None] - 1) * anchors
+        return np.sqrt(c)[:, None] * m @ self.vectors

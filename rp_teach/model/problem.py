@@ -1,0 +1,53 @@
+"""The data reduced to what the objective depends on, in the eigenbasis of V."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rp_teach.model.weights import Weight
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """The covariance S (N, N), the means mu (N,) and the weights d (N,), with eta V = diag(d).
+
+    Vectors are in the coordinates of `basis`, the eigenvectors of V (None if V is diagonal).
+    Returns are divided by `unit`, a power of two, so nothing overflows and nothing is rounded.
+    """
+
+    S: np.ndarray
+    mu: np.ndarray
+    d: np.ndarray
+    total_variance: float
+    basis: np.ndarray | None
+    unit: float
+
+    @classmethod
+    def from_returns(cls, X: np.ndarray, eta: float, weight: Weight) -> "Problem":
+        """Take the moments of X (T, N) and rotate them."""
+        mu = X.mean(axis=0)
+        centred = X - mu
+        S = centred.T @ centred
+        unit = 2.0 ** int(np.frexp(np.sqrt(np.trace(S) / len(X) + mu @ mu))[1])
+        S /= len(X) * unit**2
+        U = weight.vectors if eta > 0 else None
+        if U is not None:
+            S, mu = U.T @ S @ U, U.T @ mu
+        return cls(S, mu / unit, eta * weight.values, float(np.trace(S)), U, unit)
+
+    @property
+    def is_singular(self) -> bool:
+        """Whether some pricing errors cost nothing while others do."""
+        return bool(self.d.min() == 0 < self.d.max())
+
+    def from_assets(self, Lam: np.ndarray) -> np.ndarray:
+        """Rotate (N, K) loadings on the assets into the eigenbasis of V."""
+        return Lam if self.basis is None else self.basis.T @ Lam
+
+    def to_assets(self, Lam: np.ndarray) -> np.ndarray:
+        """Rotate (N, K) loadings back to the assets."""
+        return Lam if self.basis is None else self.basis @ Lam
+
+    def phi(self, loss: float) -> float:
+        """Turn a loss, which is N phi in this problem's units, into phi in the units of X."""
+        return float(loss) * self.unit**2 / len(self.mu)

@@ -1,0 +1,91 @@
+"""From the solver's answer to a `Fit`: one rule for scale, order and sign, then the labels."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rp_teach.model.certificate import judge
+from rp_teach.model.inputs import Returns
+from rp_teach.model.objective import objective
+from rp_teach.model.problem import Problem
+from rp_teach.model.result import Fit
+from rp_teach.model.search import Outcome
+from rp_teach.model.solver import Point, Run
+from rp_teach.model.weights import Weight
+
+
+def factors_and_loadings(
+    X: np.ndarray, eta: float, problem: Problem, point: Point
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return F (T, K) and Lam (N, K) for the assets, normalised as `Fit` describes."""
+    rotation = np.linalg.eigh(point.G + eta * np.outer(point.f, point.f)).eigenvectors[:, ::-1]
+    Lam, f = problem.to_assets(point.Q @ rotation), point.f @ rotation
+    largest = Lam[np.abs(Lam).round(9).argmax(axis=0), np.arange(len(f))]
+    signs = np.sign(np.where(np.abs(f) > 1e-12, f, largest))
+    Lam, f = Lam * signs, f * signs
+    F = X @ Lam
+    return F + (f * problem.unit - F.mean(axis=0)), Lam
+
+
+def report(
+    returns: Returns, eta: float, weight: Weight, problem: Problem, run: Run, proof: Outcome | None
+) -> Fit:
+    """Build the result of a run. `proof` is None if none was asked for."""
+    X, dates, assets = returns
+    F, Lam = factors_and_loadings(X, eta, problem, run.point)
+    phi = max(objective(X, F, Lam, eta, weight.V), 0.0)
+    certificate = None if proof is None else judge(problem, phi, proof)
+    stop_reason = _stop_reason(problem, run)
+    notes = [] if run.converged else [f"The sweeps {stop_reason}."]
+    if certificate is not None and not certificate.certified:
+        notes.append(f"{certificate.reason} The gap is at most {certificate.gap:.3g}.")
+    notes += _rank_notes(run.point)
+    names = pd.Index([f"F{k + 1}" for k in range(Lam.shape[1])])
+    alpha = problem.to_assets(run.point.alpha) * problem.unit
+    variance = problem.total_variance
+    return Fit(
+        loadings=_labelled(Lam, assets, names),
+        factors=_labelled(F, dates, names),
+        V=_labelled(weight.V, assets, assets),
+        pricing_errors=alpha if assets is None else pd.Series(alpha, assets, name="alpha"),
+        objective=phi,
+        variance_explained=min(float(run.point.G.trace()) / variance, 1.0) if variance else 1.0,
+        eta=eta,
+        weight=weight.name,
+        converged=run.converged,
+        stop_reason=stop_reason,
+        history=np.array([*map(problem.phi, run.losses[:-1]), phi]),
+        gradient_history=np.array(run.gradients),
+        certified=bool(certificate),
+        gap=np.inf if certificate is None else certificate.gap,
+        n_bounds=0 if certificate is None else certificate.n_bounds,
+        notes=tuple(notes),
+    )
+
+
+def _labelled(values: np.ndarray, rows: pd.Index | None, columns: pd.Index | None) -> Any:
+    return values if rows is None else pd.DataFrame(values, rows, columns, copy=False)
+
+
+def _stop_reason(problem: Problem, run: Run) -> str:
+    if run.converged:
+        moved = len(run.losses) > 1
+        return "the gradient fell to the tolerance" if moved else "the start needed no sweep"
+    cause = "V is singular, so there may be no minimum to reach"
+    return (
+        f"did not converge: the relative gradient is {run.gradients[-1]:.1e} after "
+        f"max_sweeps={len(run.losses) - 1} ({cause if problem.is_singular else 'allow more'})"
+    )
+
+
+def _rank_notes(point: Point) -> list[str]:
+    """Say so if some combination of the factors is zero in every month."""
+    K = len(point.f)
+    rank = int((np.linalg.eigvalsh(point.G + np.outer(point.f, point.f)) > 1e-15).sum())
+    if rank == K:
+        return []
+    return [
+        f"The {K} factors have rank {rank}: the rest are zero to rounding, and their loadings are "
+        "arbitrary. This happens when K is above the rank of X."
+    ]

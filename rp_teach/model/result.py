@@ -1,0 +1,158 @@
+"""What `fit` and `als` return."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from rp_teach.model.summary import Summary
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+class FitWarning(RuntimeWarning):
+    """The fit did not converge, could not be certified, or has more factors than the data."""
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    """Fitted factors and loadings. Tables carry the labels of X, or are arrays if X was one.
+
+    Only the product of factors and loadings is identified, so one rule fixes the rest.
+    Scale: the loadings are orthonormal. Order: with f the factor means, Cov(F) + eta f f' is
+    diagonal and decreasing. Sign: each factor's mean is positive or, if that mean is zero,
+    its largest loading is. With V = I the loadings are then the eigenvectors of RP-PCA.
+
+    Attributes:
+        loadings: (N, K).
+        factors: (T, K), in the units of X.
+        V: The (N, N) weight matrix that was used.
+        pricing_errors: (N,) mean returns less fitted means.
+        objective: phi of Eq. 13 at these factors and loadings.
+        variance_explained: The share of the total variance that the factors carry.
+        eta: The weight on pricing errors; eta = 1 + gamma.
+        weight: The name of V, or "matrix".
+        converged: Whether the gradient fell to the tolerance.
+        stop_reason: Why the sweeps stopped.
+        history: phi at the start and after each sweep, of the run that gave this fit.
+        gradient_history: The gradient over the total variance, at the same points.
+        certified: Whether the fit is proved to be the global minimum; see `Certificate`.
+        gap: A proved bound on how far `objective` is above the minimum; inf if none was sought.
+        n_bounds: How many lower bounds the proof took.
+        notes: Anything that the fit warned about.
+    """
+
+    loadings: Any
+    factors: Any
+    V: Any
+    pricing_errors: Any
+    objective: float
+    variance_explained: float
+    eta: float
+    weight: str
+    converged: bool
+    stop_reason: str
+    history: np.ndarray
+    gradient_history: np.ndarray
+    certified: bool
+    gap: float
+    n_bounds: int
+    notes: tuple[str, ...]
+
+    @property
+    def gamma(self) -> float:
+        """Lettau and Pelger's parameter, eta - 1."""
+        return self.eta - 1
+
+    @property
+    def n_factors(self) -> int:
+        """K, the number of factors."""
+        return self.loadings.shape[1]
+
+    @property
+    def n_sweeps(self) -> int:
+        """The number of sweeps in `history`."""
+        return len(self.history) - 1
+
+    @property
+    def fitted(self) -> Any:
+        """The (T, N) fitted returns, factors times loadings."""
+        return self.factors @ self.loadings.T
+
+    def portfolio_weights(self, kind: str = "loadings") -> Any:
+        """Return the (N, K) weights of portfolios that stand in for the factors.
+
+        With Q the loadings, the returns on "loadings", Q, move as the factors do. The returns on
+        "pricing", V Q (Q'VQ)^-1, have the factors' means when eta > 0. They agree when V = I.
+        """
+        if kind not in ("loadings", "pricing"):
+            raise ValueError(f"kind must be 'loadings' or 'pricing', but it is {kind!r}.")
+        weights = self.loadings.copy()
+        if kind == "pricing":
+            Q, V = np.asarray(self.loadings), np.asarray(self.V)
+            VQ = V @ Q
+            if np.linalg.eigvalsh(Q.T @ VQ)[0] <= 1e-15 * V.trace():
+                raise ValueError(
+                    "Q'VQ is singular, so the 'pricing' weights do not exist: V gives some "
+                    "factor's mean no weight. Use kind='loadings', or a positive definite V."
+                )
+            weights[:] = np.linalg.solve(Q.T @ VQ, VQ.T).T
+        return weights
+
+    def summary(self) -> Summary:
+        """Return the settings, the quality of the fit and a row for each factor."""
+        F = pd.DataFrame(np.asarray(self.factors)).rename(columns=lambda k: f"F{k + 1}")
+        sweeps = f"{self.n_sweeps} sweep{'' if self.n_sweeps == 1 else 's'}"
+        facts = {
+            "Months (T)": f"{len(F)}",
+            "Assets (N)": f"{len(self.loadings)}",
+            "Factors (K)": f"{self.n_factors}",
+            "eta = 1 + gamma": f"{self.eta:g} (gamma = {self.gamma:g})",
+            "Weight V": self.weight,
+            "Objective": f"{self.objective:.6g}",
+            "Variance explained": f"{self.variance_explained:.2%}",
+            "RMS pricing error": f"{np.sqrt(np.mean(self.pricing_errors**2)):.4g}",
+            "Converged": f"{'yes' if self.converged else 'no'}, after {sweeps}",
+            "Certified": self._proof_text(),
+        }
+        mean, deviation = F.mean(), F.std(ddof=0)
+        moves = deviation > 1e-7 * (deviation.max() + mean.abs().max())
+        factors = {"mean": mean, "std. dev.": deviation, "Sharpe": mean / deviation.where(moves)}
+        return Summary(pd.Series(facts), pd.DataFrame(factors), self.notes)
+
+    def _proof_text(self) -> str:
+        if self.certified:
+            return "yes, the global minimum"
+        return "no, not attempted" if np.isinf(self.gap) else f"no, gap at most {self.gap:.3g}"
+
+    def __repr__(self) -> str:
+        return repr(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary().as_html()
+
+    def plot_loadings(self) -> "Figure":
+        """Draw each factor's loadings across the assets."""
+        from rp_teach import plots
+
+        return plots.loadings(self)
+
+    def plot_factors(self) -> "Figure":
+        """Draw each factor's cumulative return."""
+        from rp_teach import plots
+
+        return plots.factors(self)
+
+    def plot_means(self) -> "Figure":
+        """Draw each asset's mean return against its fitted mean."""
+        from rp_teach import plots
+
+        return plots.means(self)
+
+    def plot_history(self) -> "Figure":
+        """Draw the objective and the gradient at each sweep."""
+        from rp_teach import plots
+
+        return plots.history(self)

@@ -1,0 +1,38 @@
+"""Where the sweeps begin: at RP-PCA, or at loadings that the user gives."""
+
+import numpy as np
+from scipy.linalg import eigh
+
+from rp_teach.model.problem import Problem
+from rp_teach.model.weights import rounding
+
+
+def rp_pca(problem: Problem, K: int, eta: float) -> tuple[np.ndarray, float]:
+    """Return the top K eigenvectors (N, K) of S + eta mu mu', and a lower bound on their loss.
+
+    When eta V is eta times the identity, they are the global minimum and the bound proves it.
+    """
+    N = len(problem.mu)
+    M = np.outer(eta * problem.mu, problem.mu)
+    M += problem.S
+    trace = M.trace()
+    values, Q = eigh(M.T, subset_by_index=(N - K, N - 1), overwrite_a=True, check_finite=False)
+    return Q, max(float(trace - values.sum() - rounding(N) * trace), 0.0)
+
+
+def matching_eta(problem: Problem) -> float:
+    """Return the eta at which RP-PCA charges as much as V does for missing the means entirely."""
+    mu, d = problem.mu, problem.d
+    if d.min() == d.max() or mu @ mu < 1e-200:
+        eta = d.min()
+    else:
+        eta = d @ mu**2 / (mu @ mu)
+    # Far beyond this, S would be lost in rounding when it is added to eta mu mu'.
+    return float(min(eta, 1e6 * (problem.total_variance + 1e-20) / max(mu @ mu, 1e-200)))
+
+
+def column_basis(Lam: np.ndarray) -> np.ndarray:
+    """Return an orthonormal basis of Lam's columns, with as many columns as Lam has rank."""
+    sizes = np.abs(Lam).max(axis=0)
+    left, values, _ = np.linalg.svd(Lam / np.where(sizes > 0, sizes, 1), full_matrices=False)
+    return left[:, values > 1e-10 * values[0]]
