@@ -1,0 +1,216 @@
+"""Dates as people spell them. The order of day, month and year is settled for a whole column."""
+
+import calendar
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import date, timedelta
+
+import numpy as np
+import pandas as pd
+from dateutil.parser import parserinfo
+
+ORDERS = {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"}
+# The usual gap between dates, in days, lies at or above each figure.
+_FREQUENCIES = {"annual": 300, "quarterly": 75, "monthly": 25, "weekly": 5, "daily": 0}
+_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+_TIME = re.compile(r"(t|,?\s+)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|[-+][\d:]+)?$")
+_YEAR = r"(?P<y>(?:18|19|20|21)\d\d)"
+_SHORT_YEAR = r"'?(?P<y>(?:18|19|20|21)?\d\d)"
+_MONTH, _DAY, _NAME = r"(?P<m>\d\d?)", r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>[a-z]{3,9})"
+_GAP, _LOOSE = r"\s*[-/. ]\s*", r"[-/., ]*"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+
+# Each spelling: the order that it assumes (None if it leaves no doubt), its precision, its pattern.
+_SPELLINGS = [
+    (order, precision, re.compile(_WEEKDAY + pattern))
+    for order, precision, pattern in [
+        (None, "year", _YEAR),
+        (None, "month", _YEAR + r"(?P<m>\d\d)"),
+        (None, "month", rf"{_YEAR}(?:{_GAP}m?|m|:){_MONTH}"),
+        (None, "month", _MONTH + _GAP + _YEAR),
+        (None, "month", _YEAR + _LOOSE + _NAME),
+        (None, "month", _NAME + _LOOSE + _SHORT_YEAR),
+        (None, "month", rf"{_YEAR}[- :]?q(?P<q>[1-4])"),
+        (None, "month", rf"q(?P<q>[1-4])[- ]?{_YEAR}"),
+        (None, "day", _YEAR + r"(?P<m>\d\d)(?P<d>\d\d)"),
+        (None, "day", _YEAR + _GAP + _MONTH + _GAP + _DAY),
+        (None, "day", _YEAR + _GAP + _NAME + _GAP + _DAY),
+        (None, "day", _DAY + _LOOSE + _NAME + _LOOSE + _SHORT_YEAR),
+        (None, "day", _NAME + _LOOSE + _DAY + r"[-/., ]+" + _SHORT_YEAR),
+        (None, "serial", r"(?P<serial>[1-7]\d{4})"),
+        ("dmy", "day", _DAY + _GAP + _MONTH + _GAP + _SHORT_YEAR),
+        ("mdy", "day", _MONTH + _GAP + _DAY + _GAP + _SHORT_YEAR),
+        ("ymd", "day", r"(?P<y>\d\d)" + _GAP + _MONTH + _GAP + _DAY),
+    ]
+]
+_month_number = parserinfo().month
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read a cell. The year may have two digits; a month or year ends on day 0."""
+
+    precision: str
+    year: int
+    month: int
+    day: int
+
+
+def readings(text: str) -> dict[str | None, Reading]:
+    """Return the valid readings of a cell by order, with the key None if the order is plain."""
+    text = re.sub(r"(?<=\d{6})\.0$", "", _TIME.sub("", " ".join(text.lower().lstrip("'").split())))
+    found: dict[str | None, Reading] = {}
+    for order, precision, pattern in _SPELLINGS:
+        match = pattern.fullmatch(text)
+        if match and (reading := _reading(precision, match.groupdict())):
+            found.setdefault(order, reading)
+    return found
+
+
+def precision(text: str) -> str | None:
+    """Return "day", "month", "year" or "serial" (a spreadsheet's day number), or None."""
+    return next((reading.precision for reading in readings(text).values()), None)
+
+
+def frequency(index: pd.DatetimeIndex) -> str | None:
+    """Name the usual gap between dates, or return None if there is only one date."""
+    if len(index) < 2:
+        return None
+    gap = np.quantile(np.diff(index.sort_values().values) / np.timedelta64(1, "D"), 0.25)
+    return next(name for name, days in _FREQUENCIES.items() if gap >= days)
+
+
+def parse_dates(
+    texts: Sequence[str], place: Callable[[int], str], order: str | None = None
+) -> pd.DatetimeIndex:
+    """Return the dates of a column in its own order, as month ends if they are a month apart.
+
+    Every text has a reading. `place(i)` names the place of text i for a message.
+    """
+    options = [readings(text) for text in texts]
+    chosen = _choose(options, order or _settle_order(options, texts, place), texts, place)
+    for i, reading in enumerate(chosen):
+        kinds = {reading.precision, chosen[0].precision}
+        if len(kinds) > 1 and kinds & {"year", "serial"}:  # Most likely a digit was lost.
+            raise ValueError(
+                f"{texts[i]!r} at {place(i)} is not the same kind of date as {texts[0]!r} "
+                f"at {place(0)}."
+            )
+    index = pd.DatetimeIndex(_complete(chosen)).as_unit("ns")
+    _refuse_repeats(index, "the date", "%Y-%m-%d" if chosen[0].day else "%Y-%m", place)
+    if index.year.nunique() > 1 and len(index) > 12 and (index.day_of_year <= 12).all():
+        raise ValueError(
+            f"every date from {place(0)} on lies between 1 and 12 January, "
+            "so day and month seem to have been swapped."
+        )
+    if frequency(index) not in ("daily", "weekly", None):
+        index += pd.offsets.MonthEnd(0)
+        _refuse_repeats(index, "the dates are months apart, but the month", "%Y-%m", place)
+    return index
+
+
+def _reading(precision: str, parts: dict[str, str]) -> Reading | None:
+    if "serial" in parts:
+        day = _SPREADSHEET_DAY_ZERO + timedelta(int(parts["serial"]))
+        return Reading(precision, day.year, day.month, day.day)
+    written = parts.get("m") or str(3 * int(parts.get("q", 4)))
+    month = int(written) if written.isdigit() else _month_number(written)
+    year = int(parts["y"])
+    if month is None or not 1 <= month <= 12:
+        return None
+    if "d" in parts and not 1 <= int(parts["d"]) <= calendar.monthrange(year, month)[1]:
+        return None
+    return Reading(precision, year, month, int(parts.get("d", 0)))
+
+
+def _settle_order(
+    options: list[dict[str | None, Reading]], texts: Sequence[str], place: Callable[[int], str]
+) -> str:
+    """Return the one order that fits every cell, or say why there is not exactly one."""
+    open_cells = [i for i, option in enumerate(options) if None not in option]
+    if not open_cells:
+        return "ymd"
+    _refuse_half_converted(options, open_cells, place)
+    fitting = list(ORDERS)
+    for i in open_cells:
+        narrowed = [order for order in fitting if order in options[i]]
+        if not narrowed:
+            raise ValueError(
+                f"the dates above {place(i)} are {' or '.join(ORDERS[o] for o in fitting)}, "
+                f"but {texts[i]!r} there is not. Spell every date the same way."
+            )
+        fitting = narrowed
+    dates = {order: _complete(_choose(options, order, texts, place)) for order in fitting}
+    # 31/01/20 could be in 1931. Rows in date order rule that reading in or out.
+    in_sequence = [order for order in fitting if _is_monotonic(dates[order])]
+    if in_sequence == ["ymd"]:
+        return "ymd"
+    if in_sequence and "ymd" not in in_sequence:
+        fitting = [order for order in fitting if order != "ymd"]
+    for i in open_cells:
+        if len({dates[order][i] for order in fitting}) > 1:
+            raise ValueError(
+                f"{texts[i]!r} at {place(i)} could be "
+                f"{' or '.join(ORDERS[order] for order in fitting)}, and no other date settles it. "
+                f"Set date_order (--date-order) to {' or '.join(map(repr, fitting))}."
+            )
+    return fitting[0]
+
+
+def _refuse_half_converted(
+    options: list[dict[str | None, Reading]], open_cells: list[int], place: Callable[[int], str]
+) -> None:
+    """A spreadsheet with the other order converts days 1 to 12 wrongly and leaves the rest."""
+    plain = [i for i, option in enumerate(options) if None in option]
+    left_as_text = not any({"dmy", "mdy"} <= options[i].keys() for i in open_cells)
+    if plain and left_as_text and all(1 <= options[i][None].day <= 12 for i in plain):
+        raise ValueError(
+            f"the dates at {place(plain[0])} and {place(open_cells[0])} are spelled in two ways. "
+            "A spreadsheet may have swapped day and month in the first. Import them again as text."
+        )
+
+
+def _choose(
+    options: list[dict[str | None, Reading]],
+    order: str,
+    texts: Sequence[str],
+    place: Callable[[int], str],
+) -> list[Reading]:
+    for i, option in enumerate(options):
+        if None not in option and order not in option:
+            raise ValueError(f"{texts[i]!r} at {place(i)} is not a {ORDERS[order]} date.")
+    return [option.get(None) or option[order] for option in options]
+
+
+def _complete(chosen: list[Reading]) -> list[date]:
+    """Fill in centuries and month ends.
+
+    Two-digit years take the shortest span that holds them all, ending no later than this year.
+    """
+    short = sorted({reading.year for reading in chosen if reading.year < 100})
+    gaps = np.diff(short, append=[year + 100 for year in short[:1]])
+    last = short[int(gaps.argmax())] if short else 0
+    end = date.today().year - (date.today().year - last) % 100
+    dates = []
+    for reading in chosen:
+        year = reading.year if reading.year >= 100 else end - (last - reading.year) % 100
+        month_end = calendar.monthrange(year, reading.month)[1]
+        dates.append(date(year, reading.month, min(reading.day or month_end, month_end)))
+    return dates
+
+
+def _is_monotonic(dates: list[date]) -> bool:
+    return dates in (sorted(dates), sorted(dates, reverse=True))
+
+
+def _refuse_repeats(
+    index: pd.DatetimeIndex, subject: str, spelling: str, place: Callable[[int], str]
+) -> None:
+    if index.has_duplicates:
+        second = int(index.duplicated().argmax())
+        first = int((index == index[second]).argmax())
+        raise ValueError(
+            f"{subject} {index[second]:{spelling}} is repeated, at {place(first)} and "
+            f"{place(second)}. Give one row for each date and one column for each asset."
+        )

@@ -1,0 +1,165 @@
+"""Read a file of returns: one row for each date and one column for each asset."""
+
+import logging
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from textwrap import shorten
+
+import numpy as np
+import pandas as pd
+
+from rp_teach.data.cells import Sheet, read_sheets
+from rp_teach.data.dates import ORDERS, frequency, parse_dates
+from rp_teach.data.numbers import parse_numbers
+from rp_teach.data.tables import Table, find_tables
+from rp_teach.data.units import DIVISORS, to_decimal
+
+_FRENCH_TITLE = re.compile(
+    r"this file was created .*using the \d{6}|missing data are indicated by -99\.99"
+    r"|average (value|equal) weighted returns -- ",
+    re.I,
+)
+_NOT_RETURNS = re.compile(r"number of firms|market cap|firm size|average of|sum of", re.I)
+_CELLS_LISTED = 20
+
+logger = logging.getLogger(__name__)
+
+
+def read_returns(
+    path: str | os.PathLike[str],
+    units: str | None = None,
+    *,
+    table: int | str | None = None,
+    columns: Sequence[str] | None = None,
+    date_order: str | None = None,
+) -> pd.DataFrame:
+    """Return a (T, N) table of decimal returns, sorted by date, with month ends if monthly.
+
+    The file is separated text, a workbook, or a zip of one. -99.99 and -999 become NaN.
+    Nothing is subtracted: see `excess_returns`. `attrs["table"]` describes the table read.
+
+    Args:
+        units: "percent" or "decimal". Not needed if the file has Kenneth French's title
+            lines, or if its cells carry a % sign.
+        table: Which table of several: its number from 1, or words from its title or the name
+            of its sheet. The default is the first.
+        columns: The names of the assets to read. The default is all.
+        date_order: "dmy", "mdy" or "ymd", for dates such as 01/02/2003.
+    """
+    for name, value, choices in [("units", units, DIVISORS), ("date_order", date_order, ORDERS)]:
+        if value is not None and value not in choices:
+            raise ValueError(f"{name} is {value!r}, but must be one of {list(choices)}.")
+    tables = [found for sheet in read_sheets(path) for found in find_tables(sheet)]
+    if not tables:
+        raise ValueError(
+            f"{Path(path).name} has no column of dates with numbers beside it. Give one row for "
+            "each date (such as 200301 or 2003-01-31) and one column for each asset."
+        )
+    number = _choose_table(tables, table)
+    chosen = tables[number - 1]
+    try:
+        returns = _read_table(chosen, units, columns, date_order)
+    except ValueError as error:
+        raise ValueError(f"{chosen.sheet.name}: {error}") from None
+    description = f"table {number} of {len(tables)}: {_describe(chosen)}"
+    returns.attrs["table"] = description
+    if table is None and len(tables) > 1:
+        logger.warning("Read %s. Set table (--table) to choose another.", description)
+    _report_gaps(returns.index, chosen.sheet.name)
+    return returns
+
+
+def _describe(table: Table) -> str:
+    first, last = (table.rows[i].cell(table.date_column) for i in (0, -1))
+    return ", ".join(
+        filter(None, [table.sheet.name, shorten(table.title, 90), f"{first} to {last}"])
+    )
+
+
+def _choose_table(tables: list[Table], wanted: int | str | None) -> int:
+    if wanted is None:
+        return 1
+    if isinstance(wanted, str):
+        words = wanted.casefold().split()
+        labels = [f"{table.title} {table.sheet.name}".casefold() for table in tables]
+        matches = [k for k, label in enumerate(labels, 1) if all(word in label for word in words)]
+    else:
+        matches = [number for number in range(1, len(tables) + 1) if number == wanted]
+    if len(matches) == 1:
+        return matches[0]
+    listing = "".join(f"\n  {k}. {_describe(table)}" for k, table in enumerate(tables, 1))
+    raise ValueError(
+        f"table {wanted!r} matches {len(matches) or 'none'} of the file's tables. "
+        f"Give one of these numbers, or words that fit one title:{listing}"
+    )
+
+
+def _is_french(sheet: Sheet) -> bool:
+    return any(_FRENCH_TITLE.search(" ".join(row.cells[:5])) for row in sheet.rows[:30])
+
+
+def _read_table(
+    table: Table, units: str | None, wanted: Sequence[str] | None, date_order: str | None
+) -> pd.DataFrame:
+    if _is_french(table.sheet):
+        if _NOT_RETURNS.search(table.title):
+            raise ValueError(f"the table {shorten(table.title, 90)!r} does not hold returns.")
+        if units == "decimal":
+            raise ValueError(
+                "units is 'decimal', but Kenneth French's title lines mark a file in percent. "
+                "Leave units out or, if you have converted the numbers, delete those lines."
+            )
+        units = "percent"
+    columns = table.columns()
+    table.check_rows(list(columns.values()))
+    columns = _select(columns, wanted)
+    index = parse_dates(
+        [row.cell(table.date_column) for row in table.rows],
+        lambda i: table.sheet.place(table.rows[i]),
+        date_order,
+    )
+    numbers = parse_numbers([[row.cell(j) for j in columns.values()] for row in table.rows])
+    if numbers.unreadable.any():
+        raise ValueError(_list_unreadable(table, columns, numbers.unreadable))
+    written = pd.DataFrame(numbers.values, index.rename("date"), list(columns))
+    return to_decimal(written, numbers.percent, units, table.sheet.hides_percent).sort_index()
+
+
+def _select(columns: dict[str, int], wanted: Sequence[str] | None) -> dict[str, int]:
+    if wanted is None:
+        return columns
+    names = [wanted] if isinstance(wanted, str) else list(wanted)
+    unknown = [name for name in names if name not in columns]
+    if unknown or not names:
+        raise ValueError(f"columns asks for {unknown or 'nothing'}, but there are {list(columns)}.")
+    return {name: columns[name] for name in names}
+
+
+def _list_unreadable(table: Table, columns: dict[str, int], unreadable: np.ndarray) -> str:
+    names, spots = list(columns), np.argwhere(unreadable)
+    lines = [f"{len(spots)} {'cell' if len(spots) == 1 else 'cells'} cannot be read as a number:"]
+    for i, k in spots[:_CELLS_LISTED]:
+        row, j = table.rows[i], columns[names[k]]
+        lines.append(
+            f"  {table.sheet.place(row, j)} ({row.cell(table.date_column)}, {names[k]}): "
+            f"{row.cell(j)[:40]!r}"
+        )
+    if len(spots) > _CELLS_LISTED:
+        lines.append(f"  and {len(spots) - _CELLS_LISTED} more")
+    lines.append(
+        "Use one decimal mark throughout, and an empty cell for a missing return. "
+        "Or leave these columns out with columns (--columns)."
+    )
+    return "\n".join(lines)
+
+
+def _report_gaps(index: pd.DatetimeIndex, name: str) -> None:
+    """Say so if the dates skip a period. Daily data may skip a holiday week."""
+    longest = {"daily": 14, "weekly": 13, "monthly": 31, "quarterly": 92, "annual": 366}
+    gaps = np.flatnonzero((index[1:] - index[:-1]).days > longest.get(frequency(index) or "", 0))
+    if len(gaps):
+        before, after = index[gaps[0]].date(), index[gaps[0] + 1].date()
+        more = f", and has {len(gaps) - 1} more gaps" if len(gaps) > 1 else ""
+        logger.warning("%s has no row between %s and %s%s.", name, before, after, more)

@@ -1,0 +1,231 @@
+"""Find the dated tables among the titles, notes and summary rows of a sheet."""
+
+import re
+from dataclasses import dataclass, field
+
+from rp_teach.data.cells import Row, Sheet
+from rp_teach.data.dates import precision
+from rp_teach.data.numbers import MISSING_WORDS, parse_number
+
+_DATE_WORDS = re.compile(r"(date|datum|fecha|data|dates|month|period|time|year|yyyymm)\b", re.I)
+_SUMMARY_WORDS = re.compile(
+    r"\b(sum|\w*total|mean|average|avg|median|min\w*|max\w*|std\w*|st\.|standard|sd|var\w*|vol\w*|count|sharpe"
+    r"|skew\w*|kurt\w*|summe|mittelwert|moyenne)\b",
+    re.I,
+)
+_UNIT_WORDS = re.compile(r"[(\[]?(in )?(%|percent|pct|decimals?)[)\]]?", re.I)
+_SAMPLE_ROWS = 60
+
+
+@dataclass
+class Table:
+    """A run of dated rows, with the undated rows above it and those within or below it."""
+
+    sheet: Sheet
+    date_column: int
+    above: list[Row]
+    rows: list[Row]
+    is_first: bool
+    undated: list[Row] = field(default_factory=list)
+
+    @property
+    def header(self) -> Row | None:
+        """The last row above the data that names at least half of its columns."""
+        return _last_header(self.above, self.rows[0], self.date_column)
+
+    @property
+    def title(self) -> str:
+        """The text over the header. The first table's is one line, for a preamble precedes it."""
+        header = self.header
+        top = (header or self.rows[0]).number
+        lines = [row for row in self.above if row.number < top and not _is_numeric(row, self)]
+        if self.is_first:
+            lines = [row for row in lines[-2:] if len(_filled(row)) == 1]
+            lines = [row for row in lines if row.number >= top - 1 or "--" in _text(row)][-1:]
+        return " ".join(" ".join(map(_text, lines)).split())
+
+    def columns(self) -> dict[str, int]:
+        """Return the position of each asset by name. With no header, assets are numbered."""
+        header = self.header
+        names = self._names(header) if header else []
+        width = max(len(names), *(len(row.cells) for row in self.rows))
+        names += [""] * (width - len(names))
+        used = [
+            j
+            for j in range(width)
+            if j != self.date_column
+            and (names[j] or any(row.cell(j) for row in self.rows))
+            and not self._counts_rows(j)
+        ]
+        if header is None:
+            return {f"asset_{k}": j for k, j in enumerate(used, 1)}
+        for j in used:
+            if not names[j]:
+                row = next(row for row in self.rows if row.cell(j))
+                raise ValueError(
+                    f"{row.cell(j)!r} at {self.sheet.place(row, j)} is in a column that has no "
+                    f"name at {self.sheet.place(header)}."
+                )
+        return self._distinct([names[j] for j in used], used, header)
+
+    def check_rows(self, columns: list[int]) -> None:
+        """Refuse a row that holds returns and no date, or that has lost some of its fields."""
+        header = self.header
+        leading = [row for row in self.above if self.is_first and row is not header]
+        leading = [row for row in leading if header is None or row.number > header.number]
+        for row in leading + self.undated:
+            label = row.cell(self.date_column)
+            if _is_numeric(row, self) and not _is_summary(row, self.date_column):
+                fault = f"{label!r} cannot be read as a date" if label else "the date is missing"
+                raise ValueError(f"at {self.sheet.place(row, self.date_column)}, {fault}.")
+        for row in self.rows:
+            if 1 < len(row.cells) <= max(columns):
+                raise ValueError(
+                    f"{self.sheet.place(row)} has {len(row.cells)} fields where the table has "
+                    f"{max(columns) + 1}. Mark a missing return with an empty field or -99.99."
+                )
+
+    def _names(self, header: Row) -> list[str]:
+        names = [" ".join(name.split()) for name in header.cells]
+        is_short = all(len(row.cells) == len(names) + 1 and row.cells[-1] for row in self.rows)
+        if is_short and self.date_column == 0 and names[0] and not _DATE_WORDS.match(names[0]):
+            return ["", *names]  # R writes no name over its row labels.
+        return names
+
+    def _counts_rows(self, j: int) -> bool:
+        """Say whether column j only numbers the rows, as pandas and R do when they save."""
+        cells = [row.cell(j) for row in self.rows]
+        if j > self.date_column or not all(cell.isdecimal() for cell in cells):
+            return False
+        return len(cells) > 2 and len(set(cells)) == len(cells)
+
+    def _distinct(self, names: list[str], used: list[int], header: Row) -> dict[str, int]:
+        """Tell repeated names apart by the group labels over them, as in "Small Low"."""
+        over = [row for row in self.above if row.number < header.number][-1:]
+        groups = [cell for row in over for cell in _filled(row) if not _DATE_WORDS.match(cell)]
+        if len(set(names)) < len(names) and len(groups) > 1 and len(names) % len(groups) == 0:
+            size = len(names) // len(groups)
+            if names == names[:size] * len(groups):
+                names = [f"{groups[k // size]} {name}" for k, name in enumerate(names)]
+        columns: dict[str, int] = {}
+        for name, j in zip(names, used, strict=True):
+            if columns.setdefault(name, j) != j:
+                raise ValueError(
+                    f"the name {name!r} is repeated, at {self.sheet.place(header, columns[name])} "
+                    f"and {self.sheet.place(header, j)}. Give each asset a name of its own."
+                )
+        return columns
+
+
+def find_tables(sheet: Sheet) -> list[Table]:
+    """Return a sheet's tables from the top. Empty rows and notes do not end a table."""
+    date_column = _date_column(sheet.rows)
+    tables: list[Table] = []
+    pending: list[Row] = []
+    for row in sheet.rows:
+        if not precision(row.cell(date_column)) or _is_stray_date(row, tables, pending):
+            pending.append(row)
+            continue
+        if not tables or _starts_table(tables[-1], pending, row):
+            header = _last_header(pending, row, date_column)
+            if tables:
+                tables[-1].undated += [r for r in pending if not header or r.number < header.number]
+            tables.append(Table(sheet, date_column, pending, [row], is_first=not tables))
+        else:
+            tables[-1].undated += [r for r in pending if not _repeats_header(tables[-1], r)]
+            tables[-1].rows.append(row)
+        pending = []
+    if tables:
+        tables[-1].undated += pending
+    return [table for table in tables if any(_has_number(row, date_column) for row in table.rows)]
+
+
+def _date_column(rows: list[Row]) -> int:
+    """Return the leftmost column that is mostly dates, or failing that the one with the most."""
+    sample = [row for row in rows[:: len(rows) // _SAMPLE_ROWS + 1] if len(_filled(row)) > 1]
+    counts = []
+    for j in range(max((len(row.cells) for row in sample), default=1)):
+        counts.append(sum(bool(precision(row.cell(j))) for row in sample))
+        if counts[j] > len(sample) / 2:
+            break
+    return counts.index(max(counts))
+
+
+def _is_stray_date(row: Row, tables: list[Table], pending: list[Row]) -> bool:
+    """A date alone on a line is a title or a footer, unless it directly continues a table."""
+    if len(row.cells) > 1 and len(_filled(row)) == 1:
+        return not tables and not any(len(_filled(above)) > 1 for above in pending)
+    return len(row.cells) == 1
+
+
+def _starts_table(table: Table, between: list[Row], row: Row) -> bool:
+    last = table.rows[-1]
+    if row.number == last.number + 1:
+        return False
+    when = row.cell(table.date_column)
+    if precision(when) != precision(last.cell(table.date_column)):
+        return bool(between) or precision(when) == "year"
+    if not between:
+        return False
+    header = _last_header(between, row, table.date_column)
+    if header is None:
+        return when == table.rows[0].cell(table.date_column)
+    seen = any(when == earlier.cell(table.date_column) for earlier in table.rows)
+    has_title = len(between) > 1 and _text(between[0]) not in map(_text, table.above)
+    return seen or has_title or not _repeats_header(table, header)
+
+
+def _repeats_header(table: Table, row: Row) -> bool:
+    return table.header is not None and row.cells == table.header.cells
+
+
+def _last_header(rows: list[Row], data: Row, date_column: int) -> Row | None:
+    width = len(_values(data, date_column))
+    for row in reversed(rows):
+        names = _values(row, date_column)
+        if all(_UNIT_WORDS.fullmatch(name) or name.lower() in MISSING_WORDS for name in names):
+            continue
+        if 2 * len(names) >= width and not _holds_returns(row, date_column):
+            return row
+    return None
+
+
+def _holds_returns(row: Row, date_column: int) -> bool:
+    """Tell a row of returns from a header, whose names may be whole numbers such as 1 to 10."""
+    cells = [cell for cell in _values(row, date_column) if cell.lower() not in MISSING_WORDS]
+    numbers = [cell for cell in cells if parse_number(cell)]
+    if row.cell(0).startswith("# ") and len(numbers) < len(cells):
+        return False
+    if not numbers or 2 * len(numbers) < len(cells):
+        return False
+    label = row.cell(date_column)
+    are_names = all(map(str.isdecimal, numbers)) and len(set(numbers)) == len(numbers)
+    return not are_names or any(map(str.isdigit, label)) and not _DATE_WORDS.match(label)
+
+
+def _is_numeric(row: Row, table: Table) -> bool:
+    """Say whether a row holds returns under at least half of a table's columns, or any decimals."""
+    values = _values(row, table.date_column)
+    is_wide = 2 * len(values) >= len(_values(table.rows[0], table.date_column))
+    has_decimals = any(parse_number(cell) and not cell.isdecimal() for cell in values)
+    return _holds_returns(row, table.date_column) and (is_wide or has_decimals)
+
+
+def _is_summary(row: Row, date_column: int) -> bool:
+    return bool(_SUMMARY_WORDS.search(row.cell(date_column) or _filled(row)[0]))
+
+
+def _has_number(row: Row, date_column: int) -> bool:
+    return any(parse_number(cell) for cell in _values(row, date_column))
+
+
+def _values(row: Row, date_column: int) -> list[str]:
+    return [cell for j, cell in enumerate(row.cells) if cell and j != date_column]
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell for cell in row.cells if cell]
+
+
+def _text(row: Row) -> str:
+    return " ".join(_filled(row))
