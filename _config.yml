@@ -20,7 +20,7 @@ launch_buttons:
   binderhub_url: ""
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon]
+  extra_extensions: [sphinx-mathjax-offline]
   local_extensions:
     rp_book: book/_ext
   config:
