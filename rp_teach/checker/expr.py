@@ -264,3 +264,6 @@ class Givens:
     declarations: dict[str, Declaration] = field(default_factory=dict)
     definitions: dict[str, Equation] = field(default_factory=dict)  # named(name, body) = body
     hypotheses: tuple[Equation, ...] = ()
+    # Only reading needs the rest: the size letters met, and the arguments of definitions.
+    sizes: frozenset[str] = frozenset()
+    parameters: dict[str, tuple[str, ...]] = field(default_factory=dict)

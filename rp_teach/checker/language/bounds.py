@@ -1,0 +1,54 @@
+"""The limits of reading. Each lies far above real use, and is tested before the work it guards."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from rp_teach.checker.expr import Expr
+from rp_teach.checker.language.errors import PastLimit
+
+MAX_CHARACTERS = 50_000  # in one claim, display or given
+MAX_GIVENS = 500
+MAX_BRACKETS = 50  # open at once
+MAX_DEPTH = 150  # operations inside one another, definitions included
+MAX_NODES = 200_000  # symbols and operations, with definitions written out
+MAX_POWER = 1_000  # the exponents of a power of a power multiply
+MAX_SIZE = 10**6  # a size written as a number
+MAX_SIZE_FACTORS = 32
+MAX_DIGITS = 100
+
+
+class Extent(NamedTuple):
+    nodes: int
+    depth: int
+    power: int
+
+
+class Gauge:
+    """Measures expressions as they are built, visiting each shared part once."""
+
+    def __init__(self) -> None:
+        # Keyed by id, since comparing two equal expressions costs their whole written-out size.
+        self._known: dict[int, tuple[Expr, Extent]] = {}
+
+    def check(self, expr: Expr) -> Extent:
+        """Return the extent of `expr`, or raise PastLimit."""
+        if id(expr) in self._known:
+            return self._known[id(expr)][1]
+        parts = [self.check(arg) for arg in expr.args]
+        exponent = max(expr.data, 1) if expr.op == "power" else 1
+        extent = Extent(
+            nodes=1 + sum(part.nodes for part in parts),
+            depth=1 + max((part.depth for part in parts), default=0),
+            power=exponent * max((part.power for part in parts), default=1),
+        )
+        if extent.nodes > MAX_NODES:
+            raise PastLimit(f"written out, this passes the limit of {MAX_NODES:,} symbols")
+        if extent.depth > MAX_DEPTH:
+            raise PastLimit(f"operations are nested past the limit of {MAX_DEPTH}")
+        if extent.power > MAX_POWER:
+            raise PastLimit(f"this power is past the limit of {MAX_POWER:,}")
+        if any(len(n.letters) > MAX_SIZE_FACTORS or n.number > MAX_SIZE**4 for n in expr.shape):
+            raise PastLimit("this matrix is past the limit on sizes")
+        self._known[id(expr)] = (expr, extent)
+        return extent

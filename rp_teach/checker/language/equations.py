@@ -1,0 +1,124 @@
+"""Read one expression, one equation or one definition."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from rp_teach.checker import expr as e
+from rp_teach.checker.expr import Equation, Expr, Givens, Shape
+from rp_teach.checker.language.errors import IllFormed
+from rp_teach.checker.language.grammar import Tree, parse, span
+from rp_teach.checker.language.meaning import Reader
+from rp_teach.checker.language.sizes import size_letters
+from rp_teach.checker.language.tokens import SIGNS, Token, tokenize
+
+
+def inline_tokens(text: str) -> list[Token]:
+    """Return the tokens of mathematics that has no rows, without its spacing and full stop."""
+    tokens = [
+        token for token in tokenize(text) if token.kind not in ("SKIP", "TAG", "NEWLINE", "CELL")
+    ]
+    if [token.kind for token in tokens[-4:]] == ["GAP", "OPEN", "NUMBER", "CLOSE"]:
+        del tokens[-4:]
+    while tokens and tokens[-1].kind in ("COMMA", "STOP", "GAP"):
+        tokens.pop()
+    return [token for token in tokens if token.kind != "GAP"]
+
+
+def sides(tokens: Sequence[Token]) -> tuple[list[list[Token]], list[Token]]:
+    """Split tokens at their signs. Return the parts, and the signs between them."""
+    parts: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.kind in SIGNS:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts, [token for token in tokens if token.kind in SIGNS]
+
+
+def _check_spaces(expressions: Sequence[Expr], text: str, start: int, end: int) -> None:
+    inner = (node for expr in expressions for arg in expr.args for node in arg.walk())
+    if any(node.op == "colsp" for node in inner) or len({x.op == "colsp" for x in expressions}) > 1:
+        message = "a column space can only be equated with another column space"
+        raise IllFormed(message, text, start, end)
+
+
+def expression_of(tree: Tree, text: str, givens: Givens) -> Expr:
+    reader = Reader(text, givens)
+    expr = reader.with_sizes(lambda: reader.build(tree))
+    _check_spaces([expr], text, *span(tree))
+    return expr
+
+
+def equation_of(
+    left: Tree, right: Tree, text: str, givens: Givens, source: str, shape: Shape | None = None
+) -> Equation:
+    """Equate two trees. `shape` is that of the chain, for a bare I that nothing else sizes."""
+    reader = Reader(text, givens)
+
+    def build() -> Equation:
+        a, b = reader.alike([reader.placed(left), reader.placed(right)], Equation)
+        if shape:
+            reader.fit(reader.unknowns.settled(a), shape)
+        return Equation(a, b, source)
+
+    with reader.blame(*span(left, right)):
+        equation = reader.with_sizes(build)
+    _check_spaces([equation.left, equation.right], text, *span(left, right))
+    return equation
+
+
+def read_head(tokens: Sequence[Token], text: str, at: int) -> tuple[str, tuple[str, ...]]:
+    """Read what a definition defines: a name, and the names of its arguments if it has any."""
+    kinds = [token.kind for token in tokens]
+    count = (len(tokens) - 2) // 2
+    if kinds not in (["NAME"], ["NAME", "OPEN", *["NAME", "COMMA"] * (count - 1), "NAME", "CLOSE"]):
+        place = (tokens[0].start, tokens[-1].end) if tokens else (at, at)
+        raise IllFormed(r"a definition needs a name, such as P_1 or \phi(\Lambda, F)", text, *place)
+    return tokens[0].name, tuple(token.name for token in tokens[2::2])
+
+
+def define(head: Sequence[Token], body: Expr, text: str, source: str, givens: Givens) -> Givens:
+    """Return the givens with one more definition."""
+    name, parameters = read_head(head, text, 0)
+    place = (text, head[0].start, head[-1].end)
+    if name in givens.sizes or body.op == "colsp":
+        raise IllFormed("neither a size nor a column space can be defined", *place)
+    if len(set(parameters) & set(givens.declarations)) < len(parameters):
+        raise IllFormed(f"the arguments of {name} must be distinct declared variables", *place)
+    definition = Equation(e.named(name, body), body, source)
+    return replace(
+        givens,
+        definitions=givens.definitions | {name: definition},
+        parameters=givens.parameters | ({name: parameters} if parameters else {}),
+    )
+
+
+def read_name(text: str) -> str:
+    """Return the one spelling of a name under which the givens keep it."""
+    tokens = inline_tokens(text)
+    if [token.kind for token in tokens] != ["NAME"]:
+        raise IllFormed(
+            "a name is one letter, with an optional accent and subscript", text, 0, len(text)
+        )
+    return tokens[0].name
+
+
+def read_expression(text: str, givens: Givens) -> Expr:
+    """Read LaTeX that has no equals sign."""
+    tokens = inline_tokens(text)
+    givens = replace(givens, sizes=size_letters(tokens, givens))
+    return expression_of(parse(tokens, text, givens), text, givens)
+
+
+def read_equation(text: str, givens: Givens) -> Equation:
+    """Read LaTeX that has exactly one equals sign."""
+    tokens = inline_tokens(text)
+    givens = replace(givens, sizes=size_letters(tokens, givens))
+    parts, signs = sides(tokens)
+    if [sign.kind for sign in signs] != ["EQUALS"]:
+        place = (signs[-1].start, signs[-1].end) if signs else (0, len(text))
+        raise IllFormed("an equation has exactly one =", text, *place)
+    left, right = (parse(part, text, givens, signs[0].start) for part in parts)
+    return equation_of(left, right, text, givens, text.strip())

@@ -1,0 +1,185 @@
+"""The order of operations: from the tokens of one expression to its syntax tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+import lark
+
+from rp_teach.checker.expr import Givens
+from rp_teach.checker.language.bounds import MAX_BRACKETS, MAX_DEPTH
+from rp_teach.checker.language.errors import IllFormed, PastLimit
+from rp_teach.checker.language.spellings import BRACKETS
+from rp_teach.checker.language.tokens import SIGNS, Token
+
+# Loosest first. APPLY is an operator that a bracket follows, and FUNCTION such a defined name.
+_GRAMMAR = """
+?sum: (PLUS | MINUS)? tensor ((PLUS | MINUS) MINUS? tensor)*
+?tensor: product ((KRON | HADAMARD) product)*
+?product: factor (((TIMES | OVER) MINUS?)? factor)*
+?factor: postfix
+    | (OPERATOR | DIFFERENTIAL) factor -> apply
+    | GRADIENT factor -> gradient
+?postfix: atom
+    | postfix TRANSPOSE -> transpose
+    | postfix POWER group -> power
+?atom: NAME -> name
+    | NUMBER -> number
+    | ONES -> ones
+    | bracket
+    | group
+    | APPLY (bracket | group) -> apply
+    | FUNCTION OPEN sum (COMMA sum)* CLOSE -> call
+    | FRACTION group group -> fraction
+    | ROOT group -> root
+    | LNORM sum RNORM -> norm
+    | LBAR sum RBAR -> bars
+    | LANGLE sum COMMA sum RANGLE -> inner
+bracket: OPEN sum CLOSE
+group: LBRACE sum RBRACE
+
+%declare PLUS MINUS KRON HADAMARD TIMES OVER OPERATOR DIFFERENTIAL GRADIENT TRANSPOSE POWER
+%declare NAME NUMBER ONES APPLY FUNCTION FRACTION ROOT COMMA
+%declare OPEN CLOSE LBRACE RBRACE LNORM RNORM LBAR RBAR LANGLE RANGLE
+"""
+
+OPENING = frozenset({"OPEN", "LBRACE", "LANGLE"})
+CLOSING = frozenset({"CLOSE", "RBRACE", "RANGLE"})
+OPERAND_STARTS = OPENING | frozenset(
+    "NAME NUMBER ONES OPERATOR DIFFERENTIAL GRADIENT FRACTION ROOT NORM BAR BAD".split()
+)
+_OPERAND_ENDS = CLOSING | {"NAME", "NUMBER", "ONES", "TRANSPOSE", "RNORM", "RBAR"}
+
+Tree = lark.Tree
+
+
+@cache
+def _parser() -> lark.Lark:
+    return lark.Lark(_GRAMMAR, start="sum", parser="lalr", lexer="basic")
+
+
+def is_declared(name: str, givens: Givens) -> bool:
+    return name in givens.declarations or name in givens.definitions
+
+
+def _with_bars(tokens: Sequence[Token], text: str) -> list[Token]:
+    """Say of each bar whether it opens or closes, and see that all brackets pair up."""
+    result: list[Token] = []
+    stack: list[Token] = []
+    for token in tokens:
+        can_close = bool(stack) and result[-1].kind in _OPERAND_ENDS
+        if token.value == "||" and can_close and stack[-1].kind == "LBAR":  # as in |A||B|
+            result.append(replace(token, kind="RBAR"))
+            stack.pop()
+            token = replace(token, kind="LBAR")
+        elif token.kind in ("NORM", "BAR"):
+            closes = can_close and stack[-1].kind == "L" + token.kind
+            closes = closes and not token.value.startswith(r"\l")
+            token = replace(token, kind=("R" if closes else "L") + token.kind)
+        if token.kind in OPENING | {"LNORM", "LBAR"}:
+            if token.index:
+                raise IllFormed("this subscript closes no norm", text, token.start, token.end)
+            stack.append(token)
+            if len(stack) > MAX_BRACKETS:
+                message = f"brackets are nested past the limit of {MAX_BRACKETS}"
+                raise PastLimit(message, text, token.start, token.end)
+        elif token.kind in CLOSING | {"RNORM", "RBAR"}:
+            if not stack:
+                raise IllFormed("this bracket was never opened", text, token.start, token.end)
+            opening = stack.pop()
+            if (
+                token.kind == "CLOSE"
+                and len({BRACKETS.get(t.value, t.value) for t in (opening, token)}) > 1
+            ):
+                message = f"{token.value} does not match {text[opening.start : opening.end]}"
+                raise IllFormed(message, text, token.start, token.end)
+        result.append(token)
+    if stack:
+        raise IllFormed("this bracket is never closed", text, stack[-1].start, stack[-1].end)
+    return result
+
+
+def _has_comma(tokens: Sequence[Token], opening: int) -> bool:
+    depth = 0
+    for position in range(opening, len(tokens)):
+        kind = tokens[position].kind
+        depth += (kind in OPENING) - (kind in CLOSING)
+        if depth == 0 or (depth == 1 and kind == "COMMA"):
+            break
+    return depth == 1
+
+
+def _in_context(tokens: Sequence[Token], text: str, givens: Givens) -> Iterator[Token]:
+    """Settle what depends on the givens: a bare d, a bare operator, a name with arguments."""
+    for position, token in enumerate(tokens):
+        following = tokens[position + 1] if position + 1 < len(tokens) else Token("", "", 0, 0)
+        place = (text, token.start, token.end)
+        if token.kind == "NAME" and token.name == "d" and not is_declared("d", givens):
+            if "d" not in givens.sizes:
+                token = replace(token, kind="DIFFERENTIAL")
+            elif following.kind in OPERAND_STARTS | {"LNORM", "LBAR"}:
+                message = r"d is a size here: write \mathrm{d} for the differential, or d \cdot"
+                raise IllFormed(message, *place)
+        if token.bare and all(is_declared(letter, givens) for letter in token.bare):
+            message = f"{token.bare} could be a product: space it, or use \\operatorname"
+            raise IllFormed(message, *place)
+        if token.kind in ("OPERATOR", "DIFFERENTIAL") and following.kind in ("OPEN", "LBRACE"):
+            token = replace(
+                token, kind="APPLY", value=token.value if token.kind == "OPERATOR" else "d"
+            )
+        elif token.kind == "DIFFERENTIAL":
+            token = replace(token, value="d")
+        elif token.kind == "NAME" and token.name in givens.definitions and following.value == "(":
+            if token.name in givens.parameters or _has_comma(tokens, position + 1):
+                token = replace(token, kind="FUNCTION")
+        yield token
+
+
+def _unexpected(token: Token, text: str) -> IllFormed:
+    source = text[token.start : token.end]
+    if token.kind in SIGNS:
+        message = f"{source} does not belong in an expression"
+    elif token.kind == "TEXT":
+        message = f"{source} is not part of the checker's language; set a remark off with \\quad"
+    elif token.kind == "GAP":
+        message = r"what follows this gap could be a factor or a remark: use \cdot or \text"
+    else:
+        message = f"unexpected {source}"
+    return IllFormed(message, text, token.start, token.end)
+
+
+def parse(tokens: Sequence[Token], text: str, givens: Givens, at: int = 0) -> Tree:
+    """Return the tree of one expression. `at` is the place to blame if there are no tokens."""
+    if not tokens:
+        raise IllFormed("an expression is missing here", text, at)
+    for token in tokens:
+        if token.kind == "BAD":
+            raise IllFormed(token.value, text, token.start, token.end)
+    parser = _parser().parse_interactive("")
+    try:
+        for token in _in_context(_with_bars(tokens, text), text, givens):
+            parser.feed_token(lark.Token(token.kind, token))
+    except lark.UnexpectedToken:
+        raise _unexpected(token, text) from None
+    try:
+        tree = parser.feed_eof()
+    except lark.UnexpectedToken:
+        raise IllFormed("the expression stops short here", text, token.start, token.end) from None
+    level = [tree]
+    for _ in range(MAX_DEPTH):
+        level = [child for node in level for child in node.children if isinstance(child, Tree)]
+        if not level:
+            return tree
+    raise PastLimit(f"operations are nested past the limit of {MAX_DEPTH}", text, tokens[0].start)
+
+
+def span(*parts: Tree | lark.Token) -> tuple[int, int]:
+    """Return where the text of these neighbouring parts starts and ends."""
+    first, last = parts[0], parts[-1]
+    while isinstance(first, Tree):
+        first = first.children[0]
+    while isinstance(last, Tree):
+        last = last.children[-1]
+    return first.value.start, last.value.end

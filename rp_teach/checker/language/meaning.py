@@ -1,0 +1,359 @@
+"""From a syntax tree to a well-shaped expression. What has two readings is refused."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from typing import Any, TypeVar
+
+from rp_teach.checker import expr as e
+from rp_teach.checker.expr import ONE, Expr, Givens, Size
+from rp_teach.checker.language.algebra import Algebra, Placed, constant_value, negated, substitute
+from rp_teach.checker.language.bounds import Gauge
+from rp_teach.checker.language.errors import IllFormed
+from rp_teach.checker.language.grammar import Tree, is_declared, parse, span
+from rp_teach.checker.language.sizes import is_builtin, is_open, read_sizes
+from rp_teach.checker.language.tokens import Token
+
+Result = TypeVar("Result")
+Part = Any  # a child in a syntax tree: a Tree, or a lark token whose value is our Token
+
+_OPERATORS: dict[str, Callable[[Expr], Expr]] = {
+    "trace": e.trace,
+    "det": e.det,
+    "logdet": lambda a: e.log(e.det(a)),
+    "log": e.log,
+    "sqrt": e.sqrt,
+    "vec": e.vec,
+    "rank": e.rank,
+    "d": e.differential,
+    "colsp": e.colsp,
+    "rowsp": lambda a: e.colsp(e.transpose(a)),
+}
+
+
+def _kind(part: Part) -> str:
+    return str(part.data if isinstance(part, Tree) else part.type)
+
+
+def _innermost(part: Part) -> Part:
+    """Return what a run of transposes and powers stands on."""
+    while _kind(part) in ("transpose", "power"):
+        part = part.children[0]
+    return part
+
+
+class Reader(Algebra):
+    """Gives meaning to the trees of one expression or equation, with a method for each rule."""
+
+    def __init__(self, text: str, givens: Givens) -> None:
+        super().__init__(text)
+        self.givens = givens
+        self.gauge = Gauge()
+        self.unsized: dict[str, Token] = {}  # by the letter that stands for the unknown size
+
+    def with_sizes(self, build: Callable[[], Result]) -> Result:
+        """Build once to learn the sizes that the text leaves out, and if there are any, again."""
+        result = build()
+        if not self.unsized:
+            return result
+        self.unknowns.finish()
+        for letter, token in self.unsized.items():
+            if token.kind == "NUMBER" and is_open(self.unknowns.value(Size(1, (letter,)))):
+                self.unknowns.equate(Size(1, (letter,)), ONE)
+            if is_open(self.unknowns.value(Size(1, (letter,)))):
+                message = "the size of this does not follow from its place: add a subscript"
+                raise IllFormed(message, self.text, token.start, token.end)
+        return build()
+
+    def build(self, tree: Tree) -> Expr:
+        with self.blame(*span(tree)):
+            expr: Expr = getattr(self, f"_{tree.data}")(*tree.children)
+            self.gauge.check(expr)
+        return expr
+
+    def placed(self, tree: Tree) -> Placed:
+        return Placed(self.build(tree), *span(tree))
+
+    def refuse(self, message: str, *parts: Part) -> IllFormed:
+        return IllFormed(message, self.text, *span(*parts))
+
+    def operand(self, tree: Part, loose: tuple[str, ...] = ("sum", "tensor")) -> Placed:
+        """Build an operand. Braces do not show on the page, so they may not act as brackets."""
+        inner = tree
+        while _kind(inner) == "group":
+            inner = inner.children[1]
+        if inner is not tree and _kind(inner) in loose:
+            raise self.refuse("these braces do not show on the page: add round brackets", tree)
+        return self.placed(tree)
+
+    # Names and constants
+
+    def _sizes(self, token: Token) -> list[Size]:
+        sizes = read_sizes(token.below, self.text, token.start) if token.index else []
+        for letter in (letter for size in sizes for letter in size.letters):
+            if letter not in self.givens.sizes:
+                raise IllFormed(f"{letter} is declared as a variable, so it is not a size")
+        if len(sizes) > 2:
+            raise IllFormed("a matrix has only two sizes")
+        return sizes
+
+    def _unknown(self, token: Token) -> Size:
+        self.unsized[f"?{token.start}"] = token
+        return self.unknowns.value(Size(1, (f"?{token.start}",)))
+
+    def _lookup(self, token: Token) -> Expr:
+        name = token.name
+        if not is_declared(name, self.givens) and not self.text[token.start : token.end].isascii():
+            variant = name.replace(r"\epsilon", r"\varepsilon").replace(r"\phi", r"\varphi")
+            name = variant if is_declared(variant, self.givens) else name
+        if name in self.givens.declarations:
+            return self.givens.declarations[name].variable
+        if name in self.givens.definitions:
+            return self.givens.definitions[name].left
+        if name in self.givens.sizes:
+            return e.size(name)
+        message = f'{name} is not declared: add a given such as "{name} : m x n"'
+        raise IllFormed(message, self.text, token.start, token.end)
+
+    def _name(self, name: Part) -> Expr:
+        if not is_builtin(name.value, self.givens):
+            return self._lookup(name.value)
+        sizes = self._sizes(name.value) or [self._unknown(name.value)]
+        if sizes[0] != sizes[-1]:
+            raise IllFormed("an identity matrix is square")
+        return e.identity(sizes[0])
+
+    def _number(self, number: Part) -> Expr:
+        if sizes := self._sizes(number.value):
+            return e.zero((sizes[0], sizes[1] if sizes[1:] else self._unknown(number.value)))
+        return e.number(Fraction(number.value.value))
+
+    def _ones(self, ones: Part) -> Expr:
+        rows, *columns = self._sizes(ones.value) or [self._unknown(ones.value)]
+        if columns in ([], [ONE]):
+            return e.ones(rows)
+        return e.matmul(e.ones(rows), e.transpose(e.ones(columns[0])))
+
+    def _call(self, function: Part, *rest: Part) -> Expr:
+        named = self._lookup(function.value)
+        arguments = [self.placed(tree) for tree in rest[1::2]]
+        if named.data not in self.givens.parameters:
+            variables = {node for node in named.walk() if node.op == "variable"}
+            if all(argument.expr in variables for argument in arguments):
+                return named
+            raise IllFormed(f"{named.data} was defined without arguments")
+        names = self.givens.parameters[named.data]
+        if len(names) != len(arguments):
+            raise IllFormed(f"{named.data} takes the arguments ({', '.join(names)})")
+        values = {}
+        for name, argument in zip(names, arguments, strict=True):
+            variable = self.givens.declarations[name].variable
+            _, value = self.alike([argument._replace(expr=variable), argument], e.Equation)
+            values[variable] = variable if value == variable else value
+        if any(node.op in ("differential", "gradient") for node in named.walk()):
+            if any(variable is not value for variable, value in values.items()):
+                raise IllFormed(
+                    f"{named.data} holds a derivative, so it takes only its own arguments"
+                )
+        return substitute(named, values)
+
+    # Sums and products
+
+    def _bracket(self, opening: Part, inside: Part, closing: Part) -> Expr:
+        return self.build(inside)
+
+    _group = _bracket
+
+    def _sum(self, *parts: Part) -> Expr:
+        terms, is_negative = [], False
+        for part in parts:
+            if isinstance(part, Tree):
+                term = self.operand(part, ("sum",) if is_negative else ())
+                terms.append(term._replace(expr=negated(term.expr)) if is_negative else term)
+                is_negative = False
+            else:
+                is_negative ^= part.type == "MINUS"
+        return e.add(*self.alike(terms, e.add))
+
+    def _tensor(self, *parts: Part) -> Expr:
+        if len({sign.type for sign in parts[1::2]}) > 1:
+            raise IllFormed(r"use brackets to say whether \otimes or \odot comes first")
+        left, *others = (self.operand(part, ("sum", "tensor")) for part in parts[::2])
+        for right in others:
+            if parts[1].type == "KRON":
+                joined = e.kron(left.expr, right.expr)
+            else:
+                joined = e.hadamard(*self.alike([left, right], e.hadamard))
+            self.gauge.check(joined)
+            left = Placed(joined, left.start, right.end)
+        return left.expr
+
+    def _product(self, *parts: Part) -> Expr:
+        """Read from the right, since a gradient or a slash may take in the factors after it."""
+        factors: list[Placed] = []  # in reverse order
+        run = 0  # how many of them stand side by side, with no sign between
+        for position in reversed(range(len(parts))):
+            part = parts[position]
+            if _kind(part) == "MINUS":
+                factors[-1] = factors[-1]._replace(expr=negated(factors[-1].expr))
+            elif _kind(part) in ("TIMES", "OVER"):
+                if _kind(part) == "OVER":
+                    factors[-run:] = self._divide(factors[-run:][::-1])[::-1]
+                run = 0
+            elif _kind(part) == "gradient":
+                gradient, factors = self._gradient_in_product(part, factors)
+                factors.append(gradient)
+                run = min(run + 1, len(factors))
+            else:
+                factors.append(self.operand(part))
+                if run and _kind(parts[position + 1]) != "gradient":
+                    self._check_neighbours(part, parts[position + 1], factors[-1], factors[-2])
+                run += 1
+        return self.product(factors[::-1])
+
+    def _check_neighbours(self, left: Part, right: Part, first: Placed, second: Placed) -> None:
+        """Refuse the pairs of factors that a writer is unlikely to mean as a product."""
+        touch = first.end == second.start
+        if _kind(_innermost(right)) == "number" and (
+            _kind(left) == "number" or (touch and _kind(left) == "name")
+        ):
+            raise self.refuse(r"write \cdot for a product here, or _ for a subscript", left, right)
+        operator, last = "", left
+        while _kind(last) == "apply" and last.children[0].type != "APPLY":
+            operator, last = last.children[0].value.value, last.children[1]
+        inner = [_kind(_innermost(part)) for part in (last, right)]
+        if operator == "d" and constant_value(first.expr.args[0]) is not None:
+            raise self.refuse("put brackets round what d applies to", left, right)
+        if operator not in ("", "d") and touch and inner == ["name", "name"]:
+            raise self.refuse(f"put brackets round what {operator} applies to", left, right)
+        if _kind(last) == "name" and inner[1] == "bracket" and second.expr.op == "variable":
+            function = next((node for node in first.expr.walk() if node.op == "named"), None)
+            if function and function.is_scalar and second.expr in function.walk():
+                call = f"{function.data}({second.expr.data})"
+                message = f"{call} could be a product: define it as {call} := ..., or write \\cdot"
+                raise self.refuse(message, left, right)
+
+    def _divide(self, run: list[Placed]) -> list[Placed]:
+        """Invert the divisor after a slash: the one leading part of `run` that is a scalar."""
+        depth, ends = 0, []
+        for position, factor in enumerate(run, start=1):
+            depth += (factor.expr.shape[0] == ONE) - (factor.expr.shape[1] == ONE)
+            if depth == 0 and ONE in factor.expr.shape and run[0].expr.shape[0] == ONE:
+                ends.append(position)
+        with self.blame(run[0].start, run[-1].end):
+            if len(ends) > 1:
+                raise IllFormed(r"it is unclear where this divisor ends: use \frac or brackets")
+            count = ends[0] if ends else 1
+            reciprocal = self.quotient(e.number(1), self.product(run[:count]))
+        return [Placed(reciprocal, run[0].start, run[count - 1].end), *run[count:]]
+
+    def _fraction(self, _: Part, above: Part, below: Part) -> Expr:
+        return self.quotient(self.build(above), self.build(below))
+
+    # Operators
+
+    def _apply(self, operator: Part, argument: Part) -> Expr:
+        name = operator.value.value
+        operand = self.build(argument)
+        with self.blame(*span(operator, argument), operand):
+            if name in ("trace", "det", "logdet"):
+                operand = self.square(operand)
+            elif name in ("log", "sqrt"):
+                operand = self.fit(operand, e.SCALAR)
+            return _OPERATORS[name](operand)
+
+    def _root(self, _: Part, argument: Part) -> Expr:
+        return e.sqrt(self.fit(self.build(argument), e.SCALAR))
+
+    def _gradient(self, nabla: Part, argument: Part) -> Expr:
+        return self._gradient_in_product(Tree("gradient", [nabla, argument]), [])[0].expr
+
+    def _gradient_in_product(self, tree: Part, rest: list[Placed]) -> tuple[Placed, list[Placed]]:
+        """Return the gradient, and those of the factors after it that it does not take in.
+
+        It takes them all when its own factor is no function to differentiate: in
+        `\\nabla_x x^\\top A x` that factor is a row, and in `\\nabla_x \\frac12 ...` it lacks x.
+        """
+        nabla, argument = tree.children
+        token = nabla.value
+        names = [self._lookup(name) for name in token.below if name.kind == "NAME"]
+        if len(token.below) != 1 or [name.op for name in names] != ["variable"]:
+            raise self.refuse(r"a gradient is taken in one declared variable: \nabla_X", nabla)
+        x = names[0]
+        if token.value == "partial" and x.shape[0] == x.shape[1] != ONE:
+            message = f"books lay this out in two ways when {x.data} is square: write \\nabla"
+            raise self.refuse(message, nabla)
+        is_transposed = _kind(argument) == "transpose" and _kind(argument.children[0]) == "bracket"
+        function = self.placed(argument)
+        if function.expr.is_scalar and _kind(_innermost(argument)) == "bracket":
+            if _kind(argument) != "bracket" and not (
+                is_transposed and function.expr.op == "transpose"
+            ):
+                raise self.refuse("put brackets round what the gradient applies to", tree)
+        if rest and not (function.expr.is_scalar and x in function.expr.walk()):
+            function = Placed(self.product([function, *rest[::-1]]), function.start, rest[0].end)
+            rest, is_transposed = [], False
+        with self.blame(token.start, function.end, function.expr):
+            f = (
+                function.expr.args[0]
+                if is_transposed and function.expr.is_scalar
+                else function.expr
+            )
+            gradient = e.gradient(self.fit(f, e.SCALAR), x)
+            self.gauge.check(gradient)
+        gradient = e.transpose(gradient) if is_transposed else gradient
+        return Placed(gradient, token.start, function.end), rest
+
+    def _base(self, base: Part, is_power: bool) -> Expr:
+        if is_power and _kind(base) == "apply" and base.children[0].value.value == "d":
+            raise self.refuse("use brackets to say whether d or the power comes first", base)
+        return self.operand(base, ("sum", "tensor", "product")).expr
+
+    def _transpose(self, base: Part, sign: Part) -> Expr:
+        if sign.value.value == "inverse":
+            return e.transpose(e.inverse(self.square(self._base(base, is_power=True))))
+        return e.transpose(self._base(base, is_power=False))
+
+    def _power(self, base: Part, _: Part, script: Part) -> Expr:
+        inside = script.children[1]
+        if _kind(inside) == "bracket" and _kind(inside.children[1]) in ("number", "name"):
+            raise self.refuse("a superscript in brackets is a label, not a power", script)
+        if _kind(inside) == "name" and inside.children[0].value.name == "t":
+            if "t" not in self.givens.sizes and not is_declared("t", self.givens):
+                return e.transpose(self._base(base, is_power=False))
+        exponent = self.build(script)
+        value = constant_value(exponent)
+        if _kind(base) == "norm" and value and value % 2 == 0:
+            return self.power(self._squared_norm(*base.children), e.number(value / 2))
+        operand = self._base(base, is_power=True)
+        with self.blame(*span(base, script), operand):
+            return self.power(operand, exponent)
+
+    def _squared_norm(self, _: Part, inside: Part, closing: Part) -> Expr:
+        a, token = self.unknowns.settled(self.build(inside)), closing.value
+        if token.index in ("F", "Fro", "fro") or (token.index in ("", "2") and ONE in a.shape):
+            return self.inner(a, a)
+        if token.index in ("", "2"):
+            raise IllFormed(r"of the norms of a matrix, only \|A\|_F is read", shapes=(a.shape,))
+        if token.index in (r"\infty", "*") or token.index.isdigit():
+            raise IllFormed(r"the norms that are read are \|A\|_F, \|x\|_2 and \|x\|_V")
+        weight = self.placed(parse(token.below, self.text, self.givens, token.start))
+        if a.shape[1] != ONE:
+            message = f"a weighted norm needs a column, not {e.describe(a.shape)}"
+            raise IllFormed(message, shapes=(a.shape,))
+        matrix = self.fit(weight.expr, (a.shape[0], a.shape[0]))
+        with self.blame(*span(inside, closing), a, matrix):
+            return e.matmul(e.transpose(a), matrix, a)
+
+    def _norm(self, *parts: Part) -> Expr:
+        return e.sqrt(self._squared_norm(*parts))
+
+    def _bars(self, opening: Part, inside: Part, closing: Part) -> Expr:
+        a = self.square(self.build(inside))
+        if ONE in a.shape:
+            raise IllFormed(r"single bars are read only as the determinant of a square matrix")
+        return e.det(a)
+
+    def _inner(self, opening: Part, a: Part, comma: Part, b: Part, closing: Part) -> Expr:
+        return self.inner(*self.alike([self.placed(a), self.placed(b)], e.hadamard))

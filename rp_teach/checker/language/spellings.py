@@ -1,0 +1,149 @@
+"""The many ways in which people write one thing. Tables only."""
+
+
+def _commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _table(**kinds: str) -> dict[str, str]:
+    return {word: kind for kind, words in kinds.items() for word in words.split()}
+
+
+_GREEK = dict(
+    zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
+        r"""\alpha \beta \gamma \delta \epsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi
+        \pi \rho \sigma \tau \upsilon \phi \chi \psi \omega \Gamma \Delta \Theta \Lambda \Xi \Pi
+        \Sigma \Upsilon \Phi \Psi \Omega \ell""".split(),
+        strict=True,
+    )
+)
+LETTERS = frozenset(_GREEK.values()) | _commands(
+    "varepsilon vartheta varphi varpi varrho varsigma varkappa varGamma varDelta varTheta "
+    "varLambda varXi varPi varSigma varPhi varPsi varOmega"
+)
+
+# One character, and the LaTeX pieces that it stands for.
+UNICODE = _GREEK | {
+    **dict.fromkeys("−–‐‑", "-"),
+    **dict.fromkeys("′’´", "'"),
+    **dict.fromkeys("·⋅∙", r"\cdot"),
+    **dict.fromkeys("∘○", r"\circ"),
+    **dict.fromkeys("‖∥", r"\|"),
+    **dict.fromkeys("⇒⟹", r"\Rightarrow"),
+    **dict.fromkeys("⇐⟸", r"\Leftarrow"),
+    **dict.fromkeys("⇔⟺", r"\Leftrightarrow"),
+    **dict.fromkeys("≔≜≝", ":="),
+    **dict.fromkeys("𝟙𝟏𝟭", r"\mathbb 1"),
+    **{"×": r"\times", "∗": "*", "⊗": r"\otimes", "⊙": r"\odot", "⊤": r"\top", "⊺": r"\top"},
+    **{"∇": r"\nabla", "∂": r"\partial", "√": r"\sqrt", "⟨": r"\langle", "⟩": r"\rangle"},
+    **{"ℝ": r"\mathbb R", "𝕊": r"\mathbb S", "∈": r"\in", "≡": r"\equiv", "∀": r"\forall"},
+    **{"≠": r"\neq", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "≻": r"\succ", "⪰": r"\succeq"},
+    **{"½": r"\frac 1 2", "¼": r"\frac 1 4", "†": r"\dagger", "⊥": r"\perp", "ⅆ": r"\dd"},
+}
+COMBINING = {
+    "\u0302": r"\hat",
+    "\u0303": r"\tilde",
+    "\u0304": r"\bar",
+    "\u0305": r"\bar",
+    "\u0307": r"\dot",
+    "\u030c": r"\check",
+}
+
+# Each of these makes a new name out of a letter.
+ACCENTS = {
+    **{name: name for name in _commands("hat tilde bar dot ddot check breve vec underline")},
+    **{name: name for name in _commands("mathcal mathscr mathfrak mathbb")},
+    **{r"\widehat": r"\hat", r"\widetilde": r"\tilde", r"\overline": r"\bar"},
+    **{r"\mathbbm": r"\mathbb", r"\mathds": r"\mathbb", r"\Bbb": r"\mathbb"},
+}
+# So does each of these as a superscript.
+MARKS = {"*": "*", r"\ast": "*", r"\star": "*", "+": "+", "-": "-"} | {
+    name: name for name in _commands("dagger perp")
+}
+
+BOLD = _commands("mathbf boldsymbol bm pmb mathbfit symbf symbfit bold")
+UPRIGHT = _commands("mathrm mathsf mathtt mathup operatorname operatorname* mathop")
+TEXT = _commands("text textrm textnormal textup textit textbf textsf texttt mbox emph")
+FONTS = BOLD | UPRIGHT | TEXT | _commands("mathit mathnormal ensuremath")
+FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\it": r"\mathit"}
+
+SPACES = {"~", "\\ ", "\\\n", "\\\t"} | _commands(
+    ", ; : ! > thinspace medspace thickspace enspace negthinspace displaystyle textstyle "
+    "scriptstyle scriptscriptstyle limits nolimits mathstrut strut allowbreak xspace"
+)
+SIZERS = _commands(
+    "left right mleft mright big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr"
+)
+# Commands that leave the mathematics alone, with the number of arguments that go with them.
+INVISIBLE = {
+    **dict.fromkeys(_commands(r"[ ] ( ) nonumber notag qedhere qed square blacksquare"), 0),
+    **dict.fromkeys(_commands("checkmark displaybreak MoveEqLeft hfill"), 0),
+    **dict.fromkeys(_commands("label vphantom color intertext shortintertext"), 1),
+    "$": 0,
+}
+GAPS = dict.fromkeys(_commands("quad qquad"), 0) | dict.fromkeys(
+    _commands("hspace hspace* phantom hphantom"), 1
+)
+# Commands that only decorate their last argument, with the number of arguments before it.
+WRAPPERS = {
+    **dict.fromkeys(_commands("underbrace overbrace boxed Aboxed lefteqn smash mathrel"), 0),
+    **dict.fromkeys(_commands("mathbin mathclap shoveleft shoveright"), 0),
+    **dict.fromkeys(_commands("textcolor stackrel overset underset"), 1),
+}
+FRACTIONS = _commands("frac dfrac tfrac cfrac nicefrac sfrac")
+TRANSPOSES = {"T", "'"} | _commands("top intercal prime T transpose")
+ENVIRONMENTS = frozenset(
+    "equation align aligned alignat alignedat flalign gather gathered split eqnarray multline "
+    "multlined displaymath math dmath subequations IEEEeqnarray".split()
+)
+COUNTED_ENVIRONMENTS = frozenset({"alignat", "alignedat", "IEEEeqnarray"})  # take an argument
+
+OPERATORS = _table(
+    trace="tr Tr trace Trace",
+    vec="vec Vec",
+    det="det Det",
+    log="log ln",
+    logdet="logdet",
+    rank="rank Rank rk",
+    colsp="colsp col Col colspace range",
+    rowsp="rowsp row Row rowspace",
+)
+# With no backslash and no upright font. Other runs of letters are products.
+BARE_OPERATORS = "logdet colsp rowsp trace Trace rank vec det log tr Tr ln".split()
+FOREIGN_WORDS = "diag sqrt vech exp inv sum sin cos max min var cov Var Cov adj".split()
+
+SYMBOLS = _table(
+    PLUS="+",
+    MINUS="-",
+    TIMES=r"* @ \cdot \times \ast \cdotp",
+    OVER=r"/ \div",
+    KRON=r"\otimes \kron",
+    HADAMARD=r"\odot \circ",
+    OPEN=r"( [ \{ \lbrack \lbrace \lparen",
+    CLOSE=r") ] \} \rbrack \rbrace \rparen",
+    LANGLE=r"\langle",
+    RANGLE=r"\rangle",
+    NORM=r"\| \Vert \lVert \rVert ||",
+    BAR=r"| \vert \lvert \rvert",
+    COMMA=",",
+    STOP=". ;",
+    GRADIENT=r"\nabla",
+    DIFFERENTIAL=r"\dd \diff \dif \d",
+    EQUALS=r"= == \equiv",
+    DEFINES=r":= \coloneqq \coloneq \triangleq \defeq",
+    NAMES=r"=: \eqqcolon",
+    IFF=r"<=> \Leftrightarrow \Longleftrightarrow \iff",
+    IMPLIES=r"=> ==> \Rightarrow \Longrightarrow \implies",
+    FOLLOWS=r"\Leftarrow \Longleftarrow \impliedby",
+    COMPARES=r"""< > <= >= != \ne \neq \le \leq \ge \geq \leqslant \geqslant \approx \sim \simeq
+        \propto \in \notin \subset \subseteq \supset \supseteq \succ \succeq \prec \preceq \to
+        \rightarrow \leftarrow \gets \mapsto \ll \gg \cong \not""",
+    CELL="&",
+    ROW=r"\\ \cr \newline",
+)
+BRACKETS = {r"\lbrack": "[", r"\lbrace": r"\{", r"\lparen": "("} | {
+    **dict.fromkeys([")", r"\rparen"], "("),
+    **dict.fromkeys(["]", r"\rbrack"], "["),
+    **dict.fromkeys([r"\}", r"\rbrace"], r"\{"),
+}
