@@ -1,0 +1,160 @@
+"""The checker's public face: `check`, `differential` and `gradient`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from rp_teach.checker import expr as ex
+from rp_teach.checker.decide import Question, constrained_gradient
+from rp_teach.checker.examples.search import Search
+from rp_teach.checker.expr import Equation, Expr, Givens
+from rp_teach.checker.judge import judge_derivation, judge_equation, unreadable
+from rp_teach.checker.language import (
+    IllFormed,
+    read_derivation,
+    read_expression,
+    read_givens,
+    read_name,
+    to_latex,
+)
+from rp_teach.checker.language.symbolic import from_sympy, to_sympy
+from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, Meter, OutOfTime, deadline_after
+from rp_teach.checker.prover import simplify
+from rp_teach.checker.verdict import Verdict, ill_formed
+from rp_teach.checker.views.markup import is_safe
+
+
+def check(
+    claim: Any,
+    given: Iterable[Any] | str = (),
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    *,
+    hints: bool = True,
+) -> Verdict:
+    r"""Judge a matrix identity, or each step of a derivation, for every size.
+
+    Args:
+        claim: LaTeX for one equation, a chain or an ``align`` block; or a sympy ``Eq``, or a
+            pair of sympy expressions.
+        given: Declarations (``"V : N x N, symmetric"``), definitions (``"M := I_T - P"``) and
+            hypotheses (``"A G A = A"``).
+        time_limit: Seconds for the whole call. A step not settled by then is undecided.
+        hints: Whether to look for one small change that mends a wrong step.
+
+    Returns:
+        A verdict whose ``status`` is "proved", "refuted", "ill-formed" or "undecided". Text that
+        cannot be read is ill-formed; it raises nothing.
+
+    Example:
+        >>> check(r"(AB)^\top = B^\top A^\top", given=["A : m x n", "B : n x p"]).status
+        'proved'
+    """
+    started = time.monotonic()
+    deadline_after(time_limit)  # refuses a bad limit before any work is done
+
+    def remaining() -> float:
+        return max(time_limit - (time.monotonic() - started), 1e-9)
+
+    try:
+        if isinstance(claim, str):
+            steps = read_derivation(claim, read_givens(given))
+            return judge_derivation(steps, remaining(), hints=hints)
+        equation, givens = from_sympy(claim, given)
+    except IllFormed as error:
+        return unreadable(error, claim if isinstance(claim, str) else "")
+    if not isinstance(equation, Equation):
+        return ill_formed("A claim needs two sides: pass sympy.Eq(left, right) or (left, right).")
+    return judge_equation(equation, givens, remaining(), hints=hints)
+
+
+@dataclass(frozen=True, repr=False)
+class Derived:
+    """A simplified differential or gradient."""
+
+    expr: Expr
+
+    @property
+    def latex(self) -> str:
+        """LaTeX that `check` reads back."""
+        return to_latex(self.expr)
+
+    @property
+    def sympy(self) -> Any:
+        """A sympy expression; a 1 x 1 result is a scalar."""
+        return to_sympy(self.expr)
+
+    def __repr__(self) -> str:
+        return self.latex
+
+    def _repr_latex_(self) -> str | None:
+        return rf"$\displaystyle {self.latex}$" if is_safe(self.latex) else None
+
+
+def differential(
+    expression: Any, given: Iterable[Any] | str = (), time_limit: float = DEFAULT_TIME_LIMIT
+) -> Derived:
+    """Return the differential of a LaTeX or sympy expression, simplified.
+
+    Every variable moves unless it is declared constant. The result has ``.latex`` and
+    ``.sympy``. A ValueError says why if there is none.
+    """
+    deadline = deadline_after(time_limit)
+    f, givens = _read(expression, given)
+    return _derive(ex.differential(f), givens, deadline)
+
+
+def gradient(
+    expression: Any,
+    variable: Any,
+    given: Iterable[Any] | str = (),
+    time_limit: float = DEFAULT_TIME_LIMIT,
+) -> Derived:
+    """Return the gradient of a scalar expression in `variable`, simplified and shaped like it.
+
+    The result has ``.latex`` and ``.sympy``. A ValueError says why if there is none, as for a
+    variable that is constrained to be symmetric.
+    """
+    deadline = deadline_after(time_limit)
+    f, givens = _read(expression, given)
+    if isinstance(variable, str):
+        name = read_name(variable)
+    else:
+        X, own = _read(variable, given)
+        name = X.data if X.op == "variable" else to_latex(X)
+        givens.declarations.update(own.declarations | givens.declarations)
+    if name not in givens.declarations:
+        declared = ", ".join(givens.declarations) or "none"
+        raise ValueError(f"{name} is not a declared variable. The variables are: {declared}.")
+    return _derive(ex.gradient(f, givens.declarations[name].variable), givens, deadline)
+
+
+def _read(expression: Any, given: Iterable[Any] | str) -> tuple[Expr, Givens]:
+    if isinstance(expression, str):
+        givens = read_givens(given)
+        return read_expression(expression, givens), givens
+    f, givens = from_sympy(expression, given)
+    if not isinstance(f, Expr):
+        raise ValueError("Expected an expression to differentiate, but got an equation.")
+    return f, givens
+
+
+def _derive(derivative: Expr, givens: Givens, deadline: float) -> Derived:
+    """Simplify a derivative, and test the result against exact examples."""
+    if reason := constrained_gradient(Question(Equation(derivative, derivative), givens)):
+        raise ValueError(reason)
+    result = simplify(derivative, givens, deadline)
+    try:
+        search = Search(Equation(derivative, result), givens, (), Meter(deadline))
+        failure = search.quick() or search.until_witness()
+    except OutOfTime:
+        raise ValueError("The time limit was reached before the result could be tested.") from None
+    if failure:
+        raise RuntimeError(f"An exact example contradicts {to_latex(result)}. Please report this.")
+    if not search.tried and not search.obstacle:
+        raise ValueError(
+            "No example was found that meets the givens and at which the derivative exists."
+        )
+    return Derived(result)

@@ -1,0 +1,187 @@
+"""Settle one step by setting the prover and the search for examples against each other."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from rp_teach.checker.examples import structure
+from rp_teach.checker.examples.properties import CURVED, SYMMETRIC
+from rp_teach.checker.examples.search import Failure, Search
+from rp_teach.checker.expr import Equation, Expr, Givens
+from rp_teach.checker.language import Step, to_latex
+from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
+from rp_teach.checker.prover import Attempt, prove
+
+
+def written(equation: Equation) -> str:
+    return f"{to_latex(equation.left)} = {to_latex(equation.right)}"
+
+
+@dataclass(frozen=True)
+class Question:
+    """Is the claim an identity? Or, with premises: does it follow, and perhaps conversely?"""
+
+    claim: Equation
+    givens: Givens
+    premises: tuple[Equation, ...] = ()
+    both_ways: bool = False
+
+    @staticmethod
+    def of(step: Step) -> Question | None:
+        """Return what a step asks, unless it could not be read."""
+        if step.claim is None:
+            return None
+        premises = (step.premise, *step.also) if step.premise else ()
+        return Question(step.claim, step.givens, premises, step.kind == "equivalent")
+
+    @property
+    def equations(self) -> list[Equation]:
+        return [*self.premises, self.claim]
+
+    @property
+    def latex(self) -> str:
+        before = r",\quad ".join(map(written, self.premises))
+        sign = r" \Leftrightarrow " if self.both_ways else r" \Rightarrow "
+        return (before and before + sign) + written(self.claim)
+
+
+@dataclass
+class Direction:
+    """One thing to prove, and what has been found out about it."""
+
+    claim: Equation
+    givens: Givens
+    premises: tuple[Equation, ...]
+    search: Search
+    attempt: Attempt | None = None
+    failure: Failure | None = None
+
+    def try_proof(self, deadline: float, effort: int, explain: bool) -> None:
+        # A step between equations needs the list of inverses, which comes with the explanation.
+        explain = explain or bool(self.premises)
+        self.attempt = prove(
+            self.claim, self.givens, self.premises, deadline, effort=effort, explain=explain
+        )
+
+    @property
+    def unjustified(self) -> list[Expr]:
+        """The inverses that a step between equations applies without knowing that they exist."""
+        if not self.premises or not self.attempt:
+            return []
+        granted = structure.nodes([*self.premises, *self.givens.hypotheses])
+        known = {node.args[0] for node in granted if node.op == "inverse"}
+        return [matrix for matrix in self.attempt.inverses if matrix not in known]
+
+    @property
+    def derived(self) -> bool:
+        """Whether the algebra is complete. It counts only once an example bears it out."""
+        return bool(self.attempt and self.attempt.proved and not self.unjustified)
+
+    @property
+    def proved(self) -> bool:
+        return self.derived and not self.failure and (self.search.tried > 0 or self._too_large)
+
+    @property
+    def _too_large(self) -> bool:
+        """Whether an example is known to exist although its fixed sizes are too large to build.
+
+        A corner of the identity has every property, so it serves unless something more is asked.
+        """
+        asked = self.premises or self.givens.hypotheses or (self.attempt and self.attempt.inverses)
+        partial = structure.contains([self.claim], "log", "sqrt", "size_power") or any(
+            node.op == "inverse" and structure.contains([Equation(node, node)], "add", "zero")
+            for node in structure.nodes([self.claim])
+        )
+        return bool(self.search.obstacle) and not (asked or partial) and self.search.shapes_fit()
+
+
+@dataclass
+class Outcome:
+    directions: list[Direction] = field(default_factory=list)
+    stopped: str = ""  # the limit that ended the work, if one did
+
+    @property
+    def proved(self) -> bool:
+        return bool(self.directions) and all(direction.proved for direction in self.directions)
+
+    @property
+    def refuted(self) -> Direction | None:
+        return next((direction for direction in self.directions if direction.failure), None)
+
+
+def constrained_gradient(question: Question) -> str:
+    """Return why a gradient in the question has no agreed meaning, or "" if all have one."""
+    hypotheses = question.givens.hypotheses
+    binding = [e for e in hypotheses if not structure.contains([e], "differential", "gradient")]
+    for node in structure.nodes([*question.equations, *hypotheses]):
+        if node.op != "gradient":
+            continue
+        X = node.args[1]
+        constraints = CURVED if X.is_scalar else CURVED | SYMMETRIC
+        found = sorted(question.givens.declarations[X.data].properties & constraints)
+        if found:
+            return (
+                f"The gradient in {X.data} is refused because {X.data} is constrained "
+                f"({', '.join(found)}): its entries cannot vary one at a time, and textbooks "
+                "disagree on what the gradient then means. Use the differential instead."
+            )
+        if X.data in structure.variables(*binding):
+            return (
+                f"The gradient in {X.data} is refused because a hypothesis constrains {X.data}: "
+                "its entries cannot vary one at a time. Use the differential or, if the hypothesis "
+                "holds at one point only, write the step as hypothesis \\Rightarrow claim."
+            )
+    return ""
+
+
+def decide(question: Question, deadline: float, briefly: bool = False) -> Outcome:
+    """Alternate ever longer searches with ever harder proofs until one side wins.
+
+    An exact counterexample always wins, even against a proof. `briefly` is for trying out hints.
+    """
+    outcome, meter = Outcome(), Meter(deadline)
+    try:
+        pairs = [(question.claim, question.premises)]
+        if question.both_ways:
+            pairs += [(premise, (question.claim,)) for premise in question.premises]
+        outcome.directions = [
+            Direction(
+                claim, question.givens, premises, Search(claim, question.givens, premises, meter)
+            )
+            for claim, premises in pairs
+        ]
+        with suppress(_Refuted):
+            _work(outcome.directions, deadline, briefly)
+    except OutOfTime:
+        outcome.stopped = "the time limit was reached"
+    except TooLarge as error:
+        outcome.stopped = str(error)
+    except (RecursionError, MemoryError):
+        outcome.stopped = "the claim is too large or too deeply nested"
+    return outcome
+
+
+class _Refuted(Exception):
+    """There is nothing more to find out."""
+
+
+def _work(directions: list[Direction], deadline: float, briefly: bool) -> None:
+    def record(direction: Direction, failure: Failure | None) -> None:
+        direction.failure = failure
+        if failure:
+            raise _Refuted
+
+    for effort, look in [(1, Search.quick)] if briefly else [(1, Search.quick), (2, Search.wider)]:
+        unsettled = [direction for direction in directions if not direction.derived]
+        for direction in unsettled:
+            record(direction, look(direction.search))
+        for direction in unsettled:
+            now = time.monotonic()  # leave some time for the search that follows
+            direction.try_proof(now + 0.75 * (deadline - now), effort, explain=not briefly)
+    for direction in [] if briefly else directions:
+        if not direction.derived:
+            record(direction, direction.search.thorough())
+        elif not direction.proved:
+            record(direction, direction.search.until_witness())

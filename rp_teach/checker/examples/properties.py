@@ -1,0 +1,178 @@
+"""Test a rational matrix for the declared properties, and draw one that has them."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from random import Random
+
+from flint import fmpq, fmpq_mat
+
+from rp_teach.checker.examples.exact import Exact
+from rp_teach.checker.examples.matrices import columns, diagonal, eye, projector, reflection
+
+SYMMETRIC = frozenset({"symmetric", "diagonal", "positive definite", "positive semidefinite"})
+ORTHONORMAL = frozenset({"orthogonal", "orthonormal columns"})
+POSITIVE = frozenset({"positive", "positive definite"})
+FULL_RANK = ORTHONORMAL | POSITIVE | {"invertible", "full column rank", "nonzero"}
+CURVED = ORTHONORMAL | {"idempotent"}
+
+
+def _has_full_rank(A: fmpq_mat) -> bool:
+    return A.rank() == A.ncols()
+
+
+def _is_symmetric(A: fmpq_mat) -> bool:
+    return A.transpose() == A
+
+
+def _is_semidefinite(A: fmpq_mat) -> bool:
+    """A symmetric A has no negative eigenvalue when det(x I + A) has no negative coefficient."""
+    Exact.of(A).afford_elimination()
+    return _is_symmetric(A) and all(c >= 0 for c in (-A).charpoly().coeffs())
+
+
+TESTS: dict[str, Callable[[fmpq_mat], bool]] = {
+    "constant": lambda A: True,
+    "symmetric": _is_symmetric,
+    "diagonal": lambda A: diagonal([A[i, i] for i in range(A.nrows())]) == A,
+    "idempotent": lambda A: A * A == A,
+    "invertible": _has_full_rank,
+    "full column rank": _has_full_rank,
+    "orthogonal": lambda A: A.transpose() * A == eye(A.ncols()),
+    "orthonormal columns": lambda A: A.transpose() * A == eye(A.ncols()),
+    "positive semidefinite": _is_semidefinite,
+    "positive definite": lambda A: _is_semidefinite(A) and _has_full_rank(A),
+    "positive": lambda A: A[0, 0] > 0,
+    "nonzero": bool,
+}
+
+
+def has(A: fmpq_mat, properties: Collection[str]) -> bool:
+    return all(TESTS[name](A) for name in sorted(properties))
+
+
+@dataclass(frozen=True)
+class Style:
+    """How to draw: the entries to choose from, and how often to aim at a special matrix."""
+
+    entries: tuple[int | fmpq, ...]
+    special: float
+
+
+TINY = Style((0, 0, 1, 1, -1), special=0.1)
+SPECIAL = Style((0, 1, 1, -1, 2, -2, fmpq(1, 2)), special=0.7)
+GENERIC = Style((-7, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7), special=0.0)
+
+
+class Drawer:
+    """Draws random rational matrices in one style."""
+
+    def __init__(self, random: Random, style: Style) -> None:
+        self.random, self.style = random, style
+
+    def draw(self, rows: int, cols: int, properties: frozenset[str]) -> fmpq_mat:
+        """Return a matrix with the properties, or the identity's corner if chance gives none."""
+        for _ in range(8):
+            if self.random.random() < self.style.special:
+                A = self.special(rows, cols)
+            else:
+                A = self._aimed(rows, cols, properties)
+            if has(A, properties):
+                return A
+        return columns(eye(max(rows, cols)), range(cols)) if rows >= cols else fmpq_mat(rows, cols)
+
+    def direction(self, rows: int, cols: int, properties: frozenset[str]) -> fmpq_mat:
+        """Return a matrix with those of the properties that are linear."""
+        if "diagonal" in properties:
+            return diagonal(self.random.choices(self.style.entries, k=rows))
+        A = self._free(rows, cols)
+        if properties & SYMMETRIC:
+            for i in range(rows):
+                for j in range(i):
+                    A[i, j] = A[j, i]
+        return A
+
+    def special(self, rows: int, cols: int) -> fmpq_mat:
+        """Return a matrix of a kind that meets common hypotheses or breaks hasty claims."""
+        kinds: list[Callable[[], fmpq_mat]] = [
+            lambda: self._free(rows, k := self.random.randrange(cols)) * self._free(k, cols),
+            lambda: self._free(rows, 1) * self._free(1, cols),
+            lambda: self._orthonormal(rows, cols),
+        ]
+        if rows == cols:
+            kinds += [
+                lambda: diagonal(self.random.choices(self.style.entries, k=rows)),
+                lambda: eye(rows) * self.random.choice(self.style.entries),
+                lambda: (A := self._free(rows, rows)) - A.transpose(),
+                lambda: self.direction(rows, rows, SYMMETRIC - {"diagonal"}),
+                lambda: projector(self._subspace(rows)),
+                lambda: self._idempotent(rows),
+                lambda: eye(rows) - 2 * self._idempotent(rows),
+                lambda: self._strictly_upper(rows),
+                lambda: eye(rows) + self._strictly_upper(rows),
+                lambda: (P := self._idempotent(rows)) * self._free(rows, rows) * (eye(rows) - P),
+            ]
+        return self.random.choice(kinds)()
+
+    def _aimed(self, rows: int, cols: int, properties: frozenset[str]) -> fmpq_mat:
+        """Return a matrix that is likely to have the properties."""
+        positive = properties & (POSITIVE | {"positive semidefinite"})
+        if properties & ORTHONORMAL and (positive or "idempotent" in properties):
+            return eye(rows)
+        if "diagonal" in properties or rows == cols == 1:
+            pool = (0, 1, -1) if properties & CURVED else self.style.entries
+            allowed = [x for x in pool if has(fmpq_mat(1, 1, [x]), properties)]
+            return diagonal(self.random.choices(allowed, k=rows))
+        if "idempotent" in properties:
+            symmetric = properties & SYMMETRIC
+            return projector(self._subspace(rows)) if symmetric else self._idempotent(rows)
+        if properties & ORTHONORMAL:
+            symmetric = properties & SYMMETRIC
+            return reflection(self._subspace(rows)) if symmetric else self._orthonormal(rows, cols)
+        if positive:
+            B = self._free(rows, rows) if self.random.random() < 0.6 else self._subspace(rows)
+            return B * B.transpose() + eye(rows) * int(bool(properties & FULL_RANK))
+        return self.direction(rows, cols, properties)
+
+    def _free(self, rows: int, cols: int) -> fmpq_mat:
+        return fmpq_mat(rows, cols, self.random.choices(self.style.entries, k=rows * cols))
+
+    def _subspace(self, n: int) -> fmpq_mat:
+        """Return up to n columns; the two extreme counts are the rarer ones."""
+        proper = n > 1 and self.random.random() < 0.7
+        k = self.random.randrange(1, n) if proper else self.random.choice((0, n))
+        return eye(n) if k == n else self._free(n, min(k, 8))
+
+    def _idempotent(self, n: int) -> fmpq_mat:
+        P = projector(self._subspace(n))
+        return P + P * self._free(n, n) * (eye(n) - P)
+
+    def _orthonormal(self, rows: int, cols: int) -> fmpq_mat:
+        """Reflect some signed coordinate axes. A wide matrix gets orthonormal rows."""
+        if rows < cols:
+            return self._orthonormal(cols, rows).transpose()
+        Q = fmpq_mat(rows, cols)
+        for j, i in enumerate(self.random.sample(range(rows), cols)):
+            Q[i, j] = self.random.choice((1, -1))
+        for _ in range(self.random.choice((0, 0, 1) if self.style is TINY else (1, 2))):
+            if v := self._free(rows, 1):
+                Q -= v * (v.transpose() * Q) * (2 / (v.transpose() * v)[0, 0])
+        return Q
+
+    def _strictly_upper(self, n: int) -> fmpq_mat:
+        A = self._free(n, n)
+        return fmpq_mat(n, n, [A[i, j] if i < j else 0 for i in range(n) for j in range(n)])
+
+
+def coordinates(rows: int, cols: int, properties: frozenset[str]) -> list[fmpq_mat]:
+    """Return a basis of the matrices that have the linear ones among the properties."""
+    basis = []
+    for i in range(rows):
+        for j in range(cols):
+            if ("diagonal" in properties and i != j) or (properties & SYMMETRIC and i > j):
+                continue
+            E = fmpq_mat(rows, cols)
+            E[i, j] = 1
+            if properties & SYMMETRIC:
+                E[j, i] = 1
+            basis.append(E)
+    return basis

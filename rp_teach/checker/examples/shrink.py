@@ -1,0 +1,124 @@
+"""Make a counterexample small enough to check by hand: first its sizes, then its entries."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+
+from flint import fmpq_mat
+
+from rp_teach.checker.examples.evaluate import Point
+from rp_teach.checker.examples.matrices import columns, eye
+from rp_teach.checker.examples.properties import GENERIC, SPECIAL, SYMMETRIC, TINY, Drawer, has
+from rp_teach.checker.examples.search import Failure, Search
+from rp_teach.checker.examples.solve import settle
+from rp_teach.checker.limits import OutOfTime, TooLarge
+
+WORK = 80_000  # for each of the two stages
+STYLES = (TINY, GENERIC, TINY, SPECIAL, TINY, GENERIC)
+
+
+def shrink(search: Search, failure: Failure) -> Failure:
+    """Return the simplest failure found. Each one passes the same checks as the first."""
+    with suppress(OutOfTime, TooLarge):
+        for stage in _smaller_sizes, _plainer_entries:
+            stop = search.meter.work + WORK
+            for better in stage(search, failure):
+                failure = better or failure
+                if search.meter.work > stop:
+                    break
+    return failure
+
+
+def _smaller_sizes(search: Search, failure: Failure) -> Iterator[Failure | None]:
+    """Yield the outcome of each attempt, going on from each success."""
+    # Where only special points fail, as with ranks, one size takes many more draws.
+    rounds = 6 if search.tried > 12 or search.conditions.on_values else 1
+    sizes, seen = failure.at.point.sizes, []
+    while untried := [smaller for smaller in _below(sizes) if smaller not in seen]:
+        seen.append(untried[0])
+        for style in STYLES * rounds:
+            at = search.example(untried[0], style)
+            found = search.test(at) if at else None
+            yield found
+            if found:
+                sizes = untried[0]
+                break
+
+
+def _below(sizes: dict[str, int]) -> Iterator[dict[str, int]]:
+    for cap in range(1, max(sizes.values(), default=1)):
+        yield {letter: min(n, cap) for letter, n in sizes.items()}
+    for letter, n in sizes.items():
+        for smaller in range(1, n):
+            yield sizes | {letter: smaller}
+
+
+def _plainer_entries(search: Search, failure: Failure) -> Iterator[Failure | None]:
+    conditions, drawer = search.conditions, Drawer(search.random, TINY)
+
+    def attempt(point: Point) -> Failure | None:
+        nonlocal failure
+        search.meter.spend(20 + sum(A.nrows() * A.ncols() for A in point.values.values()))
+        at = settle(conditions, point, drawer, search.meter)
+        if at and _clutter(at.point) < _clutter(failure.at.point) and (found := search.test(at)):
+            failure = found
+            return found
+        return None
+
+    for _ in range(12):  # a fresh start from tiny entries often beats editing large ones
+        if all(x in (0, 1, -1) for A in failure.at.point.values.values() for x in A.entries()):
+            break
+        at = search.example(failure.at.point.sizes, TINY)
+        yield attempt(at.point) if at else None
+    for _ in range(3):
+        before = failure
+        for name in conditions.declarations:
+            properties = conditions.properties(name)
+            for edit in _edits(failure.at.point.values[name]):
+                point = failure.at.point
+                A = _edited(point.values[name], edit, properties)
+                search.meter.spend(A.nrows() * A.ncols())
+                plainer = _weight(A) < _weight(point.values[name]) and has(A, properties)
+                yield attempt(replace(point, values=point.values | {name: A})) if plainer else None
+            for edit in _edits(failure.at.point.values[name]):
+                point = failure.at.point
+                if name in point.motion:
+                    dX = _edited(point.motion[name][0], edit, properties)
+                    plainer = _weight(dX) < _weight(point.motion[name][0])
+                    search.meter.spend(dX.nrows() * dX.ncols())
+                    motion = point.motion | {name: [dX]}
+                    yield attempt(replace(point, motion=motion)) if plainer else None
+        if failure is before:
+            break
+
+
+Edit = fmpq_mat | tuple[int, int, int]  # a whole new matrix, or a row, a column and a new entry
+
+
+def _edits(A: fmpq_mat) -> Iterator[Edit]:
+    rows, cols = A.nrows(), A.ncols()
+    yield A * 0
+    if rows >= cols and rows <= 256:
+        yield columns(eye(rows), range(cols))
+    yield from ((i, j, x) for i in range(rows) for j in range(cols) for x in (0, 1, -1, 2))
+
+
+def _edited(A: fmpq_mat, edit: Edit, properties: frozenset[str]) -> fmpq_mat:
+    if not isinstance(edit, tuple):
+        return edit
+    i, j, entry = edit
+    A = fmpq_mat(A)
+    A[i, j] = entry
+    if properties & SYMMETRIC:
+        A[j, i] = entry
+    return A
+
+
+def _weight(A: fmpq_mat) -> int:
+    """Score 0 below 1 below -1 below 2, and fractions above whole numbers."""
+    return sum(2 * int(abs(x.p) + 3 * (x.q - 1)).bit_length() + (x < 0) for x in A.entries())
+
+
+def _clutter(point: Point) -> int:
+    shown = [*point.values.values(), *(steps[0] for steps in point.motion.values())]
+    return sum(map(_weight, shown))

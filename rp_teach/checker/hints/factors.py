@@ -1,0 +1,75 @@
+"""Find the factor that a term has lost: read it off the examples, then recognise it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from itertools import combinations_with_replacement
+
+from flint import fmpq
+
+from rp_teach.checker import expr as ex
+from rp_teach.checker.examples.evaluate import Evaluator
+from rp_teach.checker.examples.exact import Exact, Undefined, Unknown
+from rp_teach.checker.expr import Equation, Expr
+from rp_teach.checker.hints.edits import Change, Place, term_name, times
+from rp_teach.checker.language import to_latex
+
+LARGEST_NUMBER = 64  # above or below the bar: a longer one is a coincidence, not a slip
+
+
+def lost_factor(
+    place: Place, other_side: Expr, points: Sequence[Evaluator], scalars: Sequence[Expr]
+) -> Iterator[Change]:
+    """Propose a number times at most two of the `scalars` or their reciprocals."""
+    if not place.is_term or place.node.op in ("colsp", "zero"):
+        return
+    without = Equation(place.replaced(ex.zero(place.node.shape)), other_side)
+    whole = Equation(place.replaced(place.node), other_side)
+    needed = []
+    for at in points:
+        try:
+            base = at.residual(without)
+            slope = at.residual(whole) - base
+            if slope.terms:
+                c = _ratio(-base, slope)
+                if not c:
+                    return
+                needed.append((at, c))
+        except (Undefined, Unknown):
+            continue
+    for shape in _shapes(scalars) if needed else ():
+        try:
+            numbers = {c / at.value(shape).rational()[0, 0] for at, c in needed}
+        except (Undefined, ZeroDivisionError):
+            continue
+        if len(numbers) == 1 and max(abs((c := numbers.pop()).p), c.q) <= LARGEST_NUMBER:
+            number = ex.number(Fraction(int(c.p), int(c.q)))
+            factor = number if shape.op == "number" else ex.scale(number, shape)
+            if factor.data not in (1, -1):
+                yield times(factor, place.node), _words(place, factor)
+
+
+def _words(place: Place, factor: Expr) -> Callable[[], str]:
+    return lambda: (
+        f"A factor is wrong: true if {term_name(place)} is multiplied by ${to_latex(factor)}$"
+    )
+
+
+def _ratio(A: Exact, B: Exact) -> fmpq | None:
+    """Return the rational c with A = c B, if there is one. B is not zero."""
+    monomial, part = next(iter(B.terms.items()))
+    if monomial not in A.terms:
+        return None
+    pairs = zip(A.terms[monomial].entries(), part.entries(), strict=True)
+    c = next(a / b for a, b in pairs if b)
+    return None if (A - Exact.scalar(c) * B).terms else c
+
+
+def _shapes(scalars: Sequence[Expr]) -> Iterator[Expr]:
+    atoms = [*scalars, *map(ex.inverse, scalars)]
+    yield ex.number(1)
+    yield from atoms
+    yield from (ex.scale(a, b) for a, b in combinations_with_replacement(atoms, 2))
+    for n in scalars:
+        if n.op == "size":  # the two conventions for a sample variance
+            fewer = ex.subtract(n, ex.number(1))
+            yield from (ex.scale(ex.inverse(n), fewer), ex.scale(ex.inverse(fewer), n))

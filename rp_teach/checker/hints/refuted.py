@@ -1,0 +1,131 @@
+"""Hints for a refuted step: a small change to its text, or one more given."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from rp_teach.checker import expr as ex
+from rp_teach.checker.decide import Direction, Question, constrained_gradient, decide, written
+from rp_teach.checker.examples import structure
+from rp_teach.checker.examples.conditions import Conditions
+from rp_teach.checker.examples.evaluate import Evaluator
+from rp_teach.checker.examples.exact import Undefined, Unknown
+from rp_teach.checker.examples.search import Search
+from rp_teach.checker.expr import Equation, Expr, ShapeError
+from rp_teach.checker.hints import edits, hypotheses
+from rp_teach.checker.hints.factors import lost_factor
+from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
+from rp_teach.checker.sentence import Sentence
+
+MAX_PLACES = 300  # in one side
+MAX_PROOFS = 4  # tried for each kind of hint
+WORK = 400_000  # of sifting, for each kind of hint
+
+
+def hints_for_refuted(
+    question: Question, refuted: Direction, deadline: float
+) -> tuple[Sentence, ...]:
+    hints: list[Sentence] = []
+    with suppress(OutOfTime, TooLarge, RecursionError):
+        hints += islice(_edited(question, refuted, Meter(deadline)), 1)
+    with suppress(OutOfTime, TooLarge, RecursionError):
+        for hint in _strengthened(question, refuted, Meter(deadline), mild_only=bool(hints)):
+            hints.append(hint)
+    return tuple(hints)
+
+
+def _agrees(at: Evaluator, claim: Equation) -> bool | None:
+    """Say whether the sides are equal at this point, or None if they cannot be compared."""
+    try:
+        return at.residual(claim).is_zero()
+    except (Undefined, Unknown):
+        return None
+
+
+def _edited(question: Question, refuted: Direction, meter: Meter) -> Iterator[Sentence]:
+    """Change the later line, where a slip is likelier, before the earlier one."""
+    claim = question.claim
+    points = list(Search(claim, question.givens, question.premises, meter).typical(3))
+    if refuted.failure and refuted.claim is claim:
+        points.append(Evaluator(refuted.failure.at.point, meter))
+    if all(_agrees(at, claim) is not False for at in points):
+        return  # the fault is in what the step cancels or assumes, not in its algebra
+    proofs = 0
+    for repaired, side, words in _changes(question, points, meter):
+        agreements = (_agrees(at, repaired) for at in points)
+        if repaired.left == repaired.right or False in agreements:
+            continue
+        if _proved(replace(question, claim=repaired), meter.deadline):
+            yield Sentence(words().replace(edits.SIDE, f"the {side} side") + ".", written(repaired))
+        if (proofs := proofs + 1) == MAX_PROOFS:
+            return
+
+
+def _changes(
+    question: Question, points: list[Evaluator], meter: Meter
+) -> Iterator[tuple[Equation, str, Callable[[], str]]]:
+    """Yield each changed claim, the side that was changed, and words for the change."""
+    claim, everything = question.claim, list(structure.nodes(question.equations))
+    scalars = [ex.size(letter) for letter in structure.letters(everything)]
+    scalars += dict.fromkeys(e for e in everything if e.op == "variable" and e.is_scalar)
+    for name, side, other in ("right", claim.right, claim.left), ("left", claim.left, claim.right):
+
+        def factors(place: edits.Place, other: Expr = other) -> Iterator[edits.Change]:
+            return lost_factor(place, other, points, scalars[:8])
+
+        places = list(islice(edits.places(side), MAX_PLACES))
+        for kind in edits.transposes, edits.signs, edits.swaps, factors, edits.exponents:
+            for place in places:
+                for new, words in kind(place):
+                    meter.spend(30 + 10 * len(place.above))
+                    if meter.work > WORK:
+                        return
+                    with suppress(ShapeError):
+                        sides = place.replaced(new), other
+                        repaired = Equation(*sides[:: 1 if name == "left" else -1])
+                        yield repaired, name, words
+
+
+def _strengthened(
+    question: Question, refuted: Direction, meter: Meter, mild_only: bool
+) -> Iterator[Sentence]:
+    assert refuted.failure is not None
+    proofs = 0
+    for candidates in islice(hypotheses.candidates(question), 1 if mild_only else None):
+        found = 0
+        for words, givens in candidates:
+            stronger = replace(question, givens=givens)
+            if meter.work > WORK or proofs == MAX_PROOFS or found == 2:
+                return
+            if constrained_gradient(stronger) or not _promising(stronger, refuted, meter):
+                continue
+            proofs += 1
+            if _proved(stronger, meter.deadline):
+                found += 1
+                yield Sentence(f"A given may be missing: true if {words}.")
+        if found:
+            return
+
+
+def _promising(question: Question, refuted: Direction, meter: Meter) -> bool:
+    """Say whether stronger givens shut out the counterexample, yet leave something to claim."""
+    assert refuted.failure is not None
+    claim, at = refuted.claim, refuted.failure.at
+    meter.spend(500)
+    declared = {name: question.givens.declarations[name] for name in at.point.values}
+    added = question.givens.hypotheses[len(refuted.givens.hypotheses) :]
+    if Conditions(declared, added, order=refuted.search.conditions.order).hold(at):
+        return False
+    search = Search(claim, question.givens, refuted.premises, meter)
+    trivial = not any(side.op == "zero" or side.data == 0 for side in (claim.left, claim.right))
+    for point in search.typical(3):
+        if search.test(point):
+            return False
+        with suppress(Undefined, Unknown):
+            trivial = trivial and not point.value(claim.left).terms
+    return bool(refuted.premises) or not trivial and not search.quick()
+
+
+def _proved(question: Question, deadline: float) -> bool:
+    return decide(question, deadline, briefly=True).proved

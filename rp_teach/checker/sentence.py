@@ -1,0 +1,18 @@
+"""Words with formulas in them."""
+
+from __future__ import annotations
+
+
+class Sentence(str):
+    """Plain text that can also be typeset: it is made from words with `$...$` around formulas.
+
+    `latex` is a formula that goes with it, such as the claim that a hint has repaired.
+    """
+
+    parts: tuple[str, ...]  # words and formulas in turn
+    latex: str
+
+    def __new__(cls, marked: str, latex: str = "") -> Sentence:
+        sentence = super().__new__(cls, marked.replace("$", ""))
+        sentence.parts, sentence.latex = tuple(marked.split("$")), latex
+        return sentence

@@ -1,0 +1,1 @@
+"""A verdict as plain text and as typeset HTML. Both show the same facts."""
