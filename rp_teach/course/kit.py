@@ -118,7 +118,7 @@ class Derivation(Question):
             raise ValueError(f"{self.name}: give either a goal, or `without` and/or `at_most`")
 
     def statement(self) -> str:
-        return f"{super().statement()}\n\n{self._task().statement()}"
+        return f"{super().statement()}\n\n{self.task().statement()}"
 
     def check(self, answer: str) -> None:
         """Check a chain of steps typed in LaTeX."""
@@ -127,9 +127,10 @@ class Derivation(Question):
     def mark(self, answer: Answer, check: Check, rng: np.random.RandomState) -> Mark:
         from rp_teach.course.derivation import mark_derivation
 
-        return mark_derivation(answer.value(), self._task())
+        return mark_derivation(answer.value(), self.task())
 
-    def _task(self) -> Task:
+    def task(self) -> Task:
+        """Return the derivation with this student's numbers filled in."""
         return Task(
             given=[self.fill(given) for given in self.given],
             start=self.fill(self.start),

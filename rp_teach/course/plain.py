@@ -81,12 +81,18 @@ def decode(data: Any) -> Any:
             import pandas as pd
 
             values = np.asarray(decode(values))
-            return pd.DataFrame(values, decode(index), decode(columns)).infer_objects()
+            return pd.DataFrame(values, _labels(index), _labels(columns)).infer_objects()
         case ["series", values, index]:
             import pandas as pd
 
-            return pd.Series(np.asarray(decode(values)), decode(index))
+            return pd.Series(np.asarray(decode(values)), _labels(index))
     raise ValueError("not plain data")
+
+
+def _labels(data: Any) -> Any:
+    import pandas as pd
+
+    return pd.Index(list(decode(data)))  # From a list, tuples make a MultiIndex again.
 
 
 def _shaped(entries: np.ndarray, shape: list[int]) -> np.ndarray:

@@ -1,0 +1,213 @@
+"""Marking one submission. The master's checks run here, where the submission cannot reach."""
+
+import contextlib
+import io
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
+from typing import Any
+
+from rp_teach.course.answers import Answer, LocalAnswer
+from rp_teach.course.kit import Check, Derivation, Question, Written, random_state
+from rp_teach.course.marks import BLANK, MARKED, WAITING, Mark, NoResult
+from rp_teach.course.master import SEED, WRITTEN_STUB, Item, Master, grade_id, role
+from rp_teach.course.sandbox import Sandbox
+from rp_teach.course.session import RemoteAnswer, Session
+
+CORRUPT = "corrupt file"
+WRONG_ASSIGNMENT = "wrong assignment"
+MISSING = "missing"
+GRADER_ERROR = "grader error"
+
+MOST_CELLS = 2000
+LONGEST_SHOWN = 20_000
+
+
+@dataclass(frozen=True)
+class QuestionResult:
+    """While the status is WAITING, `earned` is only what is certain so far."""
+
+    kind: str
+    statement: str
+    points: float
+    earned: float
+    status: str
+    message: str
+    answer: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    """A submission's marks, or in `failure` the reason why it has none."""
+
+    questions: dict[str, QuestionResult] = field(default_factory=dict)
+    failure: str = ""
+    notes: list[str] = field(default_factory=list)
+    troubles: list[str] = field(default_factory=list)  # The statuses of cells that hit a limit.
+    seed: str = ""  # The one in the file, which may be another student's.
+
+
+@dataclass(frozen=True)
+class _Cell:
+    is_code: bool
+    source: str
+    names: frozenset[str]  # Its grade id and its cell id. Either may have been lost.
+
+
+def mark_submission(master: Master, seed: str, key: str, content: bytes, box: Sandbox) -> Result:
+    """Mark a notebook as the student with this seed. The secret `key` draws the test inputs."""
+    try:
+        cells, assignment = _read(content)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return Result(failure=CORRUPT, notes=["the file is not a readable notebook"])
+    if assignment not in (None, master.name):
+        return Result(failure=WRONG_ASSIGNMENT, notes=[f"the file is {assignment!s:.60}"])
+    code = {number: cell.source for number, cell in enumerate(cells, 1) if cell.is_code}
+    found = SEED.search("\n".join(code.values()))
+    try:
+        with contextlib.closing(Session(box, code)) as session:
+            questions, errors = _mark_running(master, seed, key, cells, session)
+    except Exception as error:  # One submission must not stop the rest, nor get a false zero.
+        return Result(failure=GRADER_ERROR, notes=[f"{type(error).__name__}: {error}"[:300]])
+    limits = {n: e.status for n, e in errors.items() if e.status not in (MARKED, BLANK)}
+    notes = [f"cell {number}: {status}" for number, status in limits.items()]
+    return Result(questions, "", notes[:10], sorted({*limits.values()}), found[1] if found else "")
+
+
+def mark_reference(master: Master, seed: str) -> dict[str, QuestionResult]:
+    """Mark the master's own solutions for one seed, in this process."""
+    items = master.items(seed)
+    names: dict[str, Any] = {"__name__": "__main__"}
+    usual, Question.on_check = Question.on_check, lambda check: None
+    try:
+        for cell in master.seeded(seed).cells:
+            if role(cell) in ("locked", "answer", "test"):
+                with contextlib.redirect_stdout(io.StringIO()):
+                    exec(cell.source, names)
+    finally:
+        Question.on_check = usual
+    return _mark_items(items, seed, lambda name: LocalAnswer(names[name]))
+
+
+def _read(content: bytes) -> tuple[list[_Cell], Any]:
+    """Take the cells' text and no more, so that faults elsewhere in the file cost nothing."""
+    notebook = json.loads(content)
+    if not isinstance(notebook["cells"], list) or len(notebook["cells"]) > MOST_CELLS:
+        raise ValueError("not a list of cells")
+    cells = [
+        _Cell(
+            cell["cell_type"] == "code",
+            "".join(cell["source"]).encode(errors="replace").decode(),
+            frozenset({str(cell.get("id")), str(_inside(cell, "nbgrader", "grade_id"))}),
+        )
+        for cell in notebook["cells"]
+    ]
+    return cells, _inside(notebook, "rp_teach", "assignment")
+
+
+def _inside(node: dict[str, Any], section: str, name: str) -> Any:
+    with contextlib.suppress(LookupError, TypeError):
+        return node["metadata"][section][name]
+
+
+def _mark_running(
+    master: Master, seed: str, key: str, cells: list[_Cell], session: Session
+) -> tuple[dict[str, QuestionResult], dict[int, NoResult]]:
+    items, homes = master.items(seed), master.answer_cells()
+
+    def cells_for(name: str) -> list[int]:
+        sets_it = re.compile(rf"^(def\s+{name}\b|{name}\s*=)", re.MULTILINE)
+        return [
+            number
+            for number, cell in enumerate(cells, 1)
+            if homes[name] in cell.names or (cell.is_code and sets_it.search(cell.source))
+        ]
+
+    session.start()
+    errors = dict(session.errors)
+    results = _mark_items(items, key, lambda name: RemoteAnswer(session, name, cells_for(name)))
+    for name, item in items.items():
+        if isinstance(item.question, Written):
+            mark, answer = _mark_written(master, name, cells)
+            results[name] = _result(item, mark, answer)
+        elif not results[name].answer:
+            numbers = {n for c in item.visible + item.hidden for n in cells_for(c.answer.name)}
+            source = "\n\n".join(cells[number - 1].source for number in sorted(numbers))
+            results[name] = replace(results[name], answer=source[:LONGEST_SHOWN])
+    return {name: results[name] for name in items}, errors
+
+
+def _mark_items(
+    items: dict[str, Item], key: str, answer: Callable[[str], Answer]
+) -> dict[str, QuestionResult]:
+    """Run every visible check before any hidden one.
+
+    Once the submission has seen a hidden input, no text of its making may reach the feedback.
+    """
+
+    def run(name: str, checks: list[Check], group: str) -> list[Mark]:
+        return [
+            check.mark(answer(check.answer.name), random_state(key, name, group, str(number)))
+            for number, check in enumerate(checks)
+        ]
+
+    automatic = {n: item for n, item in items.items() if not isinstance(item.question, Written)}
+    visible = {name: run(name, item.visible, "visible") for name, item in automatic.items()}
+    typed = dict.fromkeys(automatic, "")
+    for name, item in automatic.items():
+        if isinstance(item.question, Derivation) and item.visible:
+            with contextlib.suppress(NoResult):
+                typed[name] = str(answer(item.visible[0].answer.name).value())
+    results = {}
+    for name, item in automatic.items():
+        marks = visible[name] + [_veiled(mark) for mark in run(name, item.hidden, "hidden")]
+        weights = [check.weight for check in item.visible + item.hidden]
+        results[name] = _result(item, _combine(marks, weights), typed[name])
+    return results
+
+
+def _veiled(mark: Mark) -> Mark:
+    outcome = "passed" if mark.credit == 1 else "failed"
+    return Mark(mark.credit, f"A further check, which is not in your copy, {outcome}.", mark.status)
+
+
+def _combine(marks: list[Mark], weights: list[float]) -> Mark:
+    if marks[0].status == BLANK and not any(mark.credit for mark in marks):
+        return Mark(0, "No answer.", BLANK)
+    credit = sum(mark.credit * weight for mark, weight in zip(marks, weights, strict=True))
+    statuses = [mark.status for mark in marks if mark.status not in (MARKED, BLANK)]
+    message = "\n\n".join(dict.fromkeys(mark.message for mark in marks))
+    return Mark(credit / sum(weights), message, statuses[0] if statuses else MARKED)
+
+
+def _mark_written(master: Master, name: str, cells: list[_Cell]) -> tuple[Mark, str]:
+    """Take the answer cell, and any cells that the student added straight after it."""
+    own = next(cell for cell in master.notebook.cells if grade_id(cell) == name)
+    first = next((i for i, c in enumerate(cells) if c.names & {name, own.get("id")}), None)
+    if first is None:
+        return Mark(0, "The answer cell is gone, so your instructor will look.", WAITING), ""
+    theirs = {x for c in master.notebook.cells for x in (c.get("id"), grade_id(c), c.source)}
+    added = takewhile(lambda c: theirs.isdisjoint({c.source, *c.names}), cells[first + 1 :])
+    text = "\n\n".join(cell.source for cell in [cells[first], *added])
+    if not (text := text.replace(WRITTEN_STUB, "").strip()):
+        return Mark(0, "No answer.", BLANK), ""
+    return Mark(0, "", WAITING), text
+
+
+def _result(item: Item, mark: Mark, answer: str) -> QuestionResult:
+    return QuestionResult(
+        kind=type(item.question).__name__,
+        statement=item.question.statement(),
+        points=item.points,
+        earned=round(mark.credit * item.points, 2),
+        status=mark.status,
+        message=_printable(mark.message),
+        answer=_printable(answer),
+    )
+
+
+def _printable(text: str) -> str:
+    cut = "\n\n[cut short: the rest is in the notebook]" if len(text) > LONGEST_SHOWN else ""
+    return text[:LONGEST_SHOWN].encode(errors="replace").decode() + cut

@@ -1,0 +1,71 @@
+"""The program inside the sandbox. It runs cells and hands back plain data, a JSON line each time.
+
+A submission can rewrite all of this. That gains it nothing: no test and no mark is in here.
+"""
+
+import json
+import os
+import sys
+from typing import Any
+
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+from rp_teach.course import plain
+from rp_teach.course.kit import Question
+
+
+class _Shell(InteractiveShell):
+    """Understands a notebook's magics, and spends no time on output that nobody reads."""
+
+    def enable_gui(self, gui: Any = None) -> None:
+        pass
+
+    def showtraceback(self, *arguments: Any, **options: Any) -> None:
+        pass
+
+
+def _limit(memory: int, file_size: int, threads: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (file_size, file_size))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (128, 128))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+        if threads:  # Counted by user, so it means this submission only in a namespace.
+            resource.setrlimit(resource.RLIMIT_NPROC, (threads, threads))
+        os.nice(5)
+
+
+def _serve(shell: InteractiveShell, request: dict[str, Any]) -> dict[str, Any]:
+    if "cell" in request:
+        shell.run_cell(request["cell"], silent=True).raise_error()
+        return {"value": None}
+    if request["name"] not in shell.user_ns:
+        return {"undefined": True}
+    value = shell.user_ns[request["name"]]
+    if "arguments" in request:
+        value = value(*plain.decode(request["arguments"]))
+    return {"value": plain.encode(value)}
+
+
+def main() -> None:
+    _limit(*map(int, sys.argv[1:]))
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nothing, stream)
+    Question.on_check = lambda check: None
+    shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
+    for line in requests:
+        try:
+            reply = json.dumps(_serve(shell, json.loads(line)))
+        except BaseException as error:  # sys.exit() in a cell ends that cell only.
+            reply = json.dumps({"error": type(error).__name__, "text": str(error)[:500]})
+        replies.write(reply.encode() + b"\n")
+        replies.flush()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,122 @@
+"""The command that starts a submission's process, inside bubblewrap unless it is trusted."""
+
+import os
+import shutil
+import site
+import subprocess
+import sys
+import sysconfig
+from dataclasses import dataclass
+from pathlib import Path
+
+import rp_teach
+
+MEGABYTE = 2**20
+SCRATCH_MB = 64
+MOST_THREADS = 128
+
+_PACKAGE = Path(rp_teach.__file__).resolve().parent
+_SYSTEM = ["/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/zoneinfo"]
+_SYSTEM += ["/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives"]
+_MATERIALS = ["notebooks", "book", "docs"]
+_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL")}
+
+
+@dataclass(frozen=True)
+class Limits:
+    """What one submission may use. A step is one cell, or one call of a student's function."""
+
+    step_seconds: float = 30
+    total_seconds: float = 300
+    memory_mb: int = 2048
+    processes: int = 16
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """How to run submissions. The `private` paths stay hidden, wherever they lie."""
+
+    limits: Limits = Limits()
+    private: tuple[Path, ...] = ()
+    trusted: bool = False
+
+    def command(self) -> list[str]:
+        threads = 0 if self.trusted else MOST_THREADS
+        limits = [self.limits.memory_mb * MEGABYTE, SCRATCH_MB * MEGABYTE, threads]
+        runner = [sys.executable, "-P", "-m", "rp_teach.course.runner", *map(str, limits)]
+        return runner if self.trusted else [*self._bubblewrap(), *runner]
+
+    def environment(self, scratch: str) -> dict[str, str]:
+        """Return the process's variables. In the sandbox, none is the instructor's."""
+        shared = _ONE_THREAD | {"MPLBACKEND": "agg", "PYTHONUTF8": "1", "PYTHONHASHSEED": "0"}
+        if self.trusted:
+            return dict(os.environ) | shared | {"IPYTHONDIR": scratch}
+        found = [*_site_packages(), _PACKAGE.parent]
+        path = {"PYTHONPATH": os.pathsep.join(map(str, found))}
+        return shared | path | {"HOME": "/tmp", "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
+
+    def require(self) -> None:
+        """Raise ValueError unless submissions can be run as promised."""
+        if self.trusted:
+            return
+        problem = "bubblewrap (Linux only; the package `bubblewrap`) is not installed"
+        if shutil.which("bwrap"):
+            trial = subprocess.run(
+                self.command(), input="", capture_output=True, text=True, env=self.environment("")
+            )
+            if trial.returncode == 0:
+                return
+            problem = f"bubblewrap (0.8 or later is needed) failed: {trial.stderr.strip()[-300:]}"
+        raise ValueError(
+            f"There is no sandbox here: {problem}. Without one, a submission can read and change "
+            "all your files. Pass --trusted to grade anyway."
+        )
+
+    def _bubblewrap(self) -> list[str]:
+        """Start from an empty file system, and add only what Python needs, read-only."""
+        size = str(SCRATCH_MB * MEGABYTE)
+        words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user"]
+        words += ["--disable-userns", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"]
+        words += ["--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]
+        words += ["--size", size, "--tmpfs", "/tmp", "--size", size, "--tmpfs", "/dev/shm"]
+        shown = _needed()
+        mounts = {path: ["--ro-bind", str(path), str(path)] for path in shown}
+        covered = []
+        for secret in (path.resolve() for path in [*self.private, *_installed_materials(shown)]):
+            for path in shown:
+                if secret.exists() and secret.is_relative_to(path.resolve()):
+                    place = path / secret.relative_to(path.resolve())
+                    cover = ["--tmpfs"] if secret.is_dir() else ["--ro-bind", os.devnull]
+                    mounts[place] = [*cover, str(place)]
+                    covered += [place] if secret.is_dir() else []
+        for place in sorted(mounts):  # A folder comes before what is mounted inside it.
+            words += mounts[place]
+        for place in [*covered, "/dev", "/"]:
+            words += ["--remount-ro", str(place)]
+        return [*words, "--chdir", "/tmp"]
+
+
+def _site_packages() -> list[Path]:
+    folders = map(Path, [*site.getsitepackages(), site.getusersitepackages()])
+    return [folder for folder in folders if str(folder) in sys.path]
+
+
+def _needed() -> list[Path]:
+    """List the parts of Python. Never a whole prefix or checkout: masters may lie in those."""
+    paths = [*map(Path, _SYSTEM), _PACKAGE, Path(sysconfig.get_path("stdlib")), *_site_packages()]
+    for prefix in map(Path, [sys.prefix, sys.base_prefix]):
+        paths += [prefix / name for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
+    program = Path(sys.executable)
+    while program.is_symlink():
+        program = Path(os.path.normpath(program.parent / program.readlink()))
+        paths += [program.parent, program.parent.parent / "lib"]
+    present = {path for path in paths if path.exists()}
+    return sorted(path for path in present if present.isdisjoint(path.parents))
+
+
+def _installed_materials(shown: list[Path]) -> list[Path]:
+    """Find the masters and the book in each copy of the package that the sandbox could see."""
+    copies = [_PACKAGE, _PACKAGE.parent]
+    for folder in shown:
+        copies += [folder / "rp_teach", *folder.glob("python*/*-packages/rp_teach")]
+    return [copy / name for copy in copies for name in [*_MATERIALS, ".git"]]

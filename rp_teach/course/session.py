@@ -1,0 +1,174 @@
+"""A submission that is running, seen from outside: cells go in, and plain data comes out."""
+
+import contextlib
+import json
+import subprocess
+import tempfile
+import threading
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import psutil
+
+from rp_teach.course import plain
+from rp_teach.course.answers import failure
+from rp_teach.course.marks import DEAD_KERNEL, MARKED, OVER_LIMIT, TIME_OUT, NoResult
+from rp_teach.course.sandbox import MEGABYTE, Sandbox
+
+LARGEST_REPLY_MB = 16
+
+
+class _Process:
+    """One process, and a thread that ends it when it goes past a limit."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self._limits = sandbox.limits
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        self._child = psutil.Popen(
+            sandbox.command(),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            cwd=self._scratch.name,
+            env=sandbox.environment(self._scratch.name),
+        )
+        self._deadline = float("inf")
+        self._breach: NoResult | None = None
+        self._closed = threading.Event()
+        self._watcher = threading.Thread(target=self._watch, daemon=True)
+        self._watcher.start()
+
+    def exchange(self, request: dict[str, Any], seconds: float) -> dict[str, Any]:
+        """Return the decoded reply. After NoResult, the process is of no further use."""
+        sent = json.dumps(request).encode() + b"\n"
+        self._deadline, line = time.monotonic() + seconds, b""
+        with contextlib.suppress(OSError):
+            self._child.stdin.write(sent)
+            self._child.stdin.flush()
+            line = self._child.stdout.readline(LARGEST_REPLY_MB * MEGABYTE)
+        self._deadline = float("inf")
+        if len(line) == LARGEST_REPLY_MB * MEGABYTE:
+            raise NoResult(f"Your result is larger than {LARGEST_REPLY_MB} MB.", OVER_LIMIT)
+        try:
+            reply = json.loads(line)
+            return {**reply, "value": plain.decode(reply.get("value"))}
+        except Exception:  # No bytes, or any bytes at all.
+            raise self._breach or NoResult("The kernel died.", DEAD_KERNEL) from None
+
+    def close(self) -> None:
+        self._closed.set()
+        self._watcher.join()
+        self._kill()
+        for pipe in (self._child.stdin, self._child.stdout):
+            with contextlib.suppress(OSError):
+                pipe.close()
+        self._child.wait()
+        self._scratch.cleanup()
+
+    def _family(self) -> list[psutil.Process]:
+        try:
+            return [self._child, *self._child.children(recursive=True)]
+        except psutil.Error:
+            return []
+
+    def _kill(self) -> None:
+        for process in self._family():
+            with contextlib.suppress(psutil.Error):
+                process.kill()
+
+    def _watch(self) -> None:
+        while not self._closed.wait(0.1):
+            family, memory = self._family(), 0
+            for process in family:
+                with contextlib.suppress(psutil.Error):
+                    memory += process.memory_info().rss
+            if time.monotonic() > self._deadline:
+                self._breach = NoResult("Your code ran out of time.", TIME_OUT)
+            elif len(family) > self._limits.processes:
+                self._breach = NoResult("Your code started too many processes.", OVER_LIMIT)
+            elif memory > self._limits.memory_mb * MEGABYTE:
+                self._breach = _out_of_memory()
+            if self._breach:
+                return self._kill()
+
+
+def _out_of_memory() -> NoResult:
+    return NoResult("Your code ran out of memory.", OVER_LIMIT)
+
+
+class Session:
+    """Runs a notebook's cells. A cell that ends the process is left out, and the rest run anew."""
+
+    def __init__(self, sandbox: Sandbox, cells: dict[int, str]) -> None:
+        self.errors: dict[int, NoResult] = {}  # By cell number.
+        self._sandbox, self._cells = sandbox, dict(cells)
+        self._process: _Process | None = None
+        self._seconds_left = sandbox.limits.total_seconds
+
+    def start(self) -> None:
+        """Run the cells, unless they have been run in a process that is still alive."""
+        while self._process is None and self._seconds_left > 0:
+            self._process = _Process(self._sandbox)
+            self._exchange({"cell": ""}, starting=True)
+            for number, source in list(self._cells.items()):
+                try:
+                    self._exchange({"cell": source})
+                except NoResult as error:
+                    self.errors.setdefault(number, error)
+                    if self._process is None:
+                        del self._cells[number]
+                        break
+
+    def ask(self, request: dict[str, Any]) -> dict[str, Any]:
+        self.start()
+        return self._exchange(request)
+
+    def close(self) -> None:
+        if self._process:
+            self._process.close()
+        self._process = None
+
+    def _exchange(self, request: dict[str, Any], starting: bool = False) -> dict[str, Any]:
+        if self._process is None:
+            raise NoResult("Your notebook as a whole ran out of time.", TIME_OUT)
+        began = time.monotonic()
+        seconds = 120 if starting else min(self._sandbox.limits.step_seconds, self._seconds_left)
+        try:
+            reply = self._process.exchange(request, seconds)
+        except NoResult as error:
+            self.close()
+            if starting:  # No code of the student's has run, so this is no fault of theirs.
+                raise RuntimeError(f"Python did not start ({error.status})") from error
+            raise
+        finally:
+            self._seconds_left -= 0 if starting else time.monotonic() - began
+        if reply.get("error") == "MemoryError":
+            raise _out_of_memory()
+        if "error" in reply:
+            raise failure(str(reply["error"]), str(reply.get("text")))
+        return reply
+
+
+@dataclass(frozen=True)
+class RemoteAnswer:
+    """A name in a session, and the numbers of the cells that should have set it."""
+
+    session: Session
+    name: str
+    cells: list[int]
+
+    def value(self) -> Any:
+        return self._ask({})
+
+    def call(self, arguments: list[Any]) -> Any:
+        return self._ask({"arguments": plain.encode(arguments)})
+
+    def _ask(self, request: dict[str, Any]) -> Any:
+        reply = self.session.ask({"name": self.name} | request)
+        if "undefined" not in reply:
+            return reply["value"]
+        for number in self.cells:
+            if error := self.session.errors.get(number):
+                raise error
+        raise NoResult(f"Your notebook does not set `{self.name}`.", MARKED)

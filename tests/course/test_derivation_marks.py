@@ -1,0 +1,141 @@
+"""Each accepted derivation has a plausible neighbour that must not be."""
+
+import pytest
+
+from rp_teach.checker.verdict import Verdict
+from rp_teach.course import Assignment, derivation
+from rp_teach.course.marks import MARKED, WAITING
+
+START, GOAL = "(I_n + 2P)^T (I_n + 3P)", "I_n + 11P"
+ONE, TWO = "(I_n + 2P)(I_n + 3P)", "I_n + 2P + 3P + 6P^2"
+PROJECTOR = ["P : n x n, symmetric, idempotent", "A : n x n, invertible"]
+
+
+def mark(text, given=PROJECTOR, start=START, **details):
+    details = details or {"goal": GOAL}
+    question = Assignment("s").derivation("q", "", given=given, start=start, **details)
+    return derivation.mark_derivation(text, question.task())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{START} = {ONE} = {TWO} = {GOAL}",
+        f"{GOAL} = {TWO} = {START}",
+        f"= {TWO} = {GOAL}",
+        f"{ONE} = {TWO} = 11P + I",
+        f"{START} = I + 2P + 3P + 6P = {GOAL}",
+        rf"{START} = {TWO} \\ {GOAL} = {TWO}",
+        rf"{START} = {GOAL} \\ {START} = {TWO} = {GOAL}",
+        rf"P^T P = P \\ {START} = I + 2P' + 3P + 6P'P = {GOAL}",
+        rf"\begin{{align}} (I+2P)'(I+3P) &= {TWO} \\ &\stackrel{{(a)}}{{=}} I+11P \end{{align}}",
+        rf"\begin{{aligned}} &= {TWO} \\ &= {GOAL} \end{{aligned}}",
+    ],
+)
+def test_every_correct_form_earns_full_marks(text):
+    assert mark(text).credit == 1
+
+
+@pytest.mark.parametrize(
+    "given, start, middle, goal",
+    [
+        (["A : m x n"], "(A^T A)^T", "A^T (A^T)^T", "A^T A"),
+        (["A : m x n", "V : m x m, symmetric"], "(A^T V A)^T", "A^T V^T A", "A^T V A"),
+        (["A : m x n, full column rank"], "(I - A(A'A)^{-1}A')A", "A - A(A'A)^{-1}A'A", "0 A"),
+        (["A : n x n", "B : n x n"], "(A+B)(A-B) + B B", "AA - AB + BA - BB + BB", "AA - AB + BA"),
+        (["P : n x n, idempotent"], "(I_n - P) P", "P - P^2", "0"),
+        (
+            ["x : n x 1", "A : n x n"],
+            r"\operatorname{tr}(A x x')",
+            r"\operatorname{tr}(x'Ax)",
+            "x'Ax",
+        ),
+    ],
+)
+def test_working_that_ends_one_tidy_up_from_the_goal_is_real(given, start, middle, goal):
+    assert mark(f"{start} = {middle} = {goal}", given, start, goal=goal).credit == 1
+    assert mark(f"{start} = {goal}", given, start, goal=goal).credit == 0
+
+
+DISGUISES = ["{}", "{} + 0", "1 ({})", "I ({})", "(({})^T)^T", "{} + P - P", "({}) A A^{{-1}}"]
+DISGUISES += ["2({0}) - ({0})", r"\frac{{n}}{{n}} ({})", "0 A + {}"]
+
+
+@pytest.mark.parametrize("disguise", DISGUISES)
+def test_the_question_copied_back_earns_nothing_however_it_is_padded(disguise):
+    start, goal = disguise.format(START), disguise.format(GOAL)
+    for text in [f"{START} = {start}", f"{START} = {start} = {GOAL}", f"{START} = {goal} = {GOAL}"]:
+        result = mark(text)
+        assert (result.credit, result.status) == (0, MARKED), text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        START,
+        GOAL,
+        f"{GOAL} = {GOAL}",
+        f"{START} = (3P + I)^0 (2P + I)' (3P + I) = 11P + I = {GOAL}",
+        f"{START} = {GOAL} = {TWO} = {GOAL}",
+        rf"Z := {START} \\ {START} = Z = {GOAL}",
+        "P P = P",
+        "(I + 5P)^T (I + P) = I + 5P + 2P^2 + 5P = I + 12P",
+        "(I + 4P)^T (I + P) = I + 4P + P + 4P^2 = I + 9P",  # Another student's, and correct.
+        "nonsense \\undefined",
+        42,
+    ],
+)
+def test_a_bare_jump_or_another_derivation_earns_nothing(text):
+    result = mark(text)
+    assert (result.credit, result.status) == (0, MARKED)
+
+
+def test_padding_that_only_the_givens_remove_earns_nothing_without_the_instructor():
+    result = mark(f"{START} = {START} + P^2 - P = {GOAL}")
+    assert (result.credit, result.status) == (0, WAITING)
+
+
+def test_the_steps_before_the_first_wrong_one_earn_credit():
+    wrong = "I_n + 5P"
+    results = [
+        mark(f"{START} = {wrong} = {TWO} = {GOAL}"),
+        mark(f"{START} = {ONE} = {wrong} = {GOAL}"),
+        mark(f"{START} = {ONE} = {TWO} = {wrong}"),
+    ]
+    assert [result.credit for result in results] == pytest.approx([0, 1 / 3, 2 / 3])
+    assert "Step 3 is false" in results[2].message and "P = " in results[2].message
+    assert mark(f"{START} = {ONE} = {TWO}").credit == pytest.approx(2 / 3)
+    assert "Step 2 cannot be read" in mark(f"{START} = {ONE} = B").message
+
+
+def test_an_undecided_step_goes_to_the_instructor(monkeypatch):
+    monkeypatch.setattr(derivation, "judge_equation", lambda *a, **k: Verdict("undecided"))
+    assert mark(f"{START} = {TWO} = {GOAL}").status == WAITING
+    assert mark(f"{ONE} = {TWO} = {GOAL}").status == WAITING
+
+
+def test_a_proof_by_equivalent_equations_is_not_given_zero():
+    assert mark(rf"{START} = {GOAL} \iff {TWO} = {GOAL} \iff 6P^2 = 6P").status == WAITING
+
+
+def test_with_no_goal_the_last_line_must_have_the_form():
+    task = {"given": ["A : m x n", "X : n x p", "B : p x q"], "without": ["kron"], "working": 0}
+    start = r"(B^T \otimes A) \operatorname{vec}(X)"
+    assert mark(rf"{start} = \operatorname{{vec}}(AXB)", start=start, **task).credit == 1
+    assert mark(r"\operatorname{vec}(AXB)", start=start, **task).credit == 1
+    assert mark(rf"{start} = {start} + 0", start=start, **task).credit == 0
+    assert mark(rf"Z := {start} \\ {start} = Z", start=start, **task).credit == 0
+    assert mark(f"{START} = {TWO} = {GOAL}", at_most=1).credit == 1
+    assert 0 < mark(f"{START} = {ONE} = I + 5P + 6PP", at_most=1).credit < 1
+
+
+def test_a_chain_of_equations_is_marked_too():
+    given = ["A : n x n, invertible", "X : n x n", "B : n x n"]
+    start, goal = "A X - 2B = 0", "X = 2 A^{-1} B"
+    chain = rf"{start} \iff A^{{-1}} (A X - 2B) = 0 \iff {goal}"
+    assert mark(chain, given, start, goal=goal).credit == 1
+    assert mark(rf"{start} \iff 2 A X = 4B \iff {goal}", given, start, goal=goal).credit == 0
+
+
+def test_a_string_that_is_not_raw_is_explained():
+    assert "Put `r` before" in mark("P^\top = P").message
