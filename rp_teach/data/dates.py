@@ -31,8 +31,8 @@ _SPELLINGS = [
         (None, "month", _MONTH + _GAP + _YEAR),
         (None, "month", _YEAR + _LOOSE + _NAME),
         (None, "month", _NAME + _LOOSE + _SHORT_YEAR),
-        (None, "month", rf"{_YEAR}[- :]?q(?P<q>[1-4])"),
-        (None, "month", rf"q(?P<q>[1-4])[- ]?{_YEAR}"),
+        (None, "quarter", rf"{_YEAR}[- :]?q(?P<q>[1-4])"),
+        (None, "quarter", rf"q(?P<q>[1-4])[- ]?{_YEAR}"),
         (None, "day", _YEAR + r"(?P<m>\d\d)(?P<d>\d\d)"),
         (None, "day", _YEAR + _GAP + _MONTH + _GAP + _DAY),
         (None, "day", _YEAR + _GAP + _NAME + _GAP + _DAY),
@@ -69,7 +69,7 @@ def readings(text: str) -> dict[str | None, Reading]:
 
 
 def precision(text: str) -> str | None:
-    """Return "day", "month", "year" or "serial" (a spreadsheet's day number), or None."""
+    """Return "day", "month", "quarter", "year", "serial" (a spreadsheet's day count) or None."""
     return next((reading.precision for reading in readings(text).values()), None)
 
 

@@ -114,7 +114,7 @@ def _read_table(
         units = "percent"
     columns = table.columns()
     table.check_rows(list(columns.values()))
-    columns = _select(columns, wanted)
+    columns = _without_words(table, columns) if wanted is None else _select(columns, wanted)
     index = parse_dates(
         [row.cell(table.date_column) for row in table.rows],
         lambda i: table.sheet.place(table.rows[i]),
@@ -127,9 +127,14 @@ def _read_table(
     return to_decimal(written, numbers.percent, units, table.sheet.hides_percent).sort_index()
 
 
-def _select(columns: dict[str, int], wanted: Sequence[str] | None) -> dict[str, int]:
-    if wanted is None:
-        return columns
+def _without_words(table: Table, columns: dict[str, int]) -> dict[str, int]:
+    words = [name for name, j in columns.items() if table.holds_words(j)]
+    if words:
+        logger.warning("Left out the columns %s, which hold words and no numbers.", words)
+    return {name: j for name, j in columns.items() if name not in words}
+
+
+def _select(columns: dict[str, int], wanted: Sequence[str]) -> dict[str, int]:
     names = [wanted] if isinstance(wanted, str) else list(wanted)
     unknown = [name for name in names if name not in columns]
     if unknown or not names:

@@ -13,7 +13,7 @@ _SUMMARY_WORDS = re.compile(
     r"|skew\w*|kurt\w*|summe|mittelwert|moyenne)\b",
     re.I,
 )
-_UNIT_WORDS = re.compile(r"[(\[]?(in )?(%|percent|pct|decimals?)[)\]]?", re.I)
+_UNIT_WORDS = re.compile(r"[(\[]?(in )?(-|%|percent|pct|decimals?)[)\]]?", re.I)
 _SAMPLE_ROWS = 60
 
 
@@ -67,6 +67,11 @@ class Table:
                     f"name at {self.sheet.place(header)}."
                 )
         return self._distinct([names[j] for j in used], used, header)
+
+    def holds_words(self, j: int) -> bool:
+        """Say whether column j holds remarks or labels, and nothing that was once a number."""
+        cells = [row.cell(j) for row in self.rows if row.cell(j).lower() not in MISSING_WORDS]
+        return bool(cells) and all(cell[0].isalpha() for cell in cells)
 
     def check_rows(self, columns: list[int]) -> None:
         """Refuse a row that holds returns and no date, or that has lost some of its fields."""
@@ -183,11 +188,16 @@ def _last_header(rows: list[Row], data: Row, date_column: int) -> Row | None:
     width = len(_values(data, date_column))
     for row in reversed(rows):
         names = _values(row, date_column)
-        if all(_UNIT_WORDS.fullmatch(name) or name.lower() in MISSING_WORDS for name in names):
-            continue
-        if 2 * len(names) >= width and not _holds_returns(row, date_column):
+        if 2 * len(names) >= width and _are_names(names) and not _holds_returns(row, date_column):
             return row
     return None
+
+
+def _are_names(cells: list[str]) -> bool:
+    """Tell names from the row of units that may stand under them."""
+    if len(cells) > 1 and len(set(cells)) == 1:
+        return False
+    return not all(_UNIT_WORDS.fullmatch(cell) or cell.lower() in MISSING_WORDS for cell in cells)
 
 
 def _holds_returns(row: Row, date_column: int) -> bool:

@@ -70,6 +70,8 @@ LAYOUTS = {
     "a note within": [*lines()[:9], "# revised from here on", *lines()[9:]],
     "header again": [*lines()[:9], lines()[0], *lines()[9:]],
     "units row": [lines()[0], ",%,%,%", *lines()[1:]],
+    "dashes for units": [lines()[0], "-,-,-,-", *lines()[1:]],
+    "a column of remarks": [lines()[0] + ",note", *(line + ",ok" for line in lines()[1:])],
     "footer": [*lines(), "Average,0.5,0.6,0.7", "", "Source: me", "2024-05-01"],
     "newest first": [lines()[0], *lines()[:0:-1]],
     "shuffled": [lines()[0], *lines()[1::2], *lines()[2::2]],

@@ -1,0 +1,121 @@
+"""`rp-teach fit`: fit the estimator to a file of returns and print the summary."""
+
+import argparse
+import warnings
+from pathlib import Path
+
+import pandas as pd
+
+from rp_teach.data.cells import as_text
+from rp_teach.data.dates import ORDERS
+from rp_teach.data.excess import excess_returns, rate_columns
+from rp_teach.data.returns import read_returns
+from rp_teach.data.selection import between, drop_missing
+from rp_teach.data.units import DIVISORS
+from rp_teach.model.estimator import fit
+from rp_teach.model.result import FitWarning
+from rp_teach.model.weights import NAMES
+
+DEFAULT_FACTORS = 3
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the command's options."""
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, text, Excel or zip")
+    add = parser.add_argument_group("reading the file").add_argument
+    add("--units", choices=DIVISORS, help="needed unless the file settles it")
+    add("--table", help="which table: its number, or words from its title (default: the first)")
+    add("--columns", nargs="+", metavar="NAME", help="the assets to fit (default: all)")
+    add("--date-order", choices=ORDERS, help="for dates such as 01/02/2003")
+    add("--start", metavar="DATE", help="the first year, month or day to use, such as 1963-07")
+    add("--end", metavar="DATE", help="the last year, month or day to use")
+    add("--drop", choices=["months", "assets"], help="what to leave out where returns are missing")
+
+    rate = parser.add_argument_group("excess returns (--risk-free or --excess is required)")
+    kind = rate.add_mutually_exclusive_group(required=True)
+    kind.add_argument("--risk-free", type=Path, metavar="FILE", help="subtract this file's rate")
+    kind.add_argument("--excess", action="store_true", help="the returns are already excess")
+    rate.add_argument("--risk-free-units", choices=DIVISORS, help="as --units, for the rate's file")
+    rate.add_argument("--risk-free-column", metavar="NAME", help="default: RF, or the only column")
+
+    add = parser.add_argument_group("the model").add_argument
+    add("-k", "--n-factors", type=int, metavar="K", help=f"default: {DEFAULT_FACTORS}")
+    add("--eta", type=float, default=10, help="eta = 1 + gamma; 0 is PCA (default: 10)")
+    add("--weight", choices=NAMES, default="identity", help="the matrix V (default: identity)")
+    add("--no-certify", action="store_true", help="skip the proof of the global minimum")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--save-factors", type=Path, metavar="CSV", help="write the factors, in decimals")
+    add("--save-loadings", type=Path, metavar="CSV", help="write the loadings")
+    add("--overwrite", action="store_true", help="replace output files that exist")
+
+
+def run(args: argparse.Namespace) -> int:
+    """Read, fit, print and save. The status is 1 if the fit did not converge."""
+    _check_outputs(args)
+    X = _read_panel(args)
+    K = min(DEFAULT_FACTORS, *X.shape) if args.n_factors is None else args.n_factors
+    with warnings.catch_warnings(action="ignore", category=FitWarning):  # The summary has them.
+        result = fit(X, K, args.eta, args.weight, certify=not args.no_certify)
+    print(f"Decimal excess returns from {X.index[0].date()} to {X.index[-1].date()}\n")
+    print(result.summary())
+    if args.save_factors:
+        result.factors.to_csv(args.save_factors, encoding="utf-8-sig")
+    if args.save_loadings:
+        loadings = result.loadings.rename(index=as_text).rename_axis("asset")
+        loadings.to_csv(args.save_loadings, encoding="utf-8-sig")
+    return 0 if result.converged else 1
+
+
+def _check_outputs(args: argparse.Namespace) -> None:
+    """Refuse, before any work, to write where something would be lost."""
+    outputs = [path for path in (args.save_factors, args.save_loadings) if path]
+    inputs = [path for path in (args.file, args.risk_free) if path]
+    if len({str(path.resolve()).casefold() for path in outputs}) < len(outputs):
+        raise ValueError("--save-factors and --save-loadings name the same file.")
+    for path in outputs:
+        if path.is_dir() or not path.parent.is_dir():
+            raise ValueError(f"Cannot write {path}: give a file name in a folder that exists.")
+        if path.exists() and any(map(path.samefile, inputs)):
+            raise ValueError(f"{path} is an input file. Save under another name.")
+        if path.exists() and not args.overwrite:
+            raise ValueError(f"{path} exists. Choose another name, or pass --overwrite.")
+
+
+def _read_panel(args: argparse.Namespace) -> pd.DataFrame:
+    if args.excess and (args.risk_free_units or args.risk_free_column):
+        raise ValueError("--risk-free-units and --risk-free-column need --risk-free.")
+    table = int(args.table) if args.table and args.table.isdecimal() else args.table
+    X = read_returns(
+        args.file, args.units, table=table, columns=args.columns, date_order=args.date_order
+    )
+    rates = [name for name in X if name in rate_columns(X) or name == args.risk_free_column]
+    if rates and not args.columns:
+        print(f"Left out {', '.join(rates)}: the risk-free rate is not an asset.")
+        X = X.drop(columns=rates)
+    X = _complete(between(X, args.start, args.end), args.drop)
+    return X if args.excess else excess_returns(X, _read_rate(args, table))
+
+
+def _read_rate(args: argparse.Namespace, table: int | str | None) -> pd.DataFrame:
+    is_same = args.risk_free.samefile(args.file)
+    try:
+        return read_returns(
+            args.risk_free,
+            args.risk_free_units or (args.units if is_same else None),
+            table=table if is_same else None,
+            columns=args.risk_free_column,
+            date_order=args.date_order,
+        )
+    except ValueError as error:
+        message = str(error).replace("--units", "--risk-free-units")
+        raise ValueError(message.replace("--columns", "--risk-free-column")) from None
+
+
+def _complete(X: pd.DataFrame, drop: str | None) -> pd.DataFrame:
+    kept = drop_missing(X, drop)
+    if len(kept) < len(X):
+        print(f"Dropped {len(X) - len(kept)} of {len(X)} dates for missing returns.")
+    if dropped := [name for name in X if name not in kept]:
+        print(f"Dropped {len(dropped)} assets for missing returns: {', '.join(dropped)}.")
+    return kept

@@ -1,0 +1,172 @@
+"""Test the estimator in and out of sample."""
+
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rp_teach.model.estimator import fit
+from rp_teach.model.inputs import checked_count, checked_eta, checked_n_factors, checked_returns
+from rp_teach.model.result import Fit, FitWarning
+from rp_teach.model.weights import weight_matrix
+from rp_teach.pricing.measures import IDIOSYNCRATIC
+from rp_teach.pricing.panels import check_choice, checked_panel, checked_window
+from rp_teach.pricing.rolling import Backtest, roll, score_table, with_progress
+from rp_teach.pricing.validation import Setting, Validation, compare, follow_leader
+
+PORTFOLIOS = ("loadings", "pricing")
+
+
+def evaluate(
+    X: Any,
+    n_factors: int | Iterable[int],
+    eta: float | Iterable[float] = 10,
+    weight: Any = "identity",
+    window: int = 240,
+    *,
+    portfolio: str = "loadings",
+    idiosyncratic: str = "pooled",
+    validation: int = 60,
+    certify: bool = True,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Return `sharpe`, `rms_alpha` and `idiosyncratic`, both `in_sample` and `out_of_sample`.
+
+    The Sharpe ratio is per period; the other two are in percent.
+
+    Args:
+        X: Decimal excess returns, (T, N), with the earliest month first.
+        n_factors: K, or a list of values to choose from.
+        eta: The weight on pricing errors, eta = 1 + gamma, or a list of values to choose from.
+            With a list, each month uses the pair with the best Sharpe ratio out of sample
+            before that month, and the row `in_sample` uses the pair that leads at the end.
+        weight: V, as in `fit`. A named weight is estimated anew in each window. A matrix is used
+            in every window, so it must not have been estimated from the months being tested.
+        window: How many months each estimate uses.
+        portfolio: The weights that turn returns into factors: "loadings" for Q, or "pricing"
+            for V Q (Q'VQ)^-1. They agree when V = I.
+        idiosyncratic: "pooled" divides the sum of residual variances by the sum of variances.
+            "mean_ratio" averages the assets' own ratios.
+        validation: With a list, how many months after the first window only inform the choice.
+        certify: Whether to prove each window's fit to be the global minimum.
+        progress: Whether a run of more than two seconds shows a progress bar.
+    """
+    check_choice(idiosyncratic, "idiosyncratic", IDIOSYNCRATIC)
+    study = _study(X, n_factors, eta, weight, window, portfolio, certify, validation)
+    tests = study.run(progress)
+    best = compare(tests)
+    whole = fit(study.panel.to_numpy(), best.n_factors, best.eta, study.weight, certify=certify)
+    F = factor_returns(study.panel.to_numpy(), whole, portfolio)
+    return score_table(study.panel, F, follow_leader(tests, study.validation), idiosyncratic)
+
+
+def backtest(
+    X: Any,
+    n_factors: int | Iterable[int],
+    eta: float | Iterable[float] = 10,
+    weight: Any = "identity",
+    window: int = 240,
+    *,
+    portfolio: str = "loadings",
+    validation: int = 60,
+    certify: bool = True,
+    progress: bool = True,
+) -> Backtest:
+    """Return month by month what `evaluate` sums up as `out_of_sample`. eta = 1 + gamma."""
+    study = _study(X, n_factors, eta, weight, window, portfolio, certify, validation)
+    return follow_leader(study.run(progress), study.validation)
+
+
+def validate(
+    X: Any,
+    n_factors: int | Iterable[int],
+    eta: float | Iterable[float] = 10,
+    weight: Any = "identity",
+    window: int = 240,
+    *,
+    portfolio: str = "loadings",
+    certify: bool = True,
+    progress: bool = True,
+) -> Validation:
+    """Score every pair of K and eta = 1 + gamma out of sample. The arguments are `evaluate`'s."""
+    return compare(_study(X, n_factors, eta, weight, window, portfolio, certify).run(progress))
+
+
+def factor_returns(X: Any, fitted: Fit, portfolio: str = "loadings") -> Any:
+    """Return the (T, K) returns of the portfolios that stand in for a fit's factors.
+
+    With V != I the fitted factors are no portfolio's returns, so tests use these in their place.
+    """
+    check_choice(portfolio, "portfolio", PORTFOLIOS)
+    return X @ fitted.portfolio_weights(portfolio)
+
+
+@dataclass(frozen=True, eq=False)
+class _Study:
+    """The checked arguments of a rolling test."""
+
+    panel: pd.DataFrame
+    settings: list[Setting]
+    weight: str | np.ndarray
+    window: int
+    portfolio: str
+    certify: bool
+    validation: int
+
+    def run(self, progress: bool) -> dict[Setting, Backtest]:
+        """Test every setting, and sum up the windows' warnings in one."""
+        notes: list[str] = []
+        with warnings.catch_warnings(action="ignore", category=FitWarning):
+            tests = {setting: self._test(setting, progress, notes) for setting in self.settings}
+        if notes:
+            warnings.warn(f"{len(notes)} fits warned. The first: {notes[0]}", FitWarning, 3)
+        return tests
+
+    def _test(self, setting: Setting, progress: bool, notes: list[str]) -> Backtest:
+        X, (K, eta) = self.panel.to_numpy(), setting
+
+        def factors_for(t: int) -> np.ndarray:
+            where = f"In the window before {self.panel.index[t]}"
+            try:
+                past = fit(X[t - self.window : t], K, eta, self.weight, certify=self.certify)
+            except ValueError as error:
+                raise ValueError(f"{where}: {error}") from error
+            notes.extend(f"{where}: {note}" for note in past.notes[:1])
+            return factor_returns(X[t - self.window : t + 1], past, self.portfolio)
+
+        label = f"K = {K}, eta = {eta:g} ({self.settings.index(setting) + 1}/{len(self.settings)})"
+        months = with_progress(range(self.window, len(X)), progress, label)
+        return roll(self.panel, self.window, factors_for, months)
+
+
+def _study(
+    X: Any,
+    n_factors: Any,
+    eta: Any,
+    weight: Any,
+    window: int,
+    portfolio: str,
+    certify: bool,
+    validation: int | None = None,
+) -> _Study:
+    check_choice(portfolio, "portfolio", PORTFOLIOS)
+    panel, returns = checked_panel(X), checked_returns(X)
+    Ks = sorted({checked_n_factors(K, returns) for K in _listed(n_factors, "n_factors")})
+    etas = sorted({checked_eta(value) for value in _listed(eta, "eta")})
+    settings = [(K, value) for K in Ks for value in etas]
+    is_choice = validation is not None and len(settings) > 1
+    held_back = checked_count(validation, "validation", 2) if is_choice else 0
+    window = checked_window(window, len(panel), Ks[-1], held_back)
+    # The windows are plain arrays, so a labelled matrix is put in the assets' order here.
+    weight = weight if isinstance(weight, str) else weight_matrix(X, weight)
+    return _Study(panel, settings, weight, window, portfolio, certify, held_back)
+
+
+def _listed(value: Any, name: str) -> list[Any]:
+    values = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    if not values:
+        raise ValueError(f"{name} is empty. Give one value, or a list of values to choose from.")
+    return values
