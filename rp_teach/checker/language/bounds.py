@@ -9,6 +9,9 @@ from rp_teach.checker.language.errors import PastLimit
 
 MAX_CHARACTERS = 50_000  # in one claim, display or given
 MAX_GIVENS = 500
+MAX_EXPANSIONS = 5_000  # of a document's own commands, in one display
+MAX_FILE_BYTES = 5_000_000
+MAX_FILES = 500  # that one document takes in
 MAX_BRACKETS = 50  # open at once
 MAX_DEPTH = 150  # operations inside one another, definitions included
 MAX_NODES = 200_000  # symbols and operations, with definitions written out

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from rp_teach.checker.expr import Equation, Givens, Shape
+from rp_teach.checker.expr import Declaration, Equation, Givens, Shape
 from rp_teach.checker.language.equations import (
     define,
     equation_of,
@@ -195,15 +195,18 @@ class _Chains:
             (link.left, link.right) if link.sign.kind == "DEFINES" else (link.right, link.left)
         )
         name, _ = read_head(head, self.text, link.sign.start)
-        if name in self.givens.declarations:
-            message = f"{name} is declared as a variable, so it cannot be defined as well"
-            raise IllFormed(message, self.text, head[0].start, head[-1].end)
         if name in self.givens.definitions:
             return False
-        tree = parse(body, self.text, self.givens, link.sign.start)
+        others = {key: value for key, value in self.givens.declarations.items() if key != name}
+        givens = replace(self.givens, declarations=others)
+        tree = parse(body, self.text, givens, link.sign.start)
+        expr = expression_of(tree, self.text, givens)
+        declared = self.givens.declarations.get(name)
+        if declared and not _says_only_shape(declared, expr.shape, givens):
+            message = f"{name} is a variable of the givens, so it cannot be defined as well"
+            raise IllFormed(message, self.text, head[0].start, head[-1].end)
         source = f"{self.quote(head)} := {self.quote(body)}".replace("\n", " ")
-        expr = expression_of(tree, self.text, self.givens)
-        self.givens = define(head, expr, self.text, source, self.givens)
+        self.givens = define(head, expr, self.text, source, givens)
         return True
 
     def conclude(
@@ -268,6 +271,13 @@ class _Chains:
         return steps
 
 
+def _says_only_shape(declared: Declaration, shape: Shape, givens: Givens) -> bool:
+    equations = [*givens.definitions.values(), *givens.hypotheses]
+    is_used = any(declared.variable in side.walk() for q in equations for side in (q.left, q.right))
+    is_used |= any(declared.variable.data in names for names in givens.parameters.values())
+    return declared.variable.shape == shape and not declared.properties and not is_used
+
+
 def _is_zero(side: Sequence[Token]) -> bool:
     return [token.value for token in side] == ["0"]
 
@@ -288,16 +298,22 @@ def _joined(links: Sequence[_Link]) -> list[Token]:
     return tokens
 
 
-def read_display(text: str, givens: Givens, by_line: bool = True) -> Display:
+def read_display(
+    text: str, givens: Givens, by_line: bool = True, defining: bool = False
+) -> Display:
     """Read a text that may hold only definitions. Never raises: an error becomes a step.
 
     With `by_line`, text that has no `\\\\` may start a new equation on each line.
+    With `defining`, the first `=` of each statement is read as `:=`.
     """
     try:
         chains = _Chains(text, givens, by_line)
     except IllFormed as error:
         return Display([Step("unreadable", givens, error.line, text, error=error)], givens)
     for statement in chains.layout.statements:
+        first = next((i for i, token in enumerate(statement) if token.kind in SIGNS), 0)
+        if defining and statement[first].kind == "EQUALS":
+            statement[first] = replace(statement[first], kind="DEFINES")
         chains.read(statement)
     return Display(chains.tagged_steps(), chains.givens)
 

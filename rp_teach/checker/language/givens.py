@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from graphlib import CycleError, TopologicalSorter
+from typing import NamedTuple
 
 from rp_teach.checker import expr as e
 from rp_teach.checker.expr import Declaration, Equation, Givens
@@ -41,6 +42,14 @@ class _Hypothesis:
     text: str
 
 
+class Outline(NamedTuple):
+    """A given, the name to which it gives a shape or a definition, and the names that it uses."""
+
+    text: str
+    name: str | None
+    uses: set[str]
+
+
 def split_givens(lines: Iterable[str] | str) -> list[str]:
     """Return the single givens. A string may hold several, parted by semicolons or lines."""
     found = []
@@ -69,12 +78,24 @@ def _classify(text: str) -> Declared | _Definition | _Hypothesis:
     raise IllFormed(f"a given has one of the forms {forms}", text, 0, len(text))
 
 
-def introduced(given: str) -> list[str]:
-    """Return the names to which one given gives a shape or a definition."""
+def _as_declared(declaration: Declaration) -> Declared | _Definition | _Hypothesis:
+    name, shape = declaration.variable.data, declaration.variable.shape
+    text = ", ".join([f"{name} : {e.describe(shape)}", *sorted(declaration.properties)])
+    return Declared((Token("NAME", name, 0, len(name)),), shape, declaration.properties, text)
+
+
+def outline(given: str) -> list[Outline]:
+    """Say what a given is about, without reading its mathematics. `A, B : ...` is two givens."""
     item = _classify(given)
-    if isinstance(item, Declared):
-        return [name.name for name in item.names] if item.shape else []
-    return [item.name] if isinstance(item, _Definition) else []
+    if isinstance(item, _Definition):
+        return [Outline(given, item.name, _mentioned(item.body))]
+    if isinstance(item, _Hypothesis):
+        return [Outline(given, None, _mentioned(token for part in item.parts for token in part))]
+    rest = given[item.names[-1].end :]
+    return [
+        Outline(name + rest, name, set()) if item.shape else Outline(name + rest, None, {name})
+        for name in (token.name for token in item.names)
+    ]
 
 
 def _declarations(items: list[Declared]) -> dict[str, Declaration]:
@@ -157,15 +178,22 @@ def _equations(item: _Hypothesis, givens: Givens) -> list[Equation]:
     return [equation_of(left, right, item.text, givens, item.text) for left, right in pairs]
 
 
-def read_givens(lines: Iterable[str] | str) -> Givens:
-    """Read givens such as "V : N x N, symmetric", "M := I_T - P" and "A G A = A"."""
-    items = [_classify(text) for text in split_givens(lines)]
+def read_givens(lines: Iterable[str] | str, known: Givens | None = None) -> Givens:
+    """Read givens such as "V : N x N, symmetric", "M := I_T - P" and "A G A = A".
+
+    `known` holds variables and sizes that were declared in some other way than by text.
+    """
+    known = known or Givens()
+    items = [_as_declared(declaration) for declaration in known.declarations.values()]
+    items += [_classify(text) for text in split_givens(lines)]
     definitions = _in_order([item for item in items if isinstance(item, _Definition)])
     hypotheses = [item for item in items if isinstance(item, _Hypothesis)]
     declarations = _declarations([item for item in items if isinstance(item, Declared)])
 
     parts = [item.body for item in definitions] + [p for item in hypotheses for p in item.parts]
-    sizes = size_letters((token for part in parts for token in part), Givens(declarations))
+    sizes = size_letters(
+        (token for part in parts for token in part), Givens(declarations, sizes=known.sizes)
+    )
     for letter in sizes & declarations.keys():  # "n : scalar" beside "A : n x n" is that size.
         declaration = declarations[letter]
         if declaration.variable.is_scalar and declaration.properties <= _TRUE_OF_SIZES:

@@ -15,6 +15,7 @@ _PIECE = re.compile(
     r"""
       %[^\n]*
     | \\\\\*?(?:\[\s*-?[\d.]+\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?      # a row's end, as in \\[2pt]
+    | (?P<kern>\\m?(?:kern|skip)\s*-?[\d.]+\s*[a-z]{2})
     | \\(?:tag|operatorname|hspace)\*
     | \\[A-Za-z]+ | \\.
     | <=> | ==> | => | <= | >= | != | == | := | =: | \|\|
@@ -57,6 +58,8 @@ def _from_unicode(character: str) -> list[str]:
 
 def _words(match: re.Match[str]) -> list[str]:
     word = match.group()
+    if match.lastgroup == "kern":
+        return [" "]
     if match.lastgroup:
         script = unicodedata.normalize("NFKC", word).replace("−", "-")
         return ["^" if match.lastgroup == "raised" else "_", "{", *script, "}"]
