@@ -59,20 +59,14 @@ class Direction:
     failure: Failure | None = None
 
     def try_proof(self, deadline: float, effort: int, explain: bool) -> None:
-        # A step between equations needs the list of inverses, which comes with the explanation.
-        explain = explain or bool(self.premises)
         self.attempt = prove(
             self.claim, self.givens, self.premises, deadline, effort=effort, explain=explain
         )
 
     @property
-    def unjustified(self) -> list[Expr]:
+    def unjustified(self) -> tuple[Expr, ...]:
         """The inverses that a step between equations applies without knowing that they exist."""
-        if not self.premises or not self.attempt:
-            return []
-        granted = structure.nodes([*self.premises, *self.givens.hypotheses])
-        known = {node.args[0] for node in granted if node.op == "inverse"}
-        return [matrix for matrix in self.attempt.inverses if matrix not in known]
+        return self.attempt.inverses if self.attempt and self.premises else ()
 
     @property
     def derived(self) -> bool:
@@ -90,10 +84,7 @@ class Direction:
         A corner of the identity has every property, so it serves unless something more is asked.
         """
         asked = self.premises or self.givens.hypotheses or (self.attempt and self.attempt.inverses)
-        partial = structure.contains([self.claim], "log", "sqrt", "size_power") or any(
-            node.op == "inverse" and structure.contains([Equation(node, node)], "add", "zero")
-            for node in structure.nodes([self.claim])
-        )
+        partial = structure.contains([self.claim], "log", "sqrt", "size_power")
         return bool(self.search.obstacle) and not (asked or partial) and self.search.shapes_fit()
 
 

@@ -32,6 +32,7 @@ def proved(question: Question, outcome: Outcome) -> Verdict:
     return Verdict(
         "proved",
         scope=FIXED_SIZES if fixed else EVERY_SIZE,
+        conditional=bool(inverses) or structure.contains(question.equations, "log", "sqrt"),
         used=tuple(dict.fromkeys(given for a in attempts for given in _listed(a.used))),
         assumed=tuple(map(Sentence, dict.fromkeys(inverses))),
         proof=tuple(proof),
@@ -41,7 +42,7 @@ def proved(question: Question, outcome: Outcome) -> Verdict:
 
 def _listed(givens: Givens) -> list[Sentence]:
     declared = [
-        f"${name}$ : {', '.join(sorted(declaration.properties))}"
+        f"${name}$ : {declaration.text.rpartition(' : ')[2]}"
         for name, declaration in givens.declarations.items()
     ]
     defined = [f"${name} := {to_latex(e.right)}$" for name, e in givens.definitions.items()]

@@ -54,6 +54,7 @@ class Verdict:
     reason: str = ""  # ill-formed or undecided: why
     place: str = ""  # ill-formed: the source line, and a caret under the fault
     scope: str = ""  # proved: "for every size", unless the givens fix sizes
+    conditional: bool = False  # proved: the sides may not be defined everywhere
     used: tuple[Sentence, ...] = ()  # proved: the givens that the proof needs
     assumed: tuple[Sentence, ...] = ()  # proved: what is taken to be invertible
     proof: tuple[Sentence, ...] = ()
@@ -95,7 +96,7 @@ class Verdict:
         count = len(self.parts)
         if self:
             subject = {0: "Proved", 2: "Both steps proved"}.get(count, f"All {count} steps proved")
-            return f"{subject} {self.scope}"
+            return f"{subject} {self.scope}" + ", wherever both sides exist" * self.conditional
         if not count:
             return "Refuted by an exact example" if self.example else self.status.capitalize()
         bad = [step for step in self.parts if not step]
@@ -158,6 +159,7 @@ def combined(steps: Sequence[Verdict], text: str) -> Verdict:
         text,
         parts[0].line,
         scope=FIXED_SIZES if any(step.scope == FIXED_SIZES for step in parts) else EVERY_SIZE,
+        conditional=any(step.conditional for step in parts),
         used=tuple(dict.fromkeys(given for step in parts for given in step.used)),
         assumed=tuple(dict.fromkeys(inverse for step in parts for inverse in step.assumed)),
         proof=tuple(line for step in parts for line in step.proof),

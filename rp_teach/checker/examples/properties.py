@@ -71,6 +71,14 @@ class Drawer:
 
     def draw(self, rows: int, cols: int, properties: frozenset[str]) -> fmpq_mat:
         """Return a matrix with the properties, or the identity's corner if chance gives none."""
+        if self.style is TINY and max(rows, cols) > 12:  # only a corner, so that it can be read
+            A = fmpq_mat(rows, cols)
+            for i in range(min(rows, cols) if properties & FULL_RANK else 0):
+                A[i, i] = 1
+            for i, row in enumerate(self.draw(min(rows, 3), min(cols, 3), properties).tolist()):
+                for j, entry in enumerate(row):
+                    A[i, j] = entry
+            return A
         for _ in range(8):
             if self.random.random() < self.style.special:
                 A = self.special(rows, cols)

@@ -1,5 +1,6 @@
 """Make a counterexample small enough to check by hand: first its sizes, then its entries."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -21,7 +22,7 @@ def shrink(search: Search, failure: Failure) -> Failure:
     """Return the simplest failure found. Each one passes the same checks as the first."""
     with suppress(OutOfTime, TooLarge):
         for stage in _smaller_sizes, _plainer_entries:
-            stop = search.meter.work + WORK
+            stop = search.meter.work + WORK * (3 if search.conditions.on_values else 1)
             for better in stage(search, failure):
                 failure = better or failure
                 if search.meter.work > stop:
@@ -33,15 +34,16 @@ def _smaller_sizes(search: Search, failure: Failure) -> Iterator[Failure | None]
     """Yield the outcome of each attempt, going on from each success."""
     # Where only special points fail, as with ranks, one size takes many more draws.
     rounds = 6 if search.tried > 12 or search.conditions.on_values else 1
-    sizes, seen = failure.at.point.sizes, []
-    while untried := [smaller for smaller in _below(sizes) if smaller not in seen]:
-        seen.append(untried[0])
-        for style in STYLES * rounds:
-            at = search.example(untried[0], style)
+    sizes, attempts = failure.at.point.sizes, Counter[tuple[int, ...]]()
+    while untried := [s for s in _below(sizes) if attempts[tuple(s.values())] < rounds]:
+        smaller = min(untried, key=lambda s: attempts[tuple(s.values())])
+        attempts[tuple(smaller.values())] += 1
+        for style in STYLES:
+            at = search.example(smaller, style)
             found = search.test(at) if at else None
             yield found
             if found:
-                sizes = untried[0]
+                sizes = smaller
                 break
 
 

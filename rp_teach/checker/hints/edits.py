@@ -73,28 +73,28 @@ def _instead(old: Expr, new: Expr, what: str) -> Change:
 def transposes(place: Place) -> Iterator[Change]:
     node = place.node
     if node.op == "transpose":
-        yield _instead(node, node.args[0], "A transpose too many")
+        yield _instead(node, node.args[0], "Drop a transpose")
     elif not node.is_scalar and place.parent != "transpose" and node.op not in ("scale", "colsp"):
-        yield _instead(node, ex.transpose(node), "A transpose is missing")
+        yield _instead(node, ex.transpose(node), "Add a transpose")
 
 
 def signs(place: Place) -> Iterator[Change]:
     if place.is_term and place.node.op != "colsp":
-        words = "A sign is wrong: true if {} changes sign"
+        words = "Check a sign: true if {} changes sign"
         yield times(ex.number(-1), place.node), lambda: words.format(term_name(place))
 
 
 def swaps(place: Place) -> Iterator[Change]:
-    node, what = place.node, "Factors are in the wrong order"
+    node, what = place.node, "Swap the order of factors"
     if node.op == "kron":
         yield _instead(node, ex.kron(*reversed(node.args)), what)
     elif node.op == "matmul":
-        orders = [list(reversed(node.args))] if len(node.args) > 3 else []
+        orders = []
         for i, j in sorted(combinations(range(len(node.args)), 2), key=lambda p: p[1] - p[0]):
             order = list(node.args)
             order[i], order[j] = order[j], order[i]
             orders.append(order)
-        for order in orders:
+        for order in orders + [list(reversed(node.args))] * (len(node.args) > 3):
             with suppress(ShapeError):
                 yield _instead(node, ex.matmul(*order), what)
 
@@ -102,10 +102,10 @@ def swaps(place: Place) -> Iterator[Change]:
 def exponents(place: Place) -> Iterator[Change]:
     node, is_square = place.node, place.node.shape[0] == place.node.shape[1]
     if node.op == "inverse":
-        yield _instead(node, node.args[0], "An inverse too many")
+        yield _instead(node, node.args[0], "Drop an inverse")
     elif node.op in ("variable", "named", "add", "det") and is_square and place.parent != "inverse":
-        yield _instead(node, ex.inverse(node), "An inverse is missing")
+        yield _instead(node, ex.inverse(node), "Add an inverse")
     if node.is_scalar and node.op in ("variable", "number", "det") and place.above:
         dets = [part.args[0] for part in place.above[0][0].walk() if part.op == "det"]
         for letter in sorted({letter for A in dets for letter in A.shape[0].letters}):
-            yield _instead(node, ex.size_power(node, ex.size(letter)), "A power is missing")
+            yield _instead(node, ex.size_power(node, ex.size(letter)), "Add a power")

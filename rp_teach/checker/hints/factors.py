@@ -50,7 +50,7 @@ def lost_factor(
 
 def _words(place: Place, factor: Expr) -> Callable[[], str]:
     return lambda: (
-        f"A factor is wrong: true if {term_name(place)} is multiplied by ${to_latex(factor)}$"
+        f"Check a factor: true if {term_name(place)} is multiplied by ${to_latex(factor)}$"
     )
 
 

@@ -47,14 +47,18 @@ def _edited(question: Question, refuted: Direction, meter: Meter) -> Iterator[Se
     """Change the later line, where a slip is likelier, before the earlier one."""
     claim = question.claim
     points = list(Search(claim, question.givens, question.premises, meter).typical(3))
-    if refuted.failure and refuted.claim is claim:
-        points.append(Evaluator(refuted.failure.at.point, meter))
+    witness = None  # a change must mend the counterexample, not merely be undefined there
+    if refuted.failure and refuted.claim is claim and not refuted.failure.missing:
+        points.append(witness := Evaluator(refuted.failure.at.point, meter))
     if all(_agrees(at, claim) is not False for at in points):
         return  # the fault is in what the step cancels or assumes, not in its algebra
     proofs = 0
     for repaired, side, words in _changes(question, points, meter):
         agreements = (_agrees(at, repaired) for at in points)
-        if repaired.left == repaired.right or False in agreements:
+        restates = repaired in (*question.premises, *question.givens.hypotheses)
+        if repaired.left == repaired.right or restates or False in agreements:
+            continue
+        if witness and not _agrees(witness, repaired):
             continue
         if _proved(replace(question, claim=repaired), meter.deadline):
             yield Sentence(words().replace(edits.SIDE, f"the {side} side") + ".", written(repaired))

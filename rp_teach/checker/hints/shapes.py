@@ -41,7 +41,7 @@ def hints_for_shapes(step: Step, deadline: float) -> tuple[Sentence, ...]:
             continue
         outcome = decide(question, deadline, briefly=True)
         if outcome.proved:
-            return (Sentence(f"{words}. This is true:", question.latex),)
+            return (Sentence(f"{words}, and it is true:", question.latex),)
         proofs += not outcome.refuted
     return ()
 
@@ -51,15 +51,18 @@ def _changes(text: str) -> Iterator[tuple[str, str]]:
     pieces = [match for match in _PIECE.finditer(text) if match["body"]][::-1]
     for m in pieces:
         if m["transpose"]:
-            yield text[: m.end("body")] + " " + text[m.end() :], "A transpose too many"
+            yield text[: m.end("body")] + " " + text[m.end() :], "Drop a transpose"
         elif re.fullmatch(r"I_.+", m["body"]):
-            yield text[: m.start()] + "I " + text[m.end() :], "An identity has the wrong size"
+            yield (
+                text[: m.start()] + "I " + text[m.end() :],
+                "Change the size of an identity matrix",
+            )
     for m in pieces:
         if not m["transpose"] and not text[m.end() :].lstrip().startswith("^"):
-            yield text[: m.end()] + r"^\top " + text[m.end() :], "A transpose is missing"
+            yield text[: m.end()] + r"^\top " + text[m.end() :], "Add a transpose"
     names = [m for m in pieces if m["body"] not in ")]"]
     for b, a in zip(names, names[1:], strict=False):
         between = text[a.end() : b.start()]
         if between.strip() in ("", r"\otimes"):
             swapped = f"{text[: a.start()]} {b[0]} {between} {a[0]} {text[b.end() :]}"
-            yield swapped, "Factors are in the wrong order"
+            yield swapped, "Swap the order of factors"
