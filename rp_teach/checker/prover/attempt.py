@@ -1,0 +1,195 @@
+"""The prover's entry point, and its account of a proof."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from .. import expr as ex
+from ..expr import Declaration, Equation, Expr, Givens
+from .budget import GiveUp, OutOfTime, allow
+from .calculus import difference
+from .entries import entries_agree, has_small_sizes
+from .readback import write
+from .steps import ENTRIES, Step, describe
+from .strategy import Plan, Problem, Run, unproved_inverses
+
+# Each plan with the total work that it may do. The first is all that `effort=1` tries.
+_PLANS = (
+    (Plan(12_000), 200_000),
+    (Plan(12_000, eliminating=False), 150_000),
+    (Plan(120_000), 900_000),
+)
+_ENTRY_WORK = (150_000, 900_000)
+_REPORT_WORK = 150_000
+_LONGEST_REMAINDER = 24
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """The outcome of trying to prove a claim. Failing to prove it says nothing about its truth."""
+
+    proved: bool
+    steps: tuple[Step, ...] = ()
+    used: Givens = field(default_factory=Givens)
+    inverses: tuple[Expr, ...] = ()  # what the claim inverts that is not known to be invertible
+    facts: tuple[str, ...] = ()
+    remainder: Expr | None = None
+    reason: str = ""
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    proved: bool
+    run: Run | None  # None for a proof by entries
+    work: int
+    reason: str = "no method reduced the difference to zero"
+
+
+def prove(
+    claim: Equation,
+    givens: Givens,
+    premises: tuple[Equation, ...] = (),
+    deadline: float | None = None,
+    *,
+    effort: int = 2,
+    explain: bool = True,
+) -> Attempt:
+    """Try to prove a claim at every size and point where the givens and premises hold.
+
+    Hypotheses hold along every path, and are differentiated; premises hold at the point alone.
+    Both sides are taken to be defined. Whether the givens can be met at all is not checked.
+    `deadline` is a value of `time.monotonic()`. Effort 1 is a quick pass that finds most proofs.
+    Without `explain`, the steps and the givens used are left out, which is several times faster.
+    """
+    problem = Problem(claim, givens, tuple(premises))
+    try:
+        failures = []
+        for plan, limit in _plans(problem, effort, deadline):
+            outcome = _try(problem, plan, limit, deadline)
+            if outcome.proved:
+                return _success(problem, plan, outcome, deadline, explain)
+            failures.append(outcome)
+        remainder = _remainder(failures[0].run, deadline) if explain else None
+        return Attempt(False, remainder=remainder, reason=failures[0].reason)
+    except GiveUp as stop:
+        return Attempt(False, reason=str(stop))
+    except RecursionError:
+        return Attempt(False, reason="the expression is nested too deeply")
+
+
+def _plans(problem: Problem, effort: int, deadline: float | None) -> list[tuple[Plan | None, int]]:
+    with allow(_PLANS[-1][1], deadline):
+        small = has_small_sizes(problem.nodes)
+    by_entries = [(None, _ENTRY_WORK[effort > 1])] if small else []
+    return [_PLANS[0], *by_entries, *(_PLANS[1:] if effort > 1 else ())]
+
+
+def _try(problem: Problem, plan: Plan | None, limit: int, deadline: float | None) -> _Outcome:
+    run = Run(problem, plan) if plan else None
+    with allow(limit, deadline) as budget:
+        try:
+            parts = (problem.claim, problem.givens, problem.premises)
+            return _Outcome(run.proves() if run else entries_agree(*parts), run, budget.work)
+        except OutOfTime:
+            raise
+        except GiveUp as stop:
+            return _Outcome(False, run, budget.work, str(stop))
+
+
+def _remainder(run: Run | None, deadline: float | None) -> Expr | None:
+    if run and run.search and (left := run.search.remainder):
+        if sum(len(c.above) for c in left.terms.values()) <= _LONGEST_REMAINDER:
+            with suppress(GiveUp), allow(_REPORT_WORK, deadline):
+                return write(run.search.known.alphabet, left)
+    return None
+
+
+def _assumed(problem: Problem, deadline: float | None) -> tuple[Expr, ...]:
+    with suppress(GiveUp), allow(_REPORT_WORK, deadline):
+        return unproved_inverses(problem, _PLANS[0][0].work)
+    return tuple(e.args[0] for e in difference(problem.claim).walk() if e.op == "inverse")
+
+
+def _success(
+    problem: Problem, plan: Plan | None, outcome: _Outcome, deadline: float | None, explain: bool
+) -> Attempt:
+    assumed = _assumed(problem, deadline)
+    if not explain:
+        return Attempt(True, inverses=assumed)
+    with allow(float("inf"), None):
+        problem = replace(problem, givens=_mentioned(problem))
+    # A given is needed if the same proof fails without it. Those left untried stay listed.
+    allowance, limit = _REPORT_WORK, 2 * outcome.work + 2_000
+    with suppress(OutOfTime):
+        for drop in _candidates(problem.givens):
+            weaker = replace(problem, givens=_without(problem.givens, drop))
+            if allowance > 0 and weaker.givens != problem.givens:
+                trial = _try(weaker, plan, limit, deadline)
+                allowance -= trial.work
+                if trial.proved and _assumed(weaker, deadline) == assumed:
+                    problem, outcome = weaker, trial
+    steps: tuple[Step, ...] = (Step(ENTRIES, ""),)
+    with allow(float("inf"), None):
+        used = _mentioned(problem)
+        if outcome.run:
+            steps = describe(outcome.run, deadline)
+    declarations = {name: d for name, d in used.declarations.items() if d.properties}
+    facts = tuple(outcome.run.facts) if outcome.run else ()
+    return Attempt(True, steps, replace(used, declarations=declarations), assumed, facts)
+
+
+def _mentioned(problem: Problem) -> Givens:
+    givens, nodes = problem.givens, set(problem.nodes)
+    declarations = {
+        name: _declared(d.variable, d.properties)
+        for name, d in givens.declarations.items()
+        if d.variable in nodes
+    }
+    names = {node.data for node in nodes if node.op == "named"}
+    definitions = {name: body for name, body in givens.definitions.items() if name in names}
+    return replace(givens, declarations=declarations, definitions=definitions)
+
+
+# Each property with those that it implies, strongest first.
+_IMPLIES = {
+    "orthogonal": {"orthonormal columns", "invertible", "full column rank", "nonzero"},
+    "orthonormal columns": {"full column rank"},
+    "positive definite": {"positive semidefinite", "symmetric", "invertible", "full column rank"},
+    "positive": {"nonzero", "positive semidefinite"},
+    "positive semidefinite": {"symmetric"},
+    "diagonal": {"symmetric"},
+    "invertible": {"full column rank"},
+    "idempotent": set(),
+    "full column rank": set(),
+    "nonzero": set(),
+    "symmetric": set(),
+    "constant": set(),
+}
+
+
+def _strongest(properties: frozenset[str]) -> list[str]:
+    implied = {weaker for name in properties for weaker in _IMPLIES.get(name, ())}
+    return [name for name in _IMPLIES if name in properties - implied]
+
+
+def _declared(x: ex.Expr, properties: frozenset[str]) -> Declaration:
+    return Declaration(x, properties, f"{x.data} : {', '.join(_strongest(properties))}")
+
+
+def _candidates(givens: Givens) -> Iterator[Equation | tuple[str, str]]:
+    yield from givens.hypotheses
+    for name, declared in givens.declarations.items():
+        yield from ((name, own) for own in _IMPLIES if own in declared.properties)
+
+
+def _without(givens: Givens, drop: Equation | tuple[str, str]) -> Givens:
+    if isinstance(drop, Equation):
+        return replace(givens, hypotheses=tuple(h for h in givens.hypotheses if h != drop))
+    name, own = drop
+    declared = givens.declarations[name]
+    if own not in _strongest(declared.properties):
+        return givens
+    weaker = _declared(declared.variable, declared.properties - {own})
+    return replace(givens, declarations=givens.declarations | {name: weaker})

@@ -1,0 +1,98 @@
+"""One run at a claim: choose the methods, and keep a record of what worked."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from .. import expr as ex
+from ..expr import Equation, Expr, Givens
+from .calculus import contains, difference, inner_first
+from .knowledge import Knowledge
+from .ranks import Ranks
+from .search import Search
+
+
+@dataclass(frozen=True)
+class Problem:
+    claim: Equation
+    givens: Givens
+    premises: tuple[Equation, ...]
+
+    @property
+    def nodes(self) -> list[Expr]:
+        return inner_first(*map(difference, [self.claim, *self.premises, *self.givens.hypotheses]))
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How much work each open-ended method gets, and which order the words are given."""
+
+    work: int
+    eliminating: bool = True
+
+
+@dataclass
+class Run:
+    problem: Problem
+    plan: Plan
+    search: Search | None = None
+    facts: dict[str, None] = field(default_factory=dict)
+    witnesses: list[tuple[Equation | None, Equation]] = field(default_factory=list)
+
+    def _knowledge(self, *more: Equation, goal: tuple[Expr, ...] = ()) -> Knowledge:
+        problem = self.problem
+        defined = (difference(problem.claim), *goal)
+        premises = (*problem.premises, *more)
+        return Knowledge(problem.givens, premises, defined, eliminating=self.plan.eliminating)
+
+    def _implies(self, premise: Equation, claim: Equation) -> bool:
+        known = self._knowledge(premise, goal=(difference(claim),))
+        if holds := Search(known, self.plan.work // 4).vanishes(known.form(difference(claim))):
+            self.facts |= known.facts
+        return holds
+
+    def _vanishes(self, known: Knowledge, goal: Expr) -> bool:
+        self.search = Search(known, self.plan.work)
+        holds = self.search.vanishes(known.form(goal))
+        self.facts |= known.facts
+        return holds
+
+    def proves(self) -> bool:
+        claim, known = self.problem.claim, self._knowledge()
+        goal = difference(claim)
+        if not contains(goal, "rank", "colsp"):
+            return self._vanishes(known, goal)
+        known.draw_consequences()
+        known.rewriter.complete(self.plan.work // 4)
+        ranks = Ranks(known, self._implies)
+        self.witnesses = ranks.witnesses
+        if claim.left.op == claim.right.op == "colsp":
+            holds = ranks.same_column_space(claim.left.args[0], claim.right.args[0])
+            self.facts |= known.facts
+            return holds
+        simpler = ranks.eliminate(goal)
+        return (
+            self._vanishes(known, simpler)
+            or self._vanishes(known, ranks.unify(simpler))
+            or self._vanishes(known, ranks.unify(goal))
+        )
+
+
+def unproved_inverses(problem: Problem, work: int) -> tuple[Expr, ...]:
+    """List what the claim inverts without the givens or the premises showing that it can."""
+    goal = difference(problem.claim)
+    inverted = [node.args[0] for node in inner_first(goal) if node.op == "inverse"]
+    if not inverted:
+        return ()
+    known = Knowledge(problem.givens, problem.premises, (), (goal,))
+    if known.assumed:
+        known.draw_consequences()
+        known.rewriter.complete(work // 8)
+    known.settle()
+    assumed = []
+    for e in inverted:
+        if ex.inverse(e) not in known.defined and not known.invertible(e):
+            assumed.append(e)
+        known.form(ex.inverse(e))
+        known.update()
+    return tuple(assumed)
