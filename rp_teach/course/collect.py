@@ -102,7 +102,7 @@ def _on_disk(path: Path, name: str) -> Upload:
     def read() -> bytes:
         if path.is_symlink():
             raise ValueError("it is a link, not a file")
-        return _read(partial(path.open, "rb"))
+        return _read(lambda: path.open("rb"))
 
     return Upload(name, datetime.fromtimestamp(path.lstat().st_mtime).timetuple()[:6], read)
 

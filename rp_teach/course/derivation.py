@@ -6,6 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Any
 
+import sympy
+
 from rp_teach.checker.expr import Equation, Expr, Givens
 from rp_teach.checker.judge import judge_equation, judge_implication
 from rp_teach.checker.language import (
@@ -48,7 +50,7 @@ def mark_derivation(text: Any, task: Task) -> Mark:
     Whatever the instructor could mark higher than the checker can is left to the instructor.
     """
     givens = read_givens(task.given)
-    start, goal = _read_line(task.start, givens), task.goal and _read_line(task.goal, givens)
+    start, goal = _read_ends(task, givens)
     if not isinstance(text, str):
         return Mark(0, 'Give your steps as LaTeX in a raw string: `r"""..."""`.')
     if not text.strip():
@@ -59,7 +61,7 @@ def mark_derivation(text: Any, task: Task) -> Mark:
     if len(steps) > MOST_STEPS:
         return Mark(0, f"The checker marks up to {MOST_STEPS} steps: this has more.", WAITING)
 
-    route = _Route(task, givens, start, goal or None)
+    route = _Route(task, givens, start, goal)
     links, fault = _judge(steps)
     if not route.mentions_start([line for step in steps if (line := _lines(step))]):
         opening = route.opening(links)
@@ -77,11 +79,17 @@ def mark_derivation(text: Any, task: Task) -> Mark:
     return Mark(credit, fault or shortfall or "Every step is proved, for every size.")
 
 
-def _read_line(text: str, givens: Givens) -> Line:
-    if "=" in text:
+def _read_ends(task: Task, givens: Givens) -> tuple[Line, Line | None]:
+    def sides(text: str) -> Line:
         equation = read_equation(text, givens)
         return equation.left, equation.right
-    return (read_expression(text, givens),)
+
+    if "=" in task.start:
+        return sides(task.start), sides(task.goal) if task.goal else None
+    if task.goal is None:
+        return (read_expression(task.start, givens),), None
+    both = sides(f"{task.start} = {task.goal}")  # A bare 0 or I takes its size from the start.
+    return both[:1], both[1:]
 
 
 def _with_start(text: str, start: str, givens: Givens) -> str:
@@ -123,16 +131,14 @@ def _verdict(before: Line, after: Line, both_ways: bool, givens: Givens, seconds
     if len(before) == 1:
         return judge_equation(Equation(before[0], after[0]), givens, seconds)
     premise, claim = Equation(before[0], before[1]), Equation(after[0], after[1])
-    return judge_implication([premise], [claim], givens, seconds, both_ways=both_ways)
+    return judge_implication(premise, claim, givens, seconds, both_ways=both_ways)
 
 
 def _fault(number: int, verdict: Verdict, text: str = "") -> str:
-    import sympy
-
     if verdict.status == "ill-formed":
         return f"**Step {number} cannot be read.**{verbatim(verdict.reason)}".rstrip()
     parts = [f"**Step {number} is false.**{verbatim(text)}".rstrip()]
-    example = [f"{name} = {size}" for name, size in verdict.sizes.items()]
+    example = [f"{name} = {size}" for name, size in (verdict.sizes or {}).items()]
     example += [f"{name} = {sympy.latex(m)}" for name, m in (verdict.counterexample or {}).items()]
     if example:
         parts.append("It fails for " + ", ".join(f"${item}$" for item in example) + ".")
@@ -189,8 +195,8 @@ class _Route:
             lines = [*ahead.values(), *((line, self._start) for line, _ in behind.values())]
         if generous and (finished or any(len(k.before) != len(self._start) for k in links)):
             # Lemmas on the side, or a proof by equivalent equations, may be the real working.
-            aside = [k for k in links if key(k.before) not in reached and self._moves(k)]
-            if aside:
+            joined = {key(self._start), *reached}
+            if any(key(link.before) not in joined and self._moves(link) for link in links):
                 return 1, ""
         accepted = ("new", "doubtful") if generous else ("new",)
         working = {

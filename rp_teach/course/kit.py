@@ -192,7 +192,7 @@ class Assignment:
 
     def pick(self, label: str, options: Sequence[Option]) -> Option:
         """Return this student's choice among the options."""
-        return options[self.random(label).randint(len(options), dtype=np.int32)]
+        return options[int(self.random(label).randint(len(options)))]
 
     def derivation(self, name: str, prompt: str, **details: Any) -> Derivation:
         return self._add(Derivation, name, prompt, details)

@@ -40,6 +40,7 @@ class _Spelling:
     def __init__(self, givens: Givens, loose: bool) -> None:
         self._givens, self._loose = givens, loose
         self._known: dict[Expr, list[Term]] = {}
+        self._sums: dict[Word, list[Term]] = {}
         self._operand: dict[tuple[str, int], Word] = {}  # What an inverse or transpose is of.
 
     def terms(self, e: Expr) -> list[Term]:
@@ -59,7 +60,10 @@ class _Spelling:
         if len(terms) < 2:
             return terms[0] if terms else (0, ())
         unit = _reciprocal(terms[0][0])
-        return terms[0][0], (_hash([(c * unit % _PRIME, word) for c, word in terms]),)
+        scaled = [(c * unit % _PRIME, word) for c, word in terms]
+        factor = (_hash(scaled),)
+        self._sums[factor] = scaled
+        return terms[0][0], factor
 
     def _terms(self, e: Expr) -> list[Term]:
         match e.op:
@@ -96,13 +100,12 @@ class _Spelling:
 
     def _product(self, factors: tuple[Expr, ...], commute: bool = False) -> list[Term]:
         singles = [self.single(factor) for factor in factors]
-        matrices = [i for i, (_, word) in enumerate(singles) if word]
-        if len(matrices) == 1:  # A sum between identities is still that sum.
-            c = prod(c for i, (c, _) in enumerate(singles) if i != matrices[0])
-            return [(c * other, word) for other, word in self.terms(factors[matrices[0]])]
+        c = prod(c for c, _ in singles)
         word = tuple(atom for _, part in singles for atom in part)
         word = self._cancel(word) if self._loose else word
-        return [(prod(c for c, _ in singles), tuple(sorted(word)) if commute else word)]
+        if word in self._sums:  # A sum between identities is still that sum.
+            return [(c * other, part) for other, part in self._sums[word]]
+        return [(c, tuple(sorted(word)) if commute else word)]
 
     def _cancel(self, word: Word) -> Word:
         for i, atom in enumerate(word):
@@ -158,12 +161,12 @@ class Likeness:
             return "old" if like_goal else "new"
         if goal and (like_goal or self._holds(line[0], goal[0])):
             # Multiplying out can land one tidy-up away from the goal, and so can padding it.
-            holds = self._holds(line[0], goal[0])
+            padded = like_goal and self._holds(line[0], goal[0])
             if self._multiplied_out(line[0], before[0], goal[0]) or (
-                not holds and self._symbols(line[0]) == self._symbols(before[0])
+                not padded and self._symbols(line[0]) == self._symbols(before[0])
             ):
                 return "new"
-            return "old" if like_goal and holds else "doubtful"
+            return "old" if padded else "doubtful"
         return "doubtful" if self._holds(line[0], start[0]) else "new"
 
     def _holds(self, e: Expr, part: Expr) -> bool:

@@ -183,14 +183,14 @@ def _combine(marks: list[Mark], weights: list[float]) -> Mark:
 
 
 def _mark_written(master: Master, name: str, cells: list[_Cell]) -> tuple[Mark, str]:
-    """Take the answer cell, and any cells that the student added straight after it."""
+    """Take the answer cell, and any text cells that the student added straight after it."""
     own = next(cell for cell in master.notebook.cells if grade_id(cell) == name)
     first = next((i for i, c in enumerate(cells) if c.names & {name, own.get("id")}), None)
     if first is None:
         return Mark(0, "The answer cell is gone, so your instructor will look.", WAITING), ""
     theirs = {x for c in master.notebook.cells for x in (c.get("id"), grade_id(c), c.source)}
     added = takewhile(lambda c: theirs.isdisjoint({c.source, *c.names}), cells[first + 1 :])
-    text = "\n\n".join(cell.source for cell in [cells[first], *added])
+    text = "\n\n".join(cell.source for cell in [cells[first], *(c for c in added if not c.is_code)])
     if not (text := text.replace(WRITTEN_STUB, "").strip()):
         return Mark(0, "No answer.", BLANK), ""
     return Mark(0, "", WAITING), text

@@ -26,8 +26,12 @@ class Student:
 
 def id_key(text: str) -> str:
     """Return the id without what a spreadsheet may change in it: case, and leading zeros."""
-    text = unicodedata.normalize("NFC", text).strip().removeprefix("'").casefold()
+    text = _whole(unicodedata.normalize("NFC", text).strip().removeprefix("'").casefold())
     return (text.lstrip("0") or "0") if text.isdecimal() else text
+
+
+def _whole(text: str) -> str:
+    return re.sub(r"^(\d+)[.,]0$", r"\1", text)  # An id that was saved as a number: 1001.0.
 
 
 def squeeze(text: str) -> str:
@@ -61,7 +65,7 @@ def _students(sheet: Sheet, heading: Row, rows: list[Row]) -> list[Student]:
     students: dict[str, Student] = {}
     for row in rows:
         name = " ".join(" ".join(row.cell(column) for column in names).split())
-        student_id, place = row.cell(main), f"{sheet.name}, {sheet.place(row)}"
+        student_id, place = _whole(row.cell(main)), f"{sheet.name}, {sheet.place(row)}"
         if row.cells == heading.cells or (not student_id and name in ("", "Points Possible")):
             continue  # A repeated heading, or the rows that Canvas puts under its own.
         if re.fullmatch(r"\d[.,]\d+E\+\d+", student_id, re.IGNORECASE):

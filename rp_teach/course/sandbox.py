@@ -91,7 +91,7 @@ class Sandbox:
                     covered += [place] if secret.is_dir() else []
         for place in sorted(mounts):  # A folder comes before what is mounted inside it.
             words += mounts[place]
-        for place in [*covered, "/dev", "/"]:
+        for place in [*covered, Path("/dev"), Path("/")]:
             words += ["--remount-ro", str(place)]
         return [*words, "--chdir", "/tmp"]
 

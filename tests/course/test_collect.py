@@ -22,6 +22,7 @@ CLASS = [
     "content",
     [
         "id,name\n007,Zoë Roe\nb2,Wei Li\n".encode(),
+        "id,name\n007.0,Zoë Roe\nb2,Wei Li".encode(),
         "Class list;\r\n\r\nNAME;Student ID\r\nZoë Roe;007\r\n;\r\nWei Li; b2 \r\n".encode(
             "cp1252"
         ),
