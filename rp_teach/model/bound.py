@@ -42,7 +42,8 @@ class Bounds:
     def at(self, c: np.ndarray, anchors: np.ndarray) -> np.ndarray:
         """Return the (B,) bounds for curvatures c (B,) and anchors (B, N), before any w**2 term."""
         constants = self.d * (1 - self.d / c[:, None]) * anchors**2
-        rp_pca_loss = trailing_sum(self.s, self._update(c, anchors) ** 2, self.K)
+        precision = 1e-3 * RELATIVE_GAP * self.pca_loss / self.K
+        rp_pca_loss = trailing_sum(self.s, self._update(c, anchors) ** 2, self.K, precision)
         error = self.rounding * (self.problem.total_variance + np.abs(constants).sum(axis=1))
         return rp_pca_loss + constants.sum(axis=1) - error
 

@@ -1,4 +1,4 @@
-"""The verdict on a candidate: its gap to a proved lower bound, and whether that is small enough."""
+"""The verdict on a candidate: its gap to a proved lower bound, and whether that is small."""
 
 from dataclasses import dataclass
 

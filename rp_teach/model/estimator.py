@@ -4,9 +4,11 @@ import warnings
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from rp_teach.model import inputs
 from rp_teach.model.acceleration import descend
-from rp_teach.model.bound import tolerance
+from rp_teach.model.bound import Bounds, tolerance
 from rp_teach.model.certificate import Certificate, judge
 from rp_teach.model.objective import objective
 from rp_teach.model.problem import Problem
@@ -124,17 +126,21 @@ def _minimise(
     max_bounds: int | None,
     share: float = 0.9,
 ) -> Outcome:
-    """Descend from RP-PCA. Then search, unless that is already proved best or there is no budget."""
+    """Descend from RP-PCA. Then search, unless that is proved best or `max_bounds` is None."""
     descend_from = partial(descend, problem, tol=tol, max_sweeps=max_sweeps)
     start_eta = matching_eta(problem)
+    if max_bounds is not None and 1e-100 < problem.d.min() < problem.d.max():
+        # The search needs every eigenvector of S, and those give the start almost for free.
+        bounds = Bounds(problem, K)
+        run = descend_from(bounds.loadings_at(start_eta, np.zeros_like(problem.mu)))
+        return search(bounds, run, descend_from, max_bounds, share)
     Q, rp_pca_loss = rp_pca(problem, K, start_eta)
     run = descend_from(Q)
     # RP-PCA's loss is a bound only if it charged no more than V does in every direction.
-    is_bound = problem.basis is None and start_eta <= problem.d.min()
-    lower = rp_pca_loss if is_bound else 0.0
+    lower = rp_pca_loss if problem.basis is None and start_eta <= problem.d.min() else 0.0
     if max_bounds is None or run.point.loss - lower <= share * tolerance(problem, run.point.loss):
         return Outcome(run, lower, 0)
-    return search(problem, run, descend_from, max_bounds, share)
+    return search(Bounds(problem, K), run, descend_from, max_bounds, share)
 
 
 def _warned(result: Fit) -> Fit:

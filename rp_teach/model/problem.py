@@ -6,6 +6,8 @@ import numpy as np
 
 from rp_teach.model.weights import Weight
 
+HEAVIEST = 1e20
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -25,6 +27,12 @@ class Problem:
     @classmethod
     def from_returns(cls, X: np.ndarray, eta: float, weight: Weight) -> "Problem":
         """Take the moments of X (T, N) and rotate them."""
+        d = eta * weight.values
+        if d.max() > HEAVIEST:
+            raise ValueError(
+                f"eta * V has the eigenvalue {d.max():.3g}. Above {HEAVIEST:g}, rounding in the "
+                "pricing errors would outweigh the variance. Lower eta or scale V down."
+            )
         mu = X.mean(axis=0)
         centred = X - mu
         S = centred.T @ centred
@@ -33,7 +41,7 @@ class Problem:
         U = weight.vectors if eta > 0 else None
         if U is not None:
             S, mu = U.T @ S @ U, U.T @ mu
-        return cls(S, mu / unit, eta * weight.values, float(np.trace(S)), U, unit)
+        return cls(S, mu / unit, d, float(np.trace(S)), U, unit)
 
     @property
     def is_singular(self) -> bool:

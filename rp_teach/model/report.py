@@ -36,11 +36,10 @@ def report(
     F, Lam = factors_and_loadings(X, eta, problem, run.point)
     phi = max(objective(X, F, Lam, eta, weight.V), 0.0)
     certificate = None if proof is None else judge(problem, phi, proof)
-    stop_reason = _stop_reason(problem, run)
-    notes = [] if run.converged else [f"The sweeps {stop_reason}."]
+    converged, stop_reason = _ending(problem, run)
+    notes = _rank_notes(run.point) if converged else [f"The sweeps {stop_reason}."]
     if certificate is not None and not certificate.certified:
         notes.append(f"{certificate.reason} The gap is at most {certificate.gap:.3g}.")
-    notes += _rank_notes(run.point)
     names = pd.Index([f"F{k + 1}" for k in range(Lam.shape[1])])
     alpha = problem.to_assets(run.point.alpha) * problem.unit
     variance = problem.total_variance
@@ -53,9 +52,9 @@ def report(
         variance_explained=min(float(run.point.G.trace()) / variance, 1.0) if variance else 1.0,
         eta=eta,
         weight=weight.name,
-        converged=run.converged,
+        converged=converged,
         stop_reason=stop_reason,
-        history=np.array([*map(problem.phi, run.losses[:-1]), phi]),
+        history=np.array([problem.phi(loss) for loss in run.losses]),
         gradient_history=np.array(run.gradients),
         certified=bool(certificate),
         gap=np.inf if certificate is None else certificate.gap,
@@ -68,21 +67,28 @@ def _labelled(values: np.ndarray, rows: pd.Index | None, columns: pd.Index | Non
     return values if rows is None else pd.DataFrame(values, rows, columns, copy=False)
 
 
-def _stop_reason(problem: Problem, run: Run) -> str:
+def _ending(problem: Problem, run: Run) -> tuple[bool, str]:
+    """Return whether the run converged, and why it stopped."""
+    sweeps = len(run.losses) - 1
+    # In the problem's units the returns have size 1, so this is 10,000 times their size.
+    if problem.is_singular and np.linalg.norm(run.point.f) > 1e4:
+        return False, (
+            "did not converge: the factor means grow far beyond the returns, as they do when a "
+            "singular V leaves the objective with no minimum"
+        )
     if run.converged:
-        moved = len(run.losses) > 1
-        return "the gradient fell to the tolerance" if moved else "the start needed no sweep"
-    cause = "V is singular, so there may be no minimum to reach"
-    return (
+        return True, "the gradient fell to the tolerance" if sweeps else "the start needed no sweep"
+    cause = "V is singular, so there may be no minimum" if problem.is_singular else "allow more"
+    return False, (
         f"did not converge: the relative gradient is {run.gradients[-1]:.1e} after "
-        f"max_sweeps={len(run.losses) - 1} ({cause if problem.is_singular else 'allow more'})"
+        f"max_sweeps={sweeps} ({cause})"
     )
 
 
 def _rank_notes(point: Point) -> list[str]:
     """Say so if some combination of the factors is zero in every month."""
     K = len(point.f)
-    rank = int((np.linalg.eigvalsh(point.G + np.outer(point.f, point.f)) > 1e-15).sum())
+    rank = int((np.linalg.eigvalsh(point.G + np.outer(point.f, point.f)) > 1e-14).sum())
     if rank == K:
         return []
     return [

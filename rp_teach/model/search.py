@@ -10,13 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rp_teach.model.bound import Bounds, tolerance
-from rp_teach.model.problem import Problem
 from rp_teach.model.solver import Run, factor_step
+from rp_teach.model.starts import other_starts
 
 MAX_SIDES = 12
 """Boxes have at most this many dimensions. Their number grows exponentially with it."""
-RATIO = 1.5
-SKIP = 0
 
 
 class Outcome(NamedTuple):
@@ -28,34 +26,42 @@ class Outcome(NamedTuple):
 
 
 def search(
-    problem: Problem,
+    bounds: Bounds,
     run: Run,
     descend: Callable[[np.ndarray], Run],
     max_bounds: int,
-    share: float = 0.9,
+    share: float,
 ) -> Outcome:
     """Improve and bound `run` until the gap is `share` of the tolerance, or the budget ends.
 
     `descend` runs the sweeps from a start.
     """
-    bounds = Bounds(problem, run.point.Q.shape[1])
-    lower, used = bounds.pca_loss, 0
-    with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-        while bounds.d.min() > 0:
-            target = run.point.loss - share * tolerance(problem, run.point.loss)
-            if lower >= target or used >= max_bounds:
-                break
-            tree = Tree(bounds, run, target)
-            better = tree.grow(descend, max_bounds - used)
+    problem, lower, used = bounds.problem, bounds.pca_loss, 0
+    starts = other_starts(problem, bounds.K)
+    while True:
+        target = run.point.loss - share * tolerance(problem, run.point.loss)
+        better = None
+        if lower < target and used < max_bounds and bounds.d.min() > 0:
+            # A weight near zero makes a box infinite. Its bound is then NaN, and closes nothing.
+            with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
+                tree = Tree(bounds, run, target)
+                better = tree.grow(descend, max_bounds - used)
             lower, used = max(lower, tree.lower()), used + tree.n_bounds
-            if better is None:
-                break
-            run = better
-    return Outcome(run, lower, used)
+        if better is None and lower < target:
+            # No proof, so at least make sure that no other start does better.
+            better = next((r for r in map(descend, starts) if r.point.loss < target), None)
+        if better is None:
+            return Outcome(run, lower, used)
+        run = better
 
 
 class Tree:
-    """The boxes that are still open, in an attempt to prove that no loss is below `target`."""
+    """The boxes that are still open, in an attempt to prove that no loss is below `target`.
+
+    Each box has its own curvature, a rung of `ladder`. A box is halved while its width is what
+    holds its bound down. If even its centre fails, the box has stalled: either a better fit lies
+    there or the curvature is too low, so we restart the sweeps and move the box up one rung.
+    """
 
     def __init__(self, bounds: Bounds, run: Run, target: float) -> None:
         self.bounds, self.target, self.point = bounds, target, run.point
@@ -84,9 +90,9 @@ class Tree:
         self.boxes["bound"] = np.fmax(self.boxes["bound"], tight[0])
         if tight[0] >= self.target:
             return None
-        self.boxes["rung"] = min(
-            np.append(tight >= self.target, True).argmax() + SKIP, len(ladder) - 1
-        )
+        # A curvature that cannot prove the best fit's own errors optimal cannot close its box.
+        passing = np.flatnonzero(tight >= self.target)
+        self.boxes["rung"] = passing[0] if len(passing) else len(ladder) - 1
         batch = max(8, min(1024, 2**17 // self.point.Q.size))
         while len(self.boxes) and self.n_bounds < budget:
             count = min(batch, len(self.boxes), budget - self.n_bounds)
@@ -151,6 +157,6 @@ class Tree:
 
 
 def _ladder(d: np.ndarray) -> np.ndarray:
-    """Return the curvatures to try, rising geometrically from d[0] to d[-1]."""
-    steps = np.ceil((np.log(d[-1]) - np.log(d[0])) / np.log(RATIO))
-    return np.geomspace(d[0], d[-1], int(min(steps, 200)) + 1)
+    """Return the curvatures to try: the ascending weights d, and doublings that fill their gaps."""
+    steps = min(int(np.log2(d[-1]) - np.log2(d[0])), 100)
+    return np.union1d(d, np.geomspace(d[0], d[-1], steps + 2)[1:-1])

@@ -9,8 +9,8 @@ import numpy as np
 from rp_teach.model.weights import EPS
 
 
-def eigenvalue_rises(s: np.ndarray, z2: np.ndarray, K: int) -> np.ndarray:
-    """Return (B, K) upper bounds on t, for the B rows of z2 = z**2.
+def eigenvalue_rises(s: np.ndarray, z2: np.ndarray, K: int, precision: float = 0.0) -> np.ndarray:
+    """Return (B, K) upper bounds on t, for the B rows of z2 = z**2, within about `precision`.
 
     A value is returned only after w was seen to be positive there, or else it is the end of its
     interval. So stopping early can loosen a bound, but cannot break it.
@@ -32,7 +32,7 @@ def eigenvalue_rises(s: np.ndarray, z2: np.ndarray, K: int) -> np.ndarray:
             high = np.where(~done & (w >= 0), t, high)
             low = np.where(w < 0, t, low)
             guess = _zero_of_model(t, width, w, np.abs(slope - slope_above), slope_above)
-            margin = 2 * EPS * (s[0] + high)
+            margin = 2 * EPS * (s[0] + high) + precision
             guess = np.where(
                 (guess >= low - margin) & (guess <= high + margin), guess, (low + high) / 2
             )
@@ -54,9 +54,9 @@ def _zero_of_model(
     return np.where(A > 0, 2 * p * width / (A + root), (A - root) / (2 * C))
 
 
-def trailing_sum(s: np.ndarray, z2: np.ndarray, K: int) -> np.ndarray:
+def trailing_sum(s: np.ndarray, z2: np.ndarray, K: int, precision: float = 0.0) -> np.ndarray:
     """Return (B,) lower bounds on the sum of all eigenvalues but the K largest."""
-    t = eigenvalue_rises(s, z2, K)
+    t = eigenvalue_rises(s, z2, K, precision)
     # This is sum(z2) - t[0], rewritten by w = 0 so that two huge numbers are never subtracted.
     distance = s[0] - s
     first = (z2 * (distance / (t[:, :1] + distance + 1e-300))).sum(axis=1)

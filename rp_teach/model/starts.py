@@ -1,10 +1,15 @@
 """Where the sweeps begin: at RP-PCA, or at loadings that the user gives."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.linalg import eigh
+from threadpoolctl import ThreadpoolController
 
 from rp_teach.model.problem import Problem
 from rp_teach.model.weights import rounding
+
+_THREADS = ThreadpoolController()
 
 
 def rp_pca(problem: Problem, K: int, eta: float) -> tuple[np.ndarray, float]:
@@ -16,7 +21,10 @@ def rp_pca(problem: Problem, K: int, eta: float) -> tuple[np.ndarray, float]:
     M = np.outer(eta * problem.mu, problem.mu)
     M += problem.S
     trace = M.trace()
-    values, Q = eigh(M.T, subset_by_index=(N - K, N - 1), overwrite_a=True, check_finite=False)
+    # SciPy has threads of its own. Once woken they compete with NumPy's for a tenth of a second,
+    # which is longer than a whole fit unless N is large.
+    with _THREADS.limit(limits=1 if N < 1500 else None, user_api="blas"):
+        values, Q = eigh(M.T, subset_by_index=(N - K, N - 1), overwrite_a=True, check_finite=False)
     return Q, max(float(trace - values.sum() - rounding(N) * trace), 0.0)
 
 
@@ -29,6 +37,14 @@ def matching_eta(problem: Problem) -> float:
         eta = d @ mu**2 / (mu @ mu)
     # Far beyond this, S would be lost in rounding when it is added to eta mu mu'.
     return float(min(eta, 1e6 * (problem.total_variance + 1e-20) / max(mu @ mu, 1e-200)))
+
+
+def other_starts(problem: Problem, K: int) -> Iterator[np.ndarray]:
+    """Yield PCA's loadings and eight random ones, the same each time."""
+    yield rp_pca(problem, K, 0.0)[0]
+    rng = np.random.default_rng(0)
+    for _ in range(8):
+        yield np.linalg.qr(rng.standard_normal((len(problem.mu), K))).Q
 
 
 def column_basis(Lam: np.ndarray) -> np.ndarray:
