@@ -14,7 +14,7 @@ from rp_teach.course.kit import Check, Derivation, Question, Written, random_sta
 from rp_teach.course.marks import BLANK, MARKED, WAITING, Mark, NoResult
 from rp_teach.course.master import SEED, WRITTEN_STUB, Item, Master, grade_id, role
 from rp_teach.course.sandbox import Sandbox
-from rp_teach.course.session import RemoteAnswer, Session
+from rp_teach.course.session import RemoteAnswer, Session, memory_cap
 
 CORRUPT = "corrupt file"
 WRONG_ASSIGNMENT = "wrong assignment"
@@ -67,7 +67,7 @@ def mark_submission(master: Master, seed: str, key: str, content: bytes, box: Sa
     code = {number: cell.source for number, cell in enumerate(cells, 1) if cell.is_code}
     found = SEED.search("\n".join(code.values()))
     try:
-        with contextlib.closing(Session(box, code)) as session:
+        with memory_cap(box.limits), contextlib.closing(Session(box, code)) as session:
             questions, errors = _mark_running(master, seed, key, cells, session)
     except Exception as error:  # One submission must not stop the rest, nor get a false zero.
         return Result(failure=GRADER_ERROR, notes=[f"{type(error).__name__}: {error}"[:300]])
@@ -82,9 +82,9 @@ def mark_reference(master: Master, seed: str) -> dict[str, QuestionResult]:
     names: dict[str, Any] = {"__name__": "__main__"}
     usual, Question.on_check = Question.on_check, lambda check: None
     try:
-        for cell in master.seeded(seed).cells:
+        for number, cell in enumerate(master.seeded(seed).cells, 1):
             if role(cell) in ("locked", "answer", "test"):
-                with contextlib.redirect_stdout(io.StringIO()):
+                with master.blaming(number), contextlib.redirect_stdout(io.StringIO()):
                     exec(cell.source, names)
     finally:
         Question.on_check = usual

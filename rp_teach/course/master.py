@@ -168,7 +168,7 @@ class Master:
                 continue
             # Checks run later, so each cell keeps the names as they were when it ran.
             names = dict(names)
-            with self._blaming(number):
+            with self.blaming(number):
                 visible, hidden = ([], []) if kind == "written" else _execute(cell.source, names)
                 sets = [value for value in names.values() if isinstance(value, Assignment)]
                 new = {n: q for one in sets for n, q in one.questions.items() if n not in asked}
@@ -185,11 +185,12 @@ class Master:
         return items, statements
 
     def _symbols(self, number: int, source: str) -> list[symtable.Symbol]:
-        with self._blaming(number):
+        with self.blaming(number):
             return symtable.symtable(source, "<answer>", "exec").get_symbols()
 
     @contextlib.contextmanager
-    def _blaming(self, number: int) -> Iterator[None]:
+    def blaming(self, number: int) -> Iterator[None]:
+        """Turn any fault in a cell of the master into a ValueError that names the cell."""
         try:
             yield
         except Exception as error:

@@ -17,7 +17,7 @@ def feedback_page(assignment: str, grade: Grade) -> str:
     return _TEMPLATES.get_template("feedback.html").render(title=assignment, grade=grade)
 
 
-def review_page(master: Master, grades: list[Grade]) -> str:
+def review_page(master: Master, grades: list[Grade], problems: list[str]) -> str:
     """Return the answers that wait for a mark, question by question, under their rubric."""
     waiting = {
         name: [g for g in grades if name in g.result.questions and g.mark(name) is None]
@@ -25,5 +25,5 @@ def review_page(master: Master, grades: list[Grade]) -> str:
     }
     rubrics = {grade_id(c): c.source for c in master.notebook.cells if role(c) == "written"}
     return _TEMPLATES.get_template("review.html").render(
-        title=f"{master.name}: answers to mark", waiting=waiting, rubrics=rubrics
+        title=f"{master.name}: answers to mark", waiting=waiting, rubrics=rubrics, problems=problems
     )

@@ -41,7 +41,7 @@ def first_failure(
             holds = False
         if not holds:
             hint = (inspect.getdoc(prop) or "").partition("\n\n")[2]
-            return f"**This property fails:** {describe(prop)}\n\n{hint}".strip()
+            return f"**This must hold, and does not:** {describe(prop)}\n\n{hint}".strip()
     return None
 
 

@@ -35,7 +35,6 @@ def _limit(memory: int, file_size: int, threads: int) -> None:
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         if threads:  # Counted by user, so it means this submission only in a namespace.
             resource.setrlimit(resource.RLIMIT_NPROC, (threads, threads))
-        os.nice(5)
 
 
 def _serve(shell: InteractiveShell, request: dict[str, Any]) -> dict[str, Any]:

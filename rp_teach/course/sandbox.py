@@ -42,7 +42,7 @@ class Sandbox:
 
     def command(self) -> list[str]:
         threads = 0 if self.trusted else MOST_THREADS
-        limits = [self.limits.memory_mb * MEGABYTE, SCRATCH_MB * MEGABYTE, threads]
+        limits = [int(self.limits.memory_mb * MEGABYTE), SCRATCH_MB * MEGABYTE, threads]
         runner = [sys.executable, "-P", "-m", "rp_teach.course.runner", *map(str, limits)]
         return runner if self.trusted else [*self._bubblewrap(), *runner]
 

@@ -3,9 +3,11 @@
 import contextlib
 import json
 import subprocess
+import sys
 import tempfile
 import threading
 import time
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,9 +16,24 @@ import psutil
 from rp_teach.course import plain
 from rp_teach.course.answers import failure
 from rp_teach.course.marks import DEAD_KERNEL, MARKED, OVER_LIMIT, TIME_OUT, NoResult
-from rp_teach.course.sandbox import MEGABYTE, Sandbox
+from rp_teach.course.sandbox import MEGABYTE, Limits, Sandbox
 
 LARGEST_REPLY_MB = 16
+
+
+@contextlib.contextmanager
+def memory_cap(limits: Limits) -> Iterator[None]:
+    """Bound the marker's own growth: a check may multiply a long result by its transpose."""
+    with contextlib.ExitStack() as stack:
+        if sys.platform == "linux":
+            import resource
+
+            before = resource.getrlimit(resource.RLIMIT_AS)
+            if before[0] == resource.RLIM_INFINITY:
+                cap = psutil.Process().memory_info().vms + (limits.memory_mb + 2048) * MEGABYTE
+                resource.setrlimit(resource.RLIMIT_AS, (int(cap), before[1]))
+                stack.callback(resource.setrlimit, resource.RLIMIT_AS, before)
+        yield
 
 
 class _Process:

@@ -70,6 +70,8 @@ def read_entries(
     path: Path, points: dict[str, float], students: list[Student]
 ) -> dict[str, Entries]:
     """Return the instructor's entries by id key. Raise ValueError rather than lose one."""
+    if clash := set(OWN_COLUMNS) & {name.casefold() for name in points}:
+        raise ValueError(f"Rename the question {min(clash)!r}: the sheet has such a column.")
     if not path.exists():
         return {}
     sheet = read_sheets(path)[0]

@@ -15,15 +15,15 @@ LONGEST_FORMULA = 4000
 
 _TAGS = "math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder"
 _TAGS += " munderover mtable mtr mtd mstyle mpadded mphantom"
-_ATTRIBUTES = "display mathvariant stretchy fence form accent linethickness displaystyle"
+_ATTRIBUTES = "display mathvariant stretchy fence form accent linethickness displaystyle width"
 
 
 def formula(latex: str, block: bool = False) -> Markup:
     """Return the formula as MathML or, if it cannot be typeset, as its source."""
     # Macros can grow without bound, and the converter passes markup in \text{} through.
-    if len(latex) <= LONGEST_FORMULA and not re.search(r"\\(def|\w*new\w+|Declare)|<[\w/!]", latex):
+    if len(latex) <= LONGEST_FORMULA and not re.search(r"\\(def|\w*new\w+|Declare)", latex):
         with contextlib.suppress(Exception):  # It has an exception class for each fault.
-            mathml = convert(latex, display="block" if block else "inline")
+            mathml = convert(latex.replace("<", r"\lt "), display="block" if block else "inline")
             allowed = {"*": set(_ATTRIBUTES.split())}
             return Markup(nh3.clean(mathml, tags=set(_TAGS.split()), attributes=allowed))
     return Markup(f"<code>{html.escape(latex)}</code>")

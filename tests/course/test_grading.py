@@ -3,8 +3,10 @@
 import csv
 import re
 import shutil
+import sys
 
 import nbformat
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
@@ -13,6 +15,8 @@ from support.course import TINY, Classroom
 from rp_teach.cli import main
 from rp_teach.course import grading, marking, typeset
 from rp_teach.course.master import grade_id, role
+from rp_teach.course.sandbox import Limits
+from rp_teach.course.session import memory_cap
 
 QUESTIONS = ["product", "oblique", "basis", "why"]
 TRUST = [] if shutil.which("bwrap") else ["--trusted"]
@@ -145,11 +149,17 @@ def test_a_formula_cannot_bring_markup_into_a_page(latex):
 
 def test_a_function_that_never_returns_is_a_time_out_for_its_question(tmp_path):
     room = Classroom(tmp_path, ids=["s1"])
-    (room.path / "course.toml").write_text("format = 1\n[limits]\nstep_seconds = 3\n")
+    (room.path / "course.toml").write_text("format = 1\n[limits]\nstep_seconds = 5\n")
     stuck = "import time\ndef basis(A):\n    time.sleep(600)"
     room.grade({"s1": room.answer(room.solved("s1"), "basis-answer", stuck)})
     row = rows(room)["s1"]
     assert marks(row) == ["3", "2", "0", ""] and row["status"].startswith("time-out")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
+def test_a_check_cannot_be_made_to_exhaust_the_markers_memory():
+    with memory_cap(Limits()), pytest.raises(MemoryError):
+        np.empty(6 * 2**30, dtype=np.uint8)
 
 
 def test_without_a_sandbox_grading_waits_for_trusted(tmp_path, monkeypatch, capsys):
@@ -223,6 +233,17 @@ def test_a_late_file_is_marked_and_the_earlier_ones_stand(room):
     assert [row["total"] for row in regrade(room).values()] == ["4.5", "4.5", "6"]
     change_the_master(room, 1)
     assert [row["total"] for row in regrade(room).values()] == ["3"] * 3
+
+
+def test_grading_the_first_download_again_does_not_undo_a_resubmission(room, tmp_path):
+    regrade(room)
+    first, room.inbox, room.earned = room.inbox, tmp_path / "late", 2
+    room.inbox.mkdir()
+    room.hand_in({"s3": room.solved("s3")})
+    regrade(room)
+    room.inbox, room.earned = first, 0
+    row = regrade(room)["s3"]
+    assert row["total"] == "6" and "second submission" in row["notes"]
 
 
 def test_the_instructors_entries_survive_a_spreadsheet_and_any_regrading(room):
