@@ -9,6 +9,7 @@ from typing import Any
 
 from rp_teach.checker import expr as ex
 from rp_teach.checker.decide import Question, constrained_gradient
+from rp_teach.checker.documents.comments import take_comments
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.expr import Equation, Expr, Givens
 from rp_teach.checker.judge import judge_derivation, judge_equation, unreadable
@@ -40,7 +41,7 @@ def check(
         claim: LaTeX for one equation, a chain or an ``align`` block; or a sympy ``Eq``, or a
             pair of sympy expressions.
         given: Declarations (``"V : N x N, symmetric"``), definitions (``"M := I_T - P"``) and
-            hypotheses (``"A G A = A"``).
+            hypotheses (``"A G A = A"``). The claim may add more in comments: ``% given X : T x N``.
         time_limit: Seconds for the whole call. A step not settled by then is undecided.
         hints: Whether to look for one small change that mends a wrong step.
 
@@ -60,7 +61,9 @@ def check(
 
     try:
         if isinstance(claim, str):
-            steps = read_derivation(claim, read_givens(given))
+            text, comments = take_comments(claim)
+            stated = [comment.text for comment in comments if comment.kind == "given"]
+            steps = read_derivation(text, read_givens([*_listed(given), *stated]))
             return judge_derivation(steps, remaining(), hints=hints)
         equation, givens = from_sympy(claim, given)
     except IllFormed as error:
@@ -70,11 +73,16 @@ def check(
     return judge_equation(equation, givens, remaining(), hints=hints)
 
 
+def _listed(given: Iterable[Any] | str) -> list[Any]:
+    return given.splitlines() if isinstance(given, str) else list(given)
+
+
 @dataclass(frozen=True, repr=False)
 class Derived:
     """A simplified differential or gradient."""
 
     expr: Expr
+    source: Any = None  # the sympy expression that was differentiated, whose symbols are kept
 
     @property
     def latex(self) -> str:
@@ -84,7 +92,7 @@ class Derived:
     @property
     def sympy(self) -> Any:
         """A sympy expression; a 1 x 1 result is a scalar."""
-        return to_sympy(self.expr)
+        return to_sympy(self.expr, like=self.source)
 
     def __repr__(self) -> str:
         return self.latex
@@ -103,7 +111,7 @@ def differential(
     """
     deadline = deadline_after(time_limit)
     f, givens = _read(expression, given)
-    return _derive(ex.differential(f), givens, deadline)
+    return Derived(_derive(ex.differential(f), givens, deadline), _source(expression))
 
 
 def gradient(
@@ -128,7 +136,12 @@ def gradient(
     if name not in givens.declarations:
         declared = ", ".join(givens.declarations) or "none"
         raise ValueError(f"{name} is not a declared variable. The variables are: {declared}.")
-    return _derive(ex.gradient(f, givens.declarations[name].variable), givens, deadline)
+    derivative = ex.gradient(f, givens.declarations[name].variable)
+    return Derived(_derive(derivative, givens, deadline), _source(expression))
+
+
+def _source(expression: Any) -> Any:
+    return None if isinstance(expression, str) else expression
 
 
 def _read(expression: Any, given: Iterable[Any] | str) -> tuple[Expr, Givens]:
@@ -141,7 +154,7 @@ def _read(expression: Any, given: Iterable[Any] | str) -> tuple[Expr, Givens]:
     return f, givens
 
 
-def _derive(derivative: Expr, givens: Givens, deadline: float) -> Derived:
+def _derive(derivative: Expr, givens: Givens, deadline: float) -> Expr:
     """Simplify a derivative, and test the result against exact examples."""
     if reason := constrained_gradient(Question(Equation(derivative, derivative), givens)):
         raise ValueError(reason)
@@ -157,4 +170,4 @@ def _derive(derivative: Expr, givens: Givens, deadline: float) -> Derived:
         raise ValueError(
             "No example was found that meets the givens and at which the derivative exists."
         )
-    return Derived(result)
+    return result

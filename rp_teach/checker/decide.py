@@ -14,6 +14,8 @@ from rp_teach.checker.language import Step, to_latex
 from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
 from rp_teach.checker.prover import Attempt, prove
 
+BRIEF_WORK = 200_000
+
 
 def written(equation: Equation) -> str:
     return f"{to_latex(equation.left)} = {to_latex(equation.right)}"
@@ -132,7 +134,8 @@ def decide(question: Question, deadline: float, briefly: bool = False) -> Outcom
 
     An exact counterexample always wins, even against a proof. `briefly` is for trying out hints.
     """
-    outcome, meter = Outcome(), Meter(deadline)
+    outcome = Outcome()
+    meter = Meter(deadline, BRIEF_WORK) if briefly else Meter(deadline)
     try:
         pairs = [(question.claim, question.premises)]
         if question.both_ways:

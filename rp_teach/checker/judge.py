@@ -53,7 +53,10 @@ def judge_derivation(
 
 
 def unreadable(error: IllFormed, text: str, line: int | None = None) -> Verdict:
-    return ill_formed(error.message, text, line, place=str(error).partition("\n")[2])
+    reason, opening = error.message, error.message.partition(" ")[0]
+    if len(opening) > 2 and opening not in error.text:  # a word of ours, not a name of the user's
+        reason = reason[0].upper() + reason[1:]
+    return ill_formed(reason, text, line, place=str(error).partition("\n")[2])
 
 
 def _judge_step(step: Step, deadline: float, hints: bool) -> Verdict:

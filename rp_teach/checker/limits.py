@@ -11,6 +11,7 @@ from numbers import Real
 DEFAULT_TIME_LIMIT = 10.0  # seconds for one call of `check`
 
 MAX_ENTRIES = 65_536  # in one matrix of an example: 256 x 256
+MAX_DRAWN_ENTRIES = 4 * MAX_ENTRIES  # in all its variables together
 MAX_BITS = 14_000  # in one exact number; Python prints no integer past 4,300 digits
 MAX_OPERATION = 50_000_000  # machine-word products in one matrix operation
 MAX_STORED_WORDS = 10_000_000  # machine words held while one example is evaluated
@@ -20,6 +21,10 @@ MAX_DERIVATIVES = 6  # nested differentials and gradients
 
 class OutOfTime(Exception):
     """The deadline has passed."""
+
+
+class OutOfWork(OutOfTime):
+    """A side task, such as looking for a hint, has done all the work that it is worth."""
 
 
 class TooLarge(Exception):
@@ -46,10 +51,12 @@ class Meter:
     One unit is roughly a microsecond. The deadline is only a backstop.
     """
 
-    def __init__(self, deadline: float = math.inf) -> None:
-        self.deadline = deadline
+    def __init__(self, deadline: float = math.inf, allowance: float = math.inf) -> None:
+        self.deadline, self.allowance = deadline, allowance
         self.work = 0
 
     def spend(self, work: int) -> None:
         self.work += work
+        if self.work > self.allowance:
+            raise OutOfWork
         watch(self.deadline)

@@ -9,10 +9,10 @@ import sympy as sp
 from support import by_sympy
 
 from rp_teach.checker import expr as ex
-from rp_teach.checker.decide import Question, written
+from rp_teach.checker.decide import written
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.hints.edits import places
-from rp_teach.checker.judge import judge_equation
+from rp_teach.checker.judge import judge_equation, judge_implication
 from rp_teach.checker.language import read_equation, read_givens
 from rp_teach.checker.limits import Meter, deadline_after
 from rp_teach.checker.prover import prove, simplify
@@ -159,6 +159,38 @@ class Maker:
         )
 
 
+def examine_implication(seed, relations):
+    """Apply a factor or an operator to an equation, and judge the step forwards or backwards."""
+    maker = Maker(seed, relations)
+    random, shape = maker.random, (maker.size(), maker.size())
+    first = ex.Equation(maker.make(shape, random.choice([0, 1, 2])), maker.make(shape, 1))
+    left, right = (
+        maker.make((maker.size(), shape[0]), random.choice([0, 1])),
+        maker.leaf((shape[1], maker.size())),
+    )
+    scalar = maker.make(ex.SCALAR, random.choice([0, 1]))
+    options = [ex.transpose, ex.vec, lambda e: ex.scale(scalar, e), lambda e: ex.kron(right, e)]
+    options += [lambda e: ex.matmul(left, e), lambda e: ex.matmul(e, right)] * 2
+    options += [ex.trace, ex.det, ex.inverse, lambda e: ex.power(e, 2)] * (shape[0] == shape[1])
+    apply = random.choice(options)
+    second = ex.Equation(apply(first.left), maker.changed(apply(first.right), maker.rewritten))
+    before, after = (first, second) if random.random() < 0.4 else (second, first)
+    story = f"seed {seed}: {written(before)} => {written(after)} given {maker.given}"
+    verdict = judge_implication(before, after, maker.givens, time_limit=60, hints=False)
+    if verdict.status == "refuted":
+        assert by_sympy.holds(before, verdict.sizes, verdict.counterexample), story
+        attempt = prove(after, maker.givens, (before,), deadline_after(60), effort=1)
+        if None in verdict.values:
+            by_sympy.assert_meets(maker.givens, verdict.sizes, verdict.counterexample)
+            assert not attempt.proved or attempt.inverses, story
+        else:
+            by_sympy.assert_refutes(verdict, after, maker.givens)
+            assert not attempt.proved, story
+    elif verdict.status == "proved":
+        assert not Search(after, maker.givens, (before,), Meter()).wider(), story
+    return verdict.status
+
+
 def examine(seed, relations):
     """Judge one random claim, check the verdict by other means, and return its status."""
     maker = Maker(seed, relations)
@@ -176,11 +208,11 @@ def examine(seed, relations):
         search = Search(claim, givens, (), Meter())
         assert not search.wider(), story
         for at in search.typical(1):
-            _compare_with_sympy(Question(claim, givens), search, at, story)
+            _compare_with_sympy(search, at, story)
     return verdict.status
 
 
-def _compare_with_sympy(question, search, at, story):
+def _compare_with_sympy(search, at, story):
     before = search.tried
     if (
         search.test(at) is None
@@ -196,8 +228,17 @@ def _compare_with_sympy(question, search, at, story):
             )
             for name, A in matrices.items()
         }
-        assert by_sympy.holds(question.claim, at.point.sizes, matrices), story
+        assert by_sympy.holds(search.claim, at.point.sizes, matrices), story
 
 
-def count(seeds, relations):
-    return Counter(examine(seed, relations) for seed in seeds)
+KINDS = {
+    "identities in free matrices": (examine, False),
+    "identities with relations": (examine, True),
+    "implications in free matrices": (examine_implication, False),
+    "implications with relations": (examine_implication, True),
+}
+
+
+def count(kind, seeds):
+    function, relations = KINDS[kind]
+    return Counter(function(seed, relations) for seed in seeds)

@@ -20,7 +20,7 @@ from rp_teach.checker.examples import matrices
 from rp_teach.checker.limits import MAX_BITS, MAX_ENTRIES, MAX_OPERATION, TooLarge
 
 LONGEST_FACTORED = 100  # bits; longer numbers can take long to factor
-MAX_TERMS = 256
+MAX_TERMS = 64
 
 
 class Undefined(Exception):
@@ -63,7 +63,9 @@ class Exact:
         self.terms = {monomial: A for monomial, A in terms.items() if A}
         if bits is None or bits > 256:  # a running bound soon exaggerates, so measure
             bits = max(map(matrices.bits, self.terms.values()), default=0)
-        if bits > MAX_BITS or len(self.terms) > MAX_TERMS:
+        if len(self.terms) > MAX_TERMS:
+            raise TooLarge("an example would need too many different roots and logarithms")
+        if bits > MAX_BITS:
             raise TooLarge(f"an example would need numbers of more than {MAX_BITS:,} bits")
         self.bits = bits
 

@@ -12,7 +12,7 @@ from rp_teach.checker.examples.exact import Exact, Undefined, Unknown
 from rp_teach.checker.examples.properties import CURVED, ORTHONORMAL, Drawer, coordinates, has
 from rp_teach.checker.examples.spectral import eigenbasis
 from rp_teach.checker.expr import Equation
-from rp_teach.checker.limits import MAX_UNKNOWNS, Meter, TooLarge
+from rp_teach.checker.limits import MAX_DRAWN_ENTRIES, MAX_UNKNOWNS, Meter, TooLarge
 
 GUESSES = 10  # at one variable of an equation that no linear solve meets
 
@@ -20,8 +20,10 @@ GUESSES = 10  # at one variable of an equation that no linear solve meets
 def draft(conditions: Conditions, sizes: dict[str, int], drawer: Drawer, meter: Meter) -> Point:
     """Draw each variable with its own properties, paying no heed to the equations."""
     values, motion = {}, {}
-    for name in conditions.declarations:
-        rows, cols = conditions.shape(name, sizes)
+    shapes = {name: conditions.shape(name, sizes) for name in conditions.declarations}
+    if sum(rows * cols for rows, cols in shapes.values()) > MAX_DRAWN_ENTRIES:
+        raise TooLarge(f"an example would need more than {MAX_DRAWN_ENTRIES:,} entries")
+    for name, (rows, cols) in shapes.items():
         properties = conditions.properties(name)
         meter.spend((15 + rows * cols // 2) * (1 + len(properties)))
         Exact(rows, cols, {}, 4 * bool(properties - {"constant"})).afford_elimination()

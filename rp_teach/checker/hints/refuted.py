@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from rp_teach.checker import expr as ex
-from rp_teach.checker.decide import Direction, Question, constrained_gradient, decide, written
+from rp_teach.checker.decide import Direction, Question, constrained_gradient, decide
 from rp_teach.checker.examples import structure
 from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.evaluate import Evaluator
@@ -20,7 +20,7 @@ from rp_teach.checker.sentence import Sentence
 
 MAX_PLACES = 300  # in one side
 MAX_PROOFS = 4  # tried for each kind of hint
-WORK = 400_000  # of sifting, for each kind of hint
+WORK = 250_000  # of sifting, for each kind of hint
 
 
 def hints_for_refuted(
@@ -28,9 +28,9 @@ def hints_for_refuted(
 ) -> tuple[Sentence, ...]:
     hints: list[Sentence] = []
     with suppress(OutOfTime, TooLarge, RecursionError):
-        hints += islice(_edited(question, refuted, Meter(deadline)), 1)
+        hints += islice(_edited(question, refuted, Meter(deadline, WORK)), 1)
     with suppress(OutOfTime, TooLarge, RecursionError):
-        for hint in _strengthened(question, refuted, Meter(deadline), mild_only=bool(hints)):
+        for hint in _strengthened(question, refuted, Meter(deadline, WORK), mild_only=bool(hints)):
             hints.append(hint)
     return tuple(hints)
 
@@ -60,8 +60,8 @@ def _edited(question: Question, refuted: Direction, meter: Meter) -> Iterator[Se
             continue
         if witness and not _agrees(witness, repaired):
             continue
-        if _proved(replace(question, claim=repaired), meter.deadline):
-            yield Sentence(words().replace(edits.SIDE, f"the {side} side") + ".", written(repaired))
+        if _proved(mended := replace(question, claim=repaired), meter.deadline):
+            yield Sentence(words().replace(edits.SIDE, f"the {side} side") + ".", mended.latex)
         if (proofs := proofs + 1) == MAX_PROOFS:
             return
 
@@ -83,8 +83,6 @@ def _changes(
             for place in places:
                 for new, words in kind(place):
                     meter.spend(30 + 10 * len(place.above))
-                    if meter.work > WORK:
-                        return
                     with suppress(ShapeError):
                         sides = place.replaced(new), other
                         repaired = Equation(*sides[:: 1 if name == "left" else -1])
@@ -100,7 +98,7 @@ def _strengthened(
         found = 0
         for words, givens in candidates:
             stronger = replace(question, givens=givens)
-            if meter.work > WORK or proofs == MAX_PROOFS or found == 2:
+            if proofs == MAX_PROOFS or found == 2:
                 return
             if constrained_gradient(stronger) or not _promising(stronger, refuted, meter):
                 continue

@@ -14,6 +14,7 @@ import sympy
 
 from rp_teach.checker.sentence import Sentence
 from rp_teach.checker.views import wording
+from rp_teach.checker.views.breaking import broken, width
 from rp_teach.checker.views.markup import code, is_safe, math, words
 from rp_teach.checker.views.text import LONGEST_QUOTE
 
@@ -26,7 +27,11 @@ MARKS = {
     "ill-formed": ("!", "#e5484d"),
     "undecided": ("?", "#bf7d00"),
 }
-SHORT_LEAD = 9  # symbols; a longer left side of a chain gets a row of its own
+# Widths, in symbols.
+SHORT_LEAD = 9  # a longer left side of a chain gets a row of its own
+LONG_ROW = 52  # and so does that of a single equation longer than this
+WRAP_FROM = 36
+_ARROW = re.compile(r"arrow|iff|implie|=>|[⇔⇒⇐⟺⟹⟸]")
 _SCROLL = "overflow-x:auto;overflow-y:hidden;white-space:nowrap;padding:.25em 0"
 
 
@@ -51,7 +56,7 @@ def as_html(verdict: Verdict) -> str:
 
 def _rows(verdict: Verdict) -> str:
     """Lay out the derivation's own lines, with their signs under one another."""
-    rows, indent = [], ""
+    rows, indent, arrows = [], "", False
     steps = verdict.steps
     for step, following in zip(steps, [*steps[1:], None], strict=True):
         if step.row is None:
@@ -59,29 +64,39 @@ def _rows(verdict: Verdict) -> str:
             rows += [_row(code(text), step)] if text else []
             continue
         lead, (first, *continued) = step.row.lead, step.row.tail.split("\n")
-        start = indent
+        is_arrow = bool(_ARROW.search(step.row.sign))
+        arrows = is_arrow or (arrows and not lead)
+        start = indent + r"\quad {} " * (arrows and not is_arrow)  # this row rewrites one side
         if lead:
-            alone = not continued and not (following and following.row and not following.row.lead)
-            short = _width(lead) <= SHORT_LEAD and is_safe(lead)
-            if short or (alone and "\n" not in lead and _width(lead + first) <= 6 * SHORT_LEAD):
-                start, indent = lead + " ", rf"\hphantom{{{lead}}} "
+            goes_on = following is not None and following.row and not following.row.lead
+            alone = not continued and not goes_on
+            short = width(lead) <= SHORT_LEAD and is_safe(lead)
+            if "\n" not in lead and (short or (alone and width(lead + first) <= LONG_ROW)):
+                start, indent = f"{lead} ", rf"\hphantom{{{lead}}} "
             else:
                 opening, *others = lead.split("\n")
-                rows.append(_row(math(opening, display=True)))
-                rows += [_row(math(rf"\qquad {{}} {line}", display=True)) for line in others]
+                rows.append(_row(_wrapping("", opening)))
+                rows += [_row(_wrapping(r"\qquad {} ", line)) for line in others]
                 start = indent = r"\quad {} "
-        lines = [f"{start}{step.row.sign} {first}"]
-        lines += [rf"{indent}\qquad {{}} {line}" for line in continued]
+        lines = [_wrapping(f"{start}{step.row.sign} ", first)]
+        lines += [_wrapping(rf"{indent}\qquad {{}} ", line) for line in continued]
         for k, line in enumerate(lines, 1):
-            tag = step.row.tag if k == len(lines) else ""
-            rows.append(_row(math(line, display=True), step if k == 1 else None, tag))
+            rows.append(_row(line, step if k == 1 else None, step.row.tag * (k == len(lines))))
     return "".join(rows)
 
 
-def _width(latex: str) -> int:
-    """Count the symbols that a formula shows, roughly."""
-    unseen = r"\\(left|right|[bB]igg?[lr]?|operatorname|math\w+|text|tilde|bar|hat|frac)\b|[{}^_\s]"
-    return len(re.sub(r"\\[A-Za-z]+|\\.", "x", re.sub(unseen, "", latex)))
+def _wrapping(start: str, latex: str) -> str:
+    """Typeset a row. A wide one may wrap at an equals sign or, failing that, between terms."""
+    if width(start + latex) <= WRAP_FROM or not is_safe(start + latex):
+        return math(start + latex, display=True)
+    sides = broken(latex, "=")
+    terms = [
+        t for side in sides for t in (broken(side, "+-") if width(side) > WRAP_FROM else [side])
+    ]
+    terms = [start + terms[0], *("{} " + term for term in terms[1:])]
+    style = "display:inline-block;text-indent:0;padding:.1em 0"
+    pieces = "".join(f'<span style="{style}">{math(term, display=True)}</span>' for term in terms)
+    return f'<div style="white-space:normal;padding-left:3em;text-indent:-3em">{pieces}</div>'
 
 
 def _row(content: str, step: Verdict | None = None, tag: str = "") -> str:
@@ -95,7 +110,7 @@ def _row(content: str, step: Verdict | None = None, tag: str = "") -> str:
         )
     number = f'<span style="padding-left:.6em">({words(tag)})</span>' if tag else ""
     return (
-        f'\n<div style="display:flex;align-items:center">{mark}'
+        f'\n<div style="display:flex;align-items:baseline">{mark}'
         f'<div class="rp-row" style="flex:1 1 0;width:0;{_SCROLL}">{content}</div>{number}</div>'
     )
 
@@ -148,7 +163,9 @@ def _example(example: Example, heading: str) -> str:
     ]
     sides = []
     for label, value in wording.sides(example):
-        shown = wording.stand_in(value) or math(("" if example.spans else "= ") + _latex(value))
+        shown = wording.stand_in(value) or math(
+            _bracketed(value) if example.spans else f"= {_latex(value)}"
+        )
         sides.append(_item(f"{label} {shown}"))
     opening = _line(f"{heading}Take&ensp;{' '.join(given)}") if given else ""
     finding = ("" if given else heading) + words(example.finding)
@@ -160,8 +177,10 @@ def _equals(name: str, A: sympy.Matrix) -> str:
 
 
 def _latex(A: sympy.Matrix) -> str:
-    if A.shape == (1, 1):
-        return sympy.latex(A[0])
+    return sympy.latex(A[0]) if A.shape == (1, 1) else _bracketed(A)
+
+
+def _bracketed(A: sympy.Matrix) -> str:
     rows = [" & ".join(sympy.latex(entry) for entry in row) for row in A.tolist()]
     return r"\begin{bmatrix}" + r" \\ ".join(rows) + r"\end{bmatrix}"
 

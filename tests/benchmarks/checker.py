@@ -1,0 +1,136 @@
+"""The checker beside sympy: python tests/benchmarks/checker.py [CLAIMS.jsonl].
+
+Each line of the file has "claim", "given" and "truth". By default it is claims/sample.jsonl in
+the folder RP_TEACH_PAPER. Times are processor times, and leave out imports.
+"""
+
+import json
+import os
+import statistics
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import sympy as sp
+from sympy.core.cache import clear_cache
+
+from rp_teach import check
+from rp_teach.checker.language import IllFormed, read_equation, read_givens
+from rp_teach.checker.language.symbolic import to_sympy
+
+GIVEN = [
+    *["X : T x N", "F : T x K", r"\Lambda : N x K", "V : N x N, symmetric", r"\eta : scalar"],
+    *[r"P_1 := \frac{1}{T}\mathbb{1}_T\mathbb{1}_T^\top", "M_1 := I_T - P_1"],
+    r"P := I_N \otimes M_1 + \eta (V \otimes P_1)",
+]
+EQ_18 = r"""
+    \operatorname{vec}(M_1 (X - F\Lambda^\top)\Lambda + \eta P_1 (X - F\Lambda^\top) V \Lambda)
+    = (\Lambda^\top \otimes I_T) P \operatorname{vec}(X)
+    - (\Lambda^\top \otimes I_T) P (\Lambda \otimes I_T) \operatorname{vec}(F)
+""".replace("\n", " ")
+FACTS = {
+    "symmetric": sp.Q.symmetric,
+    "orthogonal": sp.Q.orthogonal,
+    "invertible": sp.Q.invertible,
+    "diagonal": sp.Q.diagonal,
+    "positive definite": sp.Q.positive_definite,
+    "full column rank": sp.Q.fullrank,
+}
+
+
+def timed(function, *args):
+    clear_cache()
+    start = time.process_time()
+    return function(*args), time.process_time() - start
+
+
+def by_symbolic_sizes(claim, givens):
+    """Let sympy differentiate, expand, refine by the properties it knows, and simplify."""
+    try:
+        left, right = to_sympy(claim.left), to_sympy(claim.right)
+        symbols = {s.name: s for s in sp.Tuple(left, right).atoms(sp.MatrixSymbol)}
+        facts = [
+            FACTS[word](symbols[name])
+            for name, declaration in givens.declarations.items()
+            for word in sorted(declaration.properties & FACTS.keys())
+            if name in symbols
+        ]
+        difference = (left - right).doit()
+        for step in sp.expand, lambda e: sp.refine(e, sp.And(*facts)), sp.expand, sp.simplify:
+            difference = step(difference).doit()
+            if difference == 0 or getattr(difference, "is_ZeroMatrix", False):
+                return "proved"
+    except Exception:  # an operation that sympy lacks, or fails at
+        pass
+    return "undecided"
+
+
+def by_explicit_entries(T, N, K):
+    """Expand both sides of Eq. 18 with a symbol for every entry."""
+    X, F, L = (
+        sp.Matrix(sp.symarray(*shape)) for shape in [("x", (T, N)), ("f", (T, K)), ("l", (N, K))]
+    )
+    V = sp.Matrix(N, N, lambda i, j: sp.Symbol(f"v_{min(i, j)}_{max(i, j)}"))
+    eta, P1, kron = sp.Symbol("eta"), sp.ones(T, T) / T, sp.kronecker_product
+    M1, E = sp.eye(T) - P1, X - F * L.T
+    P = kron(sp.eye(N), M1) + eta * kron(V, P1)
+    A = kron(L, sp.eye(T))
+    difference = (
+        (M1 * E * L + eta * P1 * E * V * L).vec() - A.T * P * X.vec() + A.T * P * A * F.vec()
+    )
+    return difference.expand().is_zero_matrix
+
+
+def compare(cases):
+    counts = {"rp.check": Counter(), "sympy, symbolic sizes": Counter()}
+    times = {name: [] for name in counts}
+
+    def record(name, truth, status, seconds):
+        right = {"true": "proved", "false": "refuted"}.get(truth, truth)
+        counts[name][
+            truth if status == right else status if status == "undecided" else "wrong"
+        ] += 1
+        times[name].append(seconds)
+
+    for case in cases:
+        verdict, seconds = timed(check, case["claim"], case["given"])
+        record("rp.check", case["truth"], verdict.status, seconds)
+        try:
+            givens = read_givens(case["given"])
+            claim = read_equation(case["claim"], givens)
+        except IllFormed:
+            continue  # sympy cannot read the LaTeX, so it gets only what the checker has read
+        record("sympy, symbolic sizes", case["truth"], *timed(by_symbolic_sizes, claim, givens))
+
+    total = Counter(case["truth"] for case in cases)
+    print(
+        f"| | True, proved (of {total['true']}) | False, refuted (of {total['false']}) "
+        f"| Ill-formed, reported (of {total['ill-formed']}) | Wrong | Median | Slowest | All |"
+    )
+    print("|---|" + "---:|" * 7)
+    for name, found in counts.items():
+        ill_formed = found["ill-formed"] if name == "rp.check" else "not asked"
+        seconds = statistics.median(times[name]), max(times[name]), sum(times[name])
+        cells = [name, found["true"], found["false"], ill_formed, found["wrong"]]
+        print("|", " | ".join([*map(str, cells), *(f"{s:.3f} s" for s in seconds)]), "|")
+
+
+def main():
+    assert check("A = A", ["A : n x n"])  # builds the parser, which happens once
+    verdict, ours = timed(check, EQ_18, GIVEN)
+    is_zero, theirs = timed(by_explicit_entries, 6, 5, 3)
+    assert verdict and is_zero
+    print("| Eq. 18 | Time | Ratio |\n|---|---:|---:|")
+    print(f"| rp.check, every size | {ours:.3f} s | 1 |")
+    print(f"| sympy, explicit entries at (6, 5, 3) | {theirs:.2f} s | {theirs / ours:.0f} |\n")
+
+    paper = os.environ.get("RP_TEACH_PAPER")
+    if not sys.argv[1:] and not paper:
+        sys.exit("For the second table, name a file of claims or set RP_TEACH_PAPER.")
+    path = Path(sys.argv[1]) if sys.argv[1:] else Path(paper, "claims", "sample.jsonl")
+    compare([json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()])
+
+
+if __name__ == "__main__":
+    main()

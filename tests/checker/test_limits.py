@@ -1,0 +1,100 @@
+"""Outsized input gets an answer or a refusal, in a thread, under a cap of 2 GB."""
+
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+import rp_teach as rp
+
+SQUARE = ["A : n x n", "B : n x n"]
+DOUBLING = [f"C_{{{k + 1}}} := C_{{{k}}} C_{{{k}}}" for k in range(40)]
+NOT_PROVED = {"refuted", "undecided", "ill-formed"}
+NOT_REFUTED = {"proved", "undecided", "ill-formed"}
+CASES = {
+    "a false high power": ("(A+B)^{1000} = A^{1000} + B^{1000}", SQUARE, {"refuted"}),
+    "a true high power": ("(A+B)^{1000} = (A+B)^{999} A + (A+B)^{999} B", SQUARE, NOT_REFUTED),
+    "a size of 10^9": ("AB = BA", ["A, B : 1000000000 x 1000000000"], NOT_PROVED),
+    "a size of 10^6": ("AB = BA", ["A, B : 1000000 x 1000000"], NOT_PROVED),
+    "a wide inverse": ("(A + B)^{-1} = (B + A)^{-1}", ["A, B : 250 x 250"], NOT_REFUTED),
+    "a large hypothesis": ("AB = BA", ["A, B : 200 x 200", "A^2 = B^3"], NOT_PROVED),
+    "a large gradient": (r"\nabla_A \det A = A", ["A : 40 x 40"], NOT_PROVED),
+    "many large matrices": (
+        "A = 2A",
+        [*SQUARE, *(f"Z_{{{k}}} : 250 x 250" for k in range(150))],
+        NOT_PROVED,
+    ),
+    "many roots": (
+        "(" + "+".join(rf"\sqrt{{{k}}} A" for k in range(2, 40)) + ")^{-1} = A",
+        SQUARE,
+        NOT_PROVED,
+    ),
+    "a tower": ("9^{9^{9^{9}}} A = A", SQUARE, NOT_PROVED),
+    "nested powers": ("(" * 20 + "2A" + ")^{1000}" * 20 + " = A", SQUARE, NOT_PROVED),
+    "a tower of sizes": ("(((9^{n^{99}})^{n^{99}})^{n^{99}}) A = 9 A", SQUARE, NOT_PROVED),
+    "doubling": ("C_{40} = A", [*SQUARE, "C_{0} := A + B", *DOUBLING], NOT_PROVED),
+    "brackets": ("(" * 10_000 + "A" + ")" * 10_000 + " = A", SQUARE, NOT_REFUTED),
+    "Kronecker powers": (" = ".join([r" \otimes ".join("A" * 30)] * 2), SQUARE, NOT_REFUTED),
+    "differentials": ("d(" * 30 + "A^{-1}" + ")" * 30 + " = 0", SQUARE, NOT_PROVED),
+    "gradients": (r"\nabla_A \det(" * 6 + "A" + ")" * 6 + " = A", SQUARE, NOT_PROVED | NOT_REFUTED),
+    "a long product": ("AB" * 5_000 + " = " + "BA" * 5_000, SQUARE, NOT_PROVED),
+    "a long chain": (" = ".join(["A"] * 3_000), SQUARE, NOT_REFUTED),
+}
+LIMIT = 1.5
+SCRIPT = f"""
+import json, sys, time
+from concurrent.futures import ThreadPoolExecutor
+if sys.platform == "linux":
+    import resource
+    resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))
+from rp_teach import check
+
+def run(claim, given):
+    start = time.process_time()
+    verdict = check(claim, given, time_limit={LIMIT})
+    return verdict.status, time.process_time() - start, len(str(verdict) + verdict._repr_html_())
+
+with ThreadPoolExecutor(1) as pool:
+    cases = json.load(sys.stdin)
+    print(json.dumps({{name: pool.submit(run, *case).result() for name, case in cases.items()}}))
+"""
+
+
+@pytest.fixture(scope="module")
+def results():
+    cases = json.dumps({name: case[:2] for name, case in CASES.items()})
+    command = [sys.executable, "-c", SCRIPT]
+    return json.loads(subprocess.check_output(command, input=cases, text=True, timeout=600))
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_outsized_input_is_answered_or_refused(results, name):
+    status, processor_seconds, shown = results[name]
+    assert status in CASES[name][2] and shown > 0
+    assert processor_seconds < 3 * LIMIT  # a guard against running away, not a measure of speed
+
+
+def test_running_out_of_time_is_undecided_and_says_so():
+    verdict = rp.check("A + B = B + A = A + B", SQUARE, time_limit=1e-9)
+    assert [step.status for step in verdict.steps] == ["undecided"] * 2
+    assert "time limit" in verdict.reason
+
+
+def test_a_counterexample_is_kept_if_time_runs_out_while_it_is_polished(monkeypatch):
+    from rp_teach.checker import judge
+
+    def late(search, failure, shrink=judge.shrink):
+        monkeypatch.setattr(time, "monotonic", lambda: float("inf"))
+        return shrink(search, failure)
+
+    monkeypatch.setattr(judge, "shrink", late)
+    example = rp.check("AB = BA", SQUARE).counterexample
+    assert example["A"] * example["B"] != example["B"] * example["A"]
+
+
+@pytest.mark.parametrize("limit", [0, -1, float("nan"), "10", None])
+def test_a_time_limit_must_be_a_positive_number(limit):
+    with pytest.raises(ValueError, match="time_limit must be a positive number"):
+        rp.check("A = A", SQUARE, time_limit=limit)
