@@ -47,7 +47,7 @@ def search(
                 tree = Tree(bounds, run, target)
                 better = tree.grow(descend, max_bounds - used)
             lower, used = max(lower, tree.lower()), used + tree.n_bounds
-        if better is None and lower < target:
+        if better is None and lower < target and run.converged:
             # No proof, so at least make sure that no other start does better.
             better = next((r for r in map(descend, starts) if r.point.loss < target), None)
         if better is None:

@@ -33,13 +33,13 @@ def eigenvalue_rises(s: np.ndarray, z2: np.ndarray, K: int, precision: float = 0
             low = np.where(w < 0, t, low)
             guess = _zero_of_model(t, width, w, np.abs(slope - slope_above), slope_above)
             margin = 2 * EPS * (s[0] + high) + precision
-            guess = np.where(
-                (guess >= low - margin) & (guess <= high + margin), guess, (low + high) / 2
-            )
-            done |= high - guess <= 2 * margin
+            inside = (guess >= low - margin) & (guess <= high + margin)
+            done |= (high - low <= 2 * margin) | (inside & (w >= 0) & (t - guess <= 2 * margin))
             if done.all():
                 break
-            t = np.where(done, t, np.maximum(guess, low) + margin)
+            # Aim just above the zero, since only a point where w is positive can be returned.
+            guess = np.where(inside, guess + margin, (low + high) / 2)
+            t = np.where(done, t, np.minimum(np.maximum(guess, low + margin), high - margin))
     return high
 
 

@@ -31,12 +31,10 @@ def rp_pca(problem: Problem, K: int, eta: float) -> tuple[np.ndarray, float]:
 def matching_eta(problem: Problem) -> float:
     """Return the eta at which RP-PCA charges as much as V does for missing the means entirely."""
     mu, d = problem.mu, problem.d
-    if d.min() == d.max() or mu @ mu < 1e-200:
-        eta = d.min()
-    else:
-        eta = d @ mu**2 / (mu @ mu)
+    size = max(mu @ mu, 1e-200)
+    eta = d.min() + (d - d.min()) @ mu**2 / size
     # Far beyond this, S would be lost in rounding when it is added to eta mu mu'.
-    return float(min(eta, 1e6 * (problem.total_variance + 1e-20) / max(mu @ mu, 1e-200)))
+    return float(min(eta, 1e6 * (problem.total_variance + 1e-20) / size))
 
 
 def other_starts(problem: Problem, K: int) -> Iterator[np.ndarray]:

@@ -1,6 +1,6 @@
 """Time rp.fit beside closed-form RP-PCA and pymanopt, and measure it on large panels.
 
-python tests/benchmarks/solver.py DATA_FOLDER [--skip-large]
+python tests/benchmarks/solver.py DATA_FOLDER [--skip-large] [--audit PROBLEMS]
 """
 
 import argparse
@@ -17,7 +17,7 @@ import rp_teach as rp
 from rp_teach.model.weights import weight_matrix
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-from support.model_problems import grid
+from support.model_problems import audit, grid
 
 K, ETA = 4, 10
 
@@ -142,12 +142,24 @@ def large_panels():
             )
 
 
+def random_problems(count):
+    print("\n| V's eigenvalues | Problems | Certified | Beaten | Worse ends | Wrong claims |")
+    print("|---|---|---|---|---|---|")
+    for decades, problems in [(2, count), (3, count), (8, count // 10)]:
+        totals = pd.DataFrame([audit(seed, decades) for seed in range(problems)]).sum()
+        cells = [f"1e-{decades} to 1e{decades}", *(f"{n:,}" for n in (problems, *totals))]
+        print(f"| {' | '.join(cells)} |", flush=True)
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="holds anomalies370_excess.csv")
     parser.add_argument("--skip-large", action="store_true", help="leave out the large panels")
+    parser.add_argument("--audit", type=int, help="also test this many random certificates")
     arguments = parser.parse_args()
     real_panel(arguments.folder)
     sweeps_on_the_grid()
     if not arguments.skip_large:
         large_panels()
+    if arguments.audit:
+        random_problems(arguments.audit)

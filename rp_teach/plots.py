@@ -1,0 +1,87 @@
+"""Pictures of a fit. Each function returns a figure, which a notebook shows and a script saves."""
+
+import io
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from rp_teach.model.result import Fit
+
+LINE_STYLES = ["-", "--", "-.", ":"]
+
+
+class ShownFigure(Figure):
+    """A figure that a notebook displays once, whether or not pyplot is in use."""
+
+    def _repr_png_(self) -> bytes:
+        buffer = io.BytesIO()
+        self.savefig(buffer, format="png")
+        return buffer.getvalue()
+
+
+def new_figure(width: float = 6.4, height: float = 3.6) -> Figure:
+    """Return an empty figure of this size in inches. It opens no window and needs no closing."""
+    return ShownFigure(figsize=(width, height), layout="constrained")
+
+
+def loadings(fit: Fit) -> Figure:
+    """Draw one row of bars for each factor, with one bar for each asset."""
+    table = pd.DataFrame(fit.loadings)
+    N, K = table.shape
+    figure = new_figure(7, 1.2 + 1.1 * K)
+    panels = figure.subplots(K, sharex=True, sharey=True, squeeze=False)[:, 0]
+    for k, axes in enumerate(panels):
+        axes.bar(range(N), table.iloc[:, k])
+        axes.axhline(0, color="0.3", linewidth=0.6)
+        axes.set_ylabel(f"F{k + 1}")
+    ticks = range(0, N, 1 + (N - 1) // 40)
+    names = [str(table.index[i]) for i in ticks]
+    panels[-1].set_xticks(ticks, names, rotation=90, size=8, parse_math=False)
+    panels[-1].set_xlabel("asset")
+    figure.supylabel("loading", size="medium")
+    return figure
+
+
+def factors(fit: Fit) -> Figure:
+    """Draw the running sum of each factor."""
+    table = pd.DataFrame(fit.factors)
+    dates: Any = table.index
+    if isinstance(dates, pd.PeriodIndex):
+        dates = dates.to_timestamp()
+    elif not isinstance(dates, pd.DatetimeIndex):
+        dates = np.arange(1, len(table) + 1)
+    figure = new_figure()
+    axes = figure.subplots()
+    for k, series in enumerate(table.to_numpy().T):
+        axes.plot(dates, series.cumsum(), LINE_STYLES[k % 4], label=f"F{k + 1}")
+    axes.set(xlabel="time", ylabel="sum of the factor's returns")
+    figure.legend(loc="outside right upper")
+    return figure
+
+
+def means(fit: Fit) -> Figure:
+    """Draw mean returns against fitted means. The distance to the line is the pricing error."""
+    fitted = np.asarray(fit.loadings) @ np.asarray(fit.factors).mean(axis=0)
+    figure = new_figure(4.6, 4.2)
+    axes = figure.subplots()
+    axes.axline((fitted[0], fitted[0]), slope=1, color="0.6", linestyle="--", label="no error")
+    axes.plot(fitted, fitted + np.asarray(fit.pricing_errors), "o", markersize=4, label="asset")
+    axes.set(xlabel="fitted mean return", ylabel="mean return")
+    axes.locator_params(nbins=5)
+    axes.legend()
+    return figure
+
+
+def history(fit: Fit) -> Figure:
+    """Draw the objective and the relative gradient at each sweep."""
+    figure = new_figure(7, 3.2)
+    left, right = figure.subplots(1, 2, sharex=True)
+    left.plot(fit.history, ".-")
+    right.semilogy(np.maximum(fit.gradient_history, 1e-17), ".-")
+    left.set(xlabel="sweep", ylabel=r"objective $\phi$")
+    right.set(xlabel="sweep", ylabel="relative gradient")
+    left.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
+    return figure
