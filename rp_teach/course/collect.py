@@ -43,6 +43,7 @@ class Collection:
     chosen: dict[Student, Upload] = field(default_factory=dict)
     passed_over: dict[Student, list[Upload]] = field(default_factory=dict)
     unmatched: list[Upload] = field(default_factory=list)
+    sender_unknown: set[Student] = field(default_factory=set)
 
 
 def collect(source: Path, students: list[Student], assignment: str) -> Collection:
@@ -55,6 +56,13 @@ def collect(source: Path, students: list[Student], assignment: str) -> Collectio
             found[student].append(upload)
         else:
             collection.unmatched.append(upload)
+    # The roster may spell a sender differently. Then a student with no file gets their own copy.
+    for student in (student for student in students if student not in found):
+        released = re.compile(re.escape(f"{assignment}_{student.id}") + r"(-\d| ?\(\d\))?\.ipynb$")
+        for upload in [upload for upload in collection.unmatched if released.search(upload.name)]:
+            collection.unmatched.remove(upload)
+            found[student].append(upload)
+            collection.sender_unknown.add(student)
     if not found and not collection.unmatched:
         raise ValueError(f"{source} holds no files.")
     for student, uploads in found.items():

@@ -89,6 +89,8 @@ def _file_notes(student: Student, record: Record, found: Collection, source: Pat
         f"second submission: graded {record.file!r}, not {upload.name!r}"
         for upload in found.passed_over.get(student, [])
     ]
+    if student in found.sender_unknown:
+        notes.append(f"the sender of {record.file!r} is not on the roster: matched by file name")
     if record.earlier:
         notes.append("second submission: it replaces one graded before; your marks are kept")
     if student not in found.chosen or record.source != str(source.resolve()):

@@ -80,7 +80,7 @@ def zipped(tmp_path, members):
         (f"oneilzoe_555_98765_{NAME}-1.ipynb", "1"),
         (f"liway_LATE_4711_98765_{NAME}.ipynb", "a.b"),
         (f"liwei_4711_98765_{NAME}_1.ipynb", "a.b"),  # Sent by one student, named as another.
-        (f"stranger_999_98765_{NAME}_1.ipynb", None),
+        (f"stranger_999_98765_{NAME}-1.ipynb", None),
         (f"Wei Li_42_assignsubmission_file_/{NAME}.ipynb", "a.b"),
         (f"Course 1/Zoe ONeil_77_assignsubmission_file_{NAME}.ipynb", "1"),
         (f"Sam Roe_78_assignsubmission_file/{NAME}_0042.ipynb", "0042"),
@@ -91,6 +91,14 @@ def test_a_file_is_matched_to_its_sender_or_to_nobody(tmp_path, name, owner):
     found = collecting.collect(zipped(tmp_path, {name: "{}"}), CLASS, NAME)
     assert [student.id for student in found.chosen] == ([owner] if owner else [])
     assert [upload.name for upload in found.unmatched] == ([] if owner else [name])
+
+
+def test_an_unknown_sender_fills_a_gap_but_never_displaces_a_students_own_file(tmp_path):
+    names = [f"nickname_9_10_{NAME}_1.ipynb", f"stranger_8_12_{NAME}_a.b.ipynb"]
+    source = zipped(tmp_path, dict.fromkeys([*names, "liwei_4711_11_x.ipynb"], ""))
+    found = collecting.collect(source, CLASS, NAME)
+    assert found.chosen[CLASS[0]].name == names[0] and found.sender_unknown == {CLASS[0]}
+    assert [upload.name for upload in found.unmatched] == [names[1]]
 
 
 def test_the_latest_notebook_is_chosen_and_clutter_is_ignored(tmp_path):
