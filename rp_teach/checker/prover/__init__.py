@@ -1,4 +1,4 @@
-"""Proves matrix identities for every size. It shares no code with the search for counterexamples."""
+"""Proves matrix identities for every size. The search for counterexamples shares no code."""
 
 from .attempt import Attempt, prove
 from .simplification import simplify

@@ -15,13 +15,9 @@ from .readback import write
 from .steps import ENTRIES, Step, describe
 from .strategy import Plan, Problem, Run, unproved_inverses
 
-# Each plan with the total work that it may do. The first is all that `effort=1` tries.
-_PLANS = (
-    (Plan(12_000), 200_000),
-    (Plan(12_000, eliminating=False), 150_000),
-    (Plan(120_000), 900_000),
-)
-_ENTRY_WORK = (150_000, 900_000)
+_QUICK = Plan(12_000)
+_THOROUGH = Plan(120_000)
+_QUICK_WORK, _THOROUGH_WORK = 200_000, 900_000
 _REPORT_WORK = 150_000
 _LONGEST_REMAINDER = 24
 
@@ -80,10 +76,20 @@ def prove(
 
 
 def _plans(problem: Problem, effort: int, deadline: float | None) -> list[tuple[Plan | None, int]]:
-    with allow(_PLANS[-1][1], deadline):
-        small = has_small_sizes(problem.nodes)
-    by_entries = [(None, _ENTRY_WORK[effort > 1])] if small else []
-    return [_PLANS[0], *by_entries, *(_PLANS[1:] if effort > 1 else ())]
+    """List the plans worth trying, each with its limit on work. No plan means explicit entries."""
+    with allow(_THOROUGH_WORK, deadline):
+        nodes = problem.nodes
+    ops = {node.op for node in nodes}
+    plans: list[tuple[Plan | None, int]] = [(_QUICK, _QUICK_WORK)]
+    if ops & {"det", "size_power"} and not (problem.premises or problem.givens.hypotheses):
+        plans.append((replace(_QUICK, by_continuity=True), _QUICK_WORK // 2))
+    if ops >= {"kron", "inverse"}:
+        plans.append((replace(_QUICK, whole=True), _QUICK_WORK // 2))
+    if has_small_sizes(nodes):
+        plans.append((None, _THOROUGH_WORK if effort > 1 else _QUICK_WORK))
+    if effort > 1:
+        plans += [(replace(_QUICK, eliminating=False), _QUICK_WORK), (_THOROUGH, _THOROUGH_WORK)]
+    return plans
 
 
 def _try(problem: Problem, plan: Plan | None, limit: int, deadline: float | None) -> _Outcome:
@@ -99,16 +105,17 @@ def _try(problem: Problem, plan: Plan | None, limit: int, deadline: float | None
 
 
 def _remainder(run: Run | None, deadline: float | None) -> Expr | None:
-    if run and run.search and (left := run.search.remainder):
-        if sum(len(c.above) for c in left.terms.values()) <= _LONGEST_REMAINDER:
-            with suppress(GiveUp), allow(_REPORT_WORK, deadline):
-                return write(run.search.known.alphabet, left)
+    if not (run and run.search and (left := run.search.remainder)):
+        return None
+    if sum(len(c.above) for c in left.terms.values()) <= _LONGEST_REMAINDER:
+        with suppress(GiveUp), allow(_REPORT_WORK, deadline):
+            return write(run.search.known.alphabet, left)
     return None
 
 
 def _assumed(problem: Problem, deadline: float | None) -> tuple[Expr, ...]:
     with suppress(GiveUp), allow(_REPORT_WORK, deadline):
-        return unproved_inverses(problem, _PLANS[0][0].work)
+        return unproved_inverses(problem, _QUICK.work)
     return tuple(e.args[0] for e in difference(problem.claim).walk() if e.op == "inverse")
 
 
@@ -191,5 +198,7 @@ def _without(givens: Givens, drop: Equation | tuple[str, str]) -> Givens:
     declared = givens.declarations[name]
     if own not in _strongest(declared.properties):
         return givens
-    weaker = _declared(declared.variable, declared.properties - {own})
+    # For a square matrix these say the same, so one is no weaker than the other.
+    same = {"invertible": "full column rank", "orthogonal": "orthonormal columns"}.get(own, own)
+    weaker = _declared(declared.variable, declared.properties - {own, same})
     return replace(givens, declarations=givens.declarations | {name: weaker})

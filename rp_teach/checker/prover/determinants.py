@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator
 from typing import Literal
 
 from .coefficients import UNIT, ZERO, Coefficient, product
 from .forms import Form
 from .functions import Functions
+from .graphs import letters_of
 from .inverses import Inverses
 from .rewriting import Rewriter
 from .structure import capacitance, determinant, kronecker_splits, low_rank_update, square_blocks
@@ -18,7 +20,13 @@ KRONECKER = "det(A ⊗ B) = det(A)^n det(B)^m for A of order m and B of order n"
 SYLVESTER = "Sylvester's identity det(I + AB) = det(I + BA)"
 BLOCKS = "A ⊗ (I - J) + B ⊗ J with J = 11ᵀ/n is similar to a block diagonal of n - 1 A's and one B"
 KRONECKER_RANK = "the rank of a Kronecker product is the product of the ranks"
+INJECTIVE = "multiplying on the left by a matrix of full column rank keeps the rank"
 FULL_RANK = "an invertible matrix has full rank"
+
+
+def _spelling(a: Form) -> tuple[int, list[str]]:
+    words = sorted(map(letters_of, a.terms))
+    return sum(map(len, words)), words
 
 
 class Determinants:
@@ -83,7 +91,7 @@ class Determinants:
         """Return det(a) through the smallest matrix that a few moves lead to."""
         start = self.rewriter.reduce(a)
         if not start.is_plain:
-            return self.det(start)
+            return self.det(self._unconjugated(start))
         found = {self._size(start): (start, UNIT, False)}
         visited = set()
         while len(visited) < _MOST_VISITS and (waiting := sorted(found.keys() - visited)):
@@ -101,6 +109,36 @@ class Determinants:
         if form is not start:
             self.facts[SYLVESTER if rotated else PRODUCT] = None
         return factor * self.det(form)
+
+    def _unconjugated(self, a: Form) -> Form:
+        """Shorten a Kronecker sum by similarities that act on one of its factors."""
+        algebra = self.algebra
+        for split in kronecker_splits(algebra, a):
+            rest = algebra.identity(next(iter(split.parts.values())).rows)
+            for first in dict.fromkeys(word[0] for word in split.parts if word):
+                own = algebra.word(first)
+                if own.rows == own.cols and self.inverses.exists(own):
+                    left, right = (
+                        split.join(algebra, rest, m) for m in (self.inverses.invert(own), own)
+                    )
+                    moved = self.rewriter.reduce(algebra.multiply(left, a, right))
+                    if _spelling(moved) < _spelling(a):
+                        self.facts[PRODUCT] = None
+                        return self._unconjugated(moved)
+        return a
+
+    def products(self, goal: Form) -> Iterator[Coefficient]:
+        """Yield det(A) det(B) - det(AB) where all three occur in the goal."""
+        numbers = goal.atoms()
+        atoms = [self.alphabet.atoms[number] for number in numbers]
+        bodies = [atom.data for atom in atoms if atom.kind == "det"][:5]
+        for a, b in itertools.product(bodies, bodies):
+            for other in dict.fromkeys([b, self.algebra.transpose(b)]):
+                if a.rows == b.rows and len(a.terms) * len(b.terms) > 1:
+                    whole = self.det(self.rewriter.reduce(self.algebra.multiply(a, other)))
+                    if set(whole.atoms()) <= set(numbers):
+                        self.facts[PRODUCT] = None
+                        yield self.det(a) * self.det(b) - whole
 
     def _size(self, a: Form) -> tuple[int, int, int, tuple[str, ...]]:
         inverted = sum(letter in self.inverses.bodies for word in a.words for letter in word)
@@ -148,4 +186,10 @@ class Determinants:
             if halves := split.about_the_mean(algebra):
                 self.facts[BLOCKS] = None
                 return (size(split.size) - UNIT) * self.rank(halves[0]) + self.rank(halves[1])
+        for side in (a, algebra.transpose(a)) if a.is_plain else ():
+            firsts = {word[:1] for word in side.words}
+            if len(firsts) == 1 and (first := firsts.pop()) in self.signs.injective:
+                self.facts[INJECTIVE] = None
+                rest = {word[1:]: c for word, c in side.words.items()}
+                return self.rank(Form(algebra.word(first).cols, side.cols, dict(rest.items())))
         return self._atom("rank", a)[1]

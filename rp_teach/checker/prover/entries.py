@@ -129,8 +129,7 @@ def entries_agree(claim: Equation, givens: Givens, premises: tuple[Equation, ...
     known = entries.known
     nodes = inner_first(*map(difference, [claim, *premises, *givens.hypotheses]))
     equations = stated_equations(givens, nodes)
-    if any(node.op == "differential" for node in nodes):
-        equations += differentiated(equations)
+    equations += differentiated(equations, nodes)
     for declared in (d for d in givens.declarations.values() if d.variable in nodes):
         x, properties = declared.variable, declared.properties
         if properties & {"positive", "positive definite"}:

@@ -49,6 +49,9 @@ class Form:
     def letters(self) -> str:
         return "".join(dict.fromkeys("".join(map(letters_of, self.terms))))
 
+    def atoms(self) -> list[int]:
+        return sorted({atom for c in self.terms.values() for atom in c.atoms()})
+
     def with_terms(self, terms: Iterable[tuple[Term, Coefficient]]) -> Form:
         return collect(self.rows, self.cols, terms)
 

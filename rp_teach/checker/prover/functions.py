@@ -79,9 +79,8 @@ class Functions:
 
     def power(self, c: Coefficient, exponent: Coefficient) -> Coefficient:
         """Raise to an integer polynomial in the sizes, with 0**0 = 1."""
-        if (number := exponent.as_number()) is not None:
-            if number < 0:
-                self.signs.assume_nonzero(c)
+        number = exponent.as_number()
+        if number is not None and (number >= 0 or self.signs.is_unit(c)):
             return c ** int(number)
         if not c:
             return self._power_of_factor(c, exponent)

@@ -17,6 +17,7 @@ from .inverses import Inverses
 from .readback import write
 from .rewriting import Rewriter
 from .signs import Sign, Signs
+from .structure import kronecker_splits
 from .translation import Translator
 
 
@@ -43,14 +44,17 @@ def stated_equations(givens: Givens, nodes: list[Expr]) -> list[Equation]:
     ]
 
 
-def differentiated(equations: list[Equation]) -> list[Equation]:
-    """Differentiate the equations that hold along every path and are smooth everywhere."""
+def differentiated(equations: list[Equation], nodes: list[Expr]) -> list[Equation]:
+    """Differentiate the smooth equations as often as `nodes` are, up to twice."""
     rough = ("differential", "gradient", "rank", "colsp", "sqrt", "size_power")
-    return [
-        Equation(ex.differential(equation.left), ex.differential(equation.right))
-        for equation in equations
-        if not contains(difference(equation), *rough)
-    ]
+    moved = [node.args[0] for node in nodes if node.op == "differential"]
+    order = bool(moved) + any(contains(e, "differential") for e in moved)
+    found = []
+    for equation in equations:
+        for _ in range(0 if contains(difference(equation), *rough) else order):
+            equation = Equation(ex.differential(equation.left), ex.differential(equation.right))
+            found.append(equation)
+    return found
 
 
 def _without_column_spaces(equations: list[Equation]) -> Iterator[Equation]:
@@ -69,7 +73,7 @@ class Knowledge:
 
     `defined` lists expressions that are known to have a value, so that their inverses exist.
     `mentioned` lists others that will be asked about. With `eliminating`, a variable that a
-    hypothesis solves for is rewritten away; without it, inverses are.
+    hypothesis solves for is rewritten away; without it, inverses are. `whole` is for `Translator`.
     """
 
     def __init__(
@@ -79,6 +83,7 @@ class Knowledge:
         defined: tuple[Expr, ...],
         mentioned: tuple[Expr, ...] = (),
         eliminating: bool = True,
+        whole: bool = False,
     ) -> None:
         self.algebra = Algebra()
         self.alphabet = self.algebra.alphabet
@@ -97,12 +102,11 @@ class Knowledge:
         local = list(_without_column_spaces([*givens.hypotheses, *premises]))
         self.defined = inner_first(*map(difference, local), *defined)
         self.nodes = list(dict.fromkeys(inner_first(*defined, *mentioned) + self.defined))
-        self.translator = Translator(givens, self.determinants, self.nodes)
+        self.translator = Translator(givens, self.determinants, self.nodes, whole)
         self.form = self.translator.form
         self.definiteness = Definiteness(self.translator)
         stated = [e for e in stated_equations(givens, self.nodes) if e not in givens.hypotheses]
-        if any(node.op == "differential" for node in self.nodes):
-            local += differentiated([*stated, *givens.hypotheses])
+        local += differentiated([*stated, *givens.hypotheses], self.nodes)
         self.equations = stated + local
         self._declare(givens)
         self._assume(stated, local, eliminating)
@@ -127,6 +131,7 @@ class Knowledge:
             if properties & {"orthogonal", "orthonormal columns"} and not x.is_scalar:
                 self.signs.injective.add(form.letters)
                 if x.shape[0] == x.shape[1]:
+                    self.signs.injective.add(self.alphabet.flip(form.letters))
                     self.inverses.known[form] = self.algebra.transpose(form)
             elif properties & {"invertible", "positive definite", "nonzero"}:
                 inverted.append(ex.inverse(x))
@@ -162,9 +167,9 @@ class Knowledge:
     def _eliminate_variable(self, equation: Equation) -> None:
         for own, other in ((equation.right, equation.left), (equation.left, equation.right)):
             leaf, value = self.form(own), self.form(other)
-            if own in self.translator.leaves and leaf.letters and leaf.is_plain:
-                if not {leaf.letters, self.alphabet.flip(leaf.letters)} & set(value.letters):
-                    self.rewriter.outweigh(leaf.letters, list(value.words))
+            letter = leaf.letters if own in self.translator.leaves and leaf.is_plain else ""
+            if letter and not {letter, self.alphabet.flip(letter)} & set(value.letters):
+                self.rewriter.outweigh(letter, list(value.words))
 
     def add(self, relation: Form) -> None:
         if relation and relation not in self.relations:
@@ -211,10 +216,9 @@ class Knowledge:
         volume = self.translator.value(ex.det(e))
         if self.signs.is_unit(volume):
             return True
-        if not e.is_scalar and not (e.op == "add" and len(self.inverses.in_use) > 0):
-            return self.signs.is_unit(self.rewriter.scalars.value(volume))
         for body in list(self.inverses.in_use):
-            self.signs.assume_nonzero(self.determinants.det(body))
+            if body.is_plain:
+                self.signs.assume_nonzero(self.determinants.det(body))
         self.settle()
         return self.signs.is_unit(self.rewriter.scalars.value(volume))
 
@@ -223,7 +227,13 @@ class Knowledge:
         self.update()
         for equation in self.equations:
             self._learn_from(equation)
-        candidates = (e for node in self.nodes if node.op != "colsp" for e in subproducts(node))
+        candidates = [e for node in self.nodes if node.op != "colsp" for e in subproducts(node)]
+        candidates += [
+            ex.add(x, ex.identity(x.shape[0]))
+            for x in self.nodes
+            if x.op == "variable"
+            and {"orthogonal", "positive semidefinite"} <= self.translator.calculus.properties(x)
+        ]
         defined = set(self.defined)
         for e in dict.fromkeys(candidates):
             safe = all(n in defined for n in e.walk() if n.op in ("inverse", "log", "sqrt"))
@@ -237,6 +247,7 @@ class Knowledge:
         for relation in map(self.algebra.as_matrix, self.assumed):
             self._probe(relation)
             self._probe(self.algebra.transpose(relation))
+            self._trace_out(relation)
         self.update()
 
     def _cancels(self, e: Expr) -> bool:
@@ -259,6 +270,18 @@ class Knowledge:
                         self.form(ex.inverse(ex.matmul(ex.transpose(side), side)))
             elif own.shape[0] == own.shape[1] and self.inverses.exists(self.form(other)):
                 self.form(ex.inverse(own))
+
+    def _trace_out(self, relation: Form) -> None:
+        """Take partial traces of a Kronecker-shaped relation, against each factor that it has."""
+        algebra = self.algebra
+        for split in [] if relation.is_plain else kronecker_splits(algebra, relation):
+            words = {word: algebra.word(word, (split.size,)) for word in ["", *split.parts]}
+            for against in map(algebra.transpose, list(words.values())[:4]):
+                parts = (
+                    rest.scaled(algebra.trace(algebra.multiply(against, words[word])))
+                    for word, rest in split.parts.items()
+                )
+                self.add(algebra.add(*parts))
 
     def _probe(self, relation: Form) -> None:
         """Multiply by the rows of outer products, which no overlap of words would find."""

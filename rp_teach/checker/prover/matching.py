@@ -103,15 +103,14 @@ class Matcher:
                     terms.append((whole, factor * c))
                 yield collect(rows, cols, terms)
 
-    def scalar_relations(self, goal: Form) -> list[Coefficient]:
-        """Place the relations inside the traces and inner products of a goal."""
-        found = []
-        for number in dict.fromkeys(atom for c in goal.terms.values() for atom in c.atoms()):
+    def scalar_relations(self, atoms: list[int]) -> Iterator[Coefficient]:
+        """Place the relations inside the traces and inner products among these atoms."""
+        for number in atoms:
             atom = self.alphabet.atoms[number]
             if atom.kind in ("path", "trace", "graph"):
                 host = Spread(network_of(self.alphabet, atom), [])
-                found += [self.rewriter.reduce(zero).value for zero in self.instances(host, (), ())]
-        return [zero for zero in found if zero]
+                for zero in self.instances(host, (), ()):
+                    yield self.rewriter.reduce(zero).value
 
     def spans(self, goal: Form, work: int) -> bool:
         """Tell whether the goal is a combination of instances, found outwards from its terms."""

@@ -29,10 +29,15 @@ def _count(size: Size) -> Expr:
 
 
 class Ranks:
-    """`witnesses` collects the implications, and the identities, that the proof rests on."""
+    """`witnesses` collects the implications, and the identities, that the proof rests on.
+
+    `values` holds what each rank was replaced by.
+    """
 
     def __init__(self, known: Knowledge, implies: Implies) -> None:
         self.known, self.implies, self.facts = known, implies, known.facts
+        self.values: dict[Expr, Expr] = {}
+        self._solved: set[Expr] = set()
         self.witnesses: list[tuple[Equation | None, Equation]] = []
 
     def _null_spaces_agree(self, a: Expr, b: Expr, nested: bool = False) -> bool:
@@ -67,6 +72,8 @@ class Ranks:
         for node in inner_first(e):
             own = with_operands(node, [done[operand] for operand in node.args])
             done[node] = self._rank(own.args[0]) if node.op == "rank" else own
+            if node.op == "rank":
+                self.values[node] = done[node]
         return done[e]
 
     def unify(self, e: Expr) -> Expr:
@@ -91,7 +98,7 @@ class Ranks:
                     same := next((b for b in seen if a == b or self._same_rank(a, b)), None)
                 ) is None:
                     seen.append(a)
-                done[node] = self._as_trace(same or a) or ex.rank(same or a)
+                done[node] = self.values[node] = self._as_trace(same or a) or ex.rank(same or a)
         return done[e]
 
     def _as_trace(self, a: Expr) -> Expr | None:
@@ -112,6 +119,10 @@ class Ranks:
             return ex.scale(*map(self._rank, a.args))
         if trace := self._as_trace(a):
             return trace
+        for equation in known.equations if a.op == "variable" else ():
+            if equation.left == a and a not in self._solved:
+                self._solved.add(a)
+                return self._rank(equation.right)
         if a.shape[0] == a.shape[1] and known.invertible(a):
             self.facts[FULL_RANK] = None
             return _count(a.shape[0])

@@ -219,10 +219,8 @@ class Rewriter:
             self._wait(0, relation)
         self.complete(0)
 
-    def compare_readings(self, a: Form) -> bool:
+    def compare_readings(self, a: Form) -> None:
         """Note where two readings of a scalar in `a` differ, as x'Ax does for a skew A."""
-        before = len(self.scalar_relations)
-        for atom in dict.fromkeys(atom for c in a.terms.values() for atom in c.atoms()):
+        for atom in a.atoms():
             for _, value in self.readings(atom):
                 self._add_scalar(self.scalars.value(value - Coefficient.atom(atom)))
-        return len(self.scalar_relations) > before

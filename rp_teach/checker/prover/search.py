@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import chain, islice
 
 from .alphabet import DIAGONAL, kind, outer_parts
+from .budget import spent
+from .coefficients import Coefficient
 from .definiteness import SQUARES
 from .forms import Form, scalar
 from .knowledge import Knowledge
 from .matching import Matcher
+
+_MOST_RULES = 30
+_MOST_TIED = 6
+_LONGEST_SCALAR = 16
 
 REARRANGED = "The difference of the two sides is a multiple of that of an assumed equation."
 REWRITTEN = "Rewriting with the known relations reduces the difference of the sides to zero."
@@ -26,11 +33,12 @@ class Search:
     work: int
     method: str = ""
     helper: Form | None = None
-    remainder: Form | None = field(default=None, init=False)
+    goal: Form | None = None
+    remainder: Form | None = None
 
     def vanishes(self, original: Form) -> bool:
         known, rewriter = self.known, self.known.rewriter
-        self.remainder = original
+        self.goal = self.remainder = original
         if not original:
             return True
         goal = known.algebra.as_matrix(original)
@@ -43,19 +51,17 @@ class Search:
         known.update()
         if self._rewrites(goal, self.work // 8):
             return True
-        if known.assumed or any(atom.kind == "det" for atom in known.alphabet.atoms):
+        if known.equations or any(atom.kind == "det" for atom in known.alphabet.atoms):
             known.draw_consequences()
         for work in (self.work // 8, self.work):
-            self.method = REWRITTEN
-            if self._rewrites(goal, work) or self._rewrites_inside(goal):
+            if self._rewrites(goal, work) or self._settles(goal):
                 return True
             self.remainder = rewriter.reduce(original)
-            if self._other_ways(original, goal, work // 2):
+            if self._other_ways(original, goal, work // 2) or self._relates_scalars(goal, work):
                 return True
         return False
 
     def _is_zero(self, goal: Form) -> bool:
-        self.known.rewriter.fired.clear()
         self.known.rewriter.scalars.forget_values()
         return not self.known.rewriter.reduce(goal)
 
@@ -67,22 +73,52 @@ class Search:
         rewriter.complete(work, rewriter.reduce(goal))
         return self._is_zero(goal)
 
-    def _rewrites_inside(self, goal: Form) -> bool:
-        """Use the scalar relations too, for as long as new ones turn up."""
-        known, rewriter = self.known, self.known.rewriter
-        for _ in range(4):
-            before = (len(known.relations), len(rewriter.scalar_relations))
-            known.settle()
+    def _settles(self, goal: Form) -> bool:
+        """Use the scalar relations too, again if that has made new ones."""
+        for _ in range(3):
+            self.known.settle()
             if self._is_zero(goal):
                 return True
-            reduced = rewriter.reduce(goal)
-            rewriter.compare_readings(reduced)
-            for zero in self._matcher().scalar_relations(reduced):
-                rewriter.add(scalar(zero))
-            known.update()
-            if before == (len(known.relations), len(rewriter.scalar_relations)):
+            before = len(self.known.relations)
+            self.known.update()
+            if len(self.known.relations) == before:
                 break
         return False
+
+    def _relates_scalars(self, goal: Form, work: int) -> bool:
+        """Look for relations among the goal's traces, inner products and determinants."""
+        known, rewriter = self.known, self.known.rewriter
+        limit = spent() + 2 * work
+        for round_number in range(4):
+            before = len(rewriter.scalar_relations)
+            reduced = rewriter.reduce(goal)
+            rewriter.compare_readings(reduced)
+            # Scalars that a relation ties to those of the goal matter as much as its own.
+            atoms = reduced.atoms()
+            tied = [c.atoms() for c in rewriter.scalar_relations if set(c.atoms()) & set(atoms)]
+            atoms = list(dict.fromkeys(chain(atoms, *tied)))[: len(atoms) + _MOST_TIED]
+            for zero in chain(
+                known.determinants.products(reduced),
+                self._matcher().scalar_relations(atoms),
+                self._traces(reduced) if round_number == 1 else (),
+            ):
+                if len(zero.above) <= _LONGEST_SCALAR:
+                    rewriter.add(scalar(zero))
+                if spent() > limit:
+                    break
+            if len(rewriter.scalar_relations) > before and self._settles(goal):
+                return True
+            if spent() > limit or (round_number and len(rewriter.scalar_relations) == before):
+                break
+        return False
+
+    def _traces(self, goal: Form) -> Iterator[Coefficient]:
+        """Yield the traces of the rules, in which the two ends of a word meet."""
+        known, rewriter = self.known, self.known.rewriter
+        if any(known.alphabet.atoms[atom].kind == "trace" for atom in goal.atoms()):
+            for relation in map(rewriter.relation, list(rewriter.rules)[:_MOST_RULES]):
+                if relation.rows == relation.cols:
+                    yield rewriter.scalars.value(known.algebra.trace(relation))
 
     def _matcher(self) -> Matcher:
         """Collect the relations that rewriting words may not make full use of."""
@@ -91,7 +127,7 @@ class Search:
         relations += map(known.algebra.as_matrix, known.assumed)
         relations += [
             rewriter.relation(lead)
-            for lead in list(rewriter.rules)[:30]
+            for lead in list(rewriter.rules)[:_MOST_RULES]
             if outer_parts(lead) or any(kind(letter) == DIAGONAL for letter in lead)
         ]
         return Matcher(rewriter, list(dict.fromkeys(relations)))
@@ -111,7 +147,10 @@ class Search:
             if closes(product, work // 4):
                 self.method, self.helper = CANCELLED, factor
                 return True
-        for square in self._squares(goal) if known.assumed or rewriter.rules else ():
+        squares = list(self._squares(goal)) if known.assumed or rewriter.rules else []
+        # A symmetric matrix can be nilpotent only by being zero, so square once more.
+        squares += islice(self._squares(squares[0]), 2) if squares and known.assumed else []
+        for square in squares:
             if closes(square, work // 16) or not rewriter.scalars.value(
                 known.algebra.trace(square)
             ):

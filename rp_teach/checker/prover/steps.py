@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
 from ..expr import Equation, Expr
 from ..language import to_latex
 from .budget import GiveUp, allow
 from .calculus import contains, difference
-from .forms import Form
+from .coefficients import Coefficient
+from .forms import Form, scalar
+from .ranks import Ranks
 from .readback import write
-from .search import REWRITTEN, Search
+from .search import REARRANGED, Search
 from .strategy import Run
 
 ENTRIES = "Every size is a number, so write out the entries: each is the same on both sides."
@@ -32,19 +35,27 @@ def _equation(left: Expr, right: Expr) -> str:
 
 def describe(run: Run, deadline: float | None) -> tuple[Step, ...]:
     steps: list[Step] = []
-    for premise, claim in dict.fromkeys(run.witnesses):
-        shown = _equation(claim.left, claim.right)
-        if premise is None:
-            steps.append(Step("This matrix is idempotent.", shown))
-        else:
-            shown = rf"{_equation(premise.left, premise.right)} \;\Rightarrow\; {shown}"
-            steps.append(Step("This implication holds for every column in it.", shown))
+    if run.ranks:
+        steps.extend(_null_spaces(run.ranks))
     if run.search:
         with suppress(GiveUp), allow(_WORK, deadline):
             steps.extend(_expansions(run.problem.claim, run.search))
         with suppress(GiveUp), allow(_WORK, deadline):
             steps.extend(_closing(run.search))
     return tuple(steps)
+
+
+def _null_spaces(ranks: Ranks) -> Iterator[Step]:
+    for premise, claim in dict.fromkeys(ranks.witnesses):
+        shown = _equation(claim.left, claim.right)
+        if premise is None:
+            yield Step("This matrix is idempotent.", shown)
+        else:
+            shown = rf"{_equation(premise.left, premise.right)} \;\Rightarrow\; {shown}"
+            yield Step("This holds for every column, by the same methods.", shown)
+    for rank, value in ranks.values.items():
+        if rank != value:
+            yield Step("By the facts about rank:", _equation(rank, value))
 
 
 def _shown(search: Search, form: Form) -> str:
@@ -68,17 +79,27 @@ def _expansions(claim: Equation, search: Search) -> Iterator[Step]:
 
 
 def _closing(search: Search) -> Iterator[Step]:
-    rewriter, algebra = search.known.rewriter, search.known.algebra
     if not search.method:
         yield Step("The two sides now have the same terms, whatever the sizes.", "")
         return
-    if search.method != REWRITTEN:
-        yield Step(search.method, _shown(search, search.helper) if search.helper else "")
-        return
-    for lead, tail in list(rewriter.fired.items())[:_MOST_SHOWN]:
-        left = algebra.word(lead)
-        sides = [_shown(search, form) for form in (left, left.with_terms(tail.items()))]
-        if all(sides):
-            reason = "From the givens and the meaning of an inverse:"
-            yield Step(reason, " = ".join(sides))
-    yield Step(search.method, "")
+    if search.method != REARRANGED:
+        reason = "The givens and the meaning of each operation lead to:"
+        for pair in islice(_rewritings(search), _MOST_SHOWN):
+            if all(sides := [_shown(search, form) for form in pair]):
+                yield Step(reason, " = ".join(sides))
+                reason = "And:"
+    yield Step(search.method, _shown(search, search.helper) if search.helper else "")
+
+
+def _rewritings(search: Search) -> Iterator[tuple[Form, Form]]:
+    """Yield the rules that apply to the goal, shortest first, then what its scalars become."""
+    rewriter, goal = search.known.rewriter, search.goal or scalar(Coefficient.of(0))
+    rewriter.fired.clear()
+    rewriter.scalars.forget_values()
+    rewriter.reduce(goal)
+    for lead in sorted(rewriter.fired, key=rewriter.key):
+        left = search.known.algebra.word(lead)
+        yield left, left.with_terms(rewriter.fired[lead].items())
+    for atom in map(Coefficient.atom, goal.atoms()):
+        if (value := rewriter.scalars.value(atom)) != atom:
+            yield scalar(atom), scalar(value)

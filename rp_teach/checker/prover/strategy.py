@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from .. import expr as ex
 from ..expr import Equation, Expr, Givens
 from .calculus import contains, difference, inner_first
+from .continuity import CONTINUITY, usual_inverses
 from .knowledge import Knowledge
 from .ranks import Ranks
 from .search import Search
@@ -25,10 +26,12 @@ class Problem:
 
 @dataclass(frozen=True)
 class Plan:
-    """How much work each open-ended method gets, and which order the words are given."""
+    """How much work each open-ended method gets, and how the claim is read; see `Knowledge`."""
 
     work: int
     eliminating: bool = True
+    whole: bool = False
+    by_continuity: bool = False
 
 
 @dataclass
@@ -37,13 +40,16 @@ class Run:
     plan: Plan
     search: Search | None = None
     facts: dict[str, None] = field(default_factory=dict)
-    witnesses: list[tuple[Equation | None, Equation]] = field(default_factory=list)
+    ranks: Ranks | None = None
 
     def _knowledge(self, *more: Equation, goal: tuple[Expr, ...] = ()) -> Knowledge:
-        problem = self.problem
+        problem, plan = self.problem, self.plan
         defined = (difference(problem.claim), *goal)
+        if plan.by_continuity and not (problem.premises or problem.givens.hypotheses or more):
+            defined += usual_inverses(problem.nodes, problem.givens)
+            self.facts[CONTINUITY] = None
         premises = (*problem.premises, *more)
-        return Knowledge(problem.givens, premises, defined, eliminating=self.plan.eliminating)
+        return Knowledge(problem.givens, premises, defined, (), plan.eliminating, plan.whole)
 
     def _implies(self, premise: Equation, claim: Equation) -> bool:
         known = self._knowledge(premise, goal=(difference(claim),))
@@ -64,8 +70,7 @@ class Run:
             return self._vanishes(known, goal)
         known.draw_consequences()
         known.rewriter.complete(self.plan.work // 4)
-        ranks = Ranks(known, self._implies)
-        self.witnesses = ranks.witnesses
+        ranks = self.ranks = Ranks(known, self._implies)
         if claim.left.op == claim.right.op == "colsp":
             holds = ranks.same_column_space(claim.left.args[0], claim.right.args[0])
             self.facts |= known.facts

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from math import gcd, lcm
+from math import gcd
 
 from .. import expr as ex
 from ..expr import ONE, Expr, Shape
@@ -54,6 +54,16 @@ class Product:
         return multiple(front + moving, _with_powers(self.factors) if self.factors else unit)
 
 
+def _shared(terms: list[Product]) -> Product:
+    """Return the scalar that divides all the terms, with a minus sign if they all have one."""
+    own = [pair for pair in terms[0].scalars.items() if not _moves(pair[0])]
+    common = {base: k for base, k in own if all(term.scalars.get(base) == k for term in terms)}
+    numbers = [term.number for term in terms]
+    below = {x.denominator for x in numbers}
+    number = Fraction(gcd(*(x.numerator for x in numbers)), min(below) if len(below) == 1 else 1)
+    return Product(-number if max(numbers) < 0 else number, common)
+
+
 def _place(scalar: Expr) -> int:
     return {"size": 0, "variable": 1}.get(scalar.op, 2)
 
@@ -81,17 +91,9 @@ class Tidier:
     def tidy(self, e: Expr) -> Expr:
         """Return an equal expression, with the scalars that all terms share taken out in front."""
         terms = self.products(e)
-        if len(terms) > 1:
-            shared = [pair for pair in terms[0].scalars.items() if not _moves(pair[0])]
-            common = {b: k for b, k in shared if all(t.scalars.get(b) == k for t in terms)}
-            if common:
-                numbers = [term.number for term in terms]
-                size = Fraction(
-                    gcd(*(x.numerator for x in numbers)), lcm(*(x.denominator for x in numbers))
-                )
-                front = Product(-size if max(numbers) < 0 else size, common)
-                rest = self._sum([front.power(-1) * term for term in terms], e.shape)
-                return replace(front, factors=(rest,)).written(e.shape)
+        if len(terms) > 1 and (front := _shared(terms)).scalars:
+            rest = self._sum([front.power(-1) * term for term in terms], e.shape)
+            return replace(front, factors=(rest,)).written(e.shape)
         return self._sum(terms, e.shape)
 
     def _sum(self, terms: list[Product], shape: Shape) -> Expr:
@@ -125,13 +127,13 @@ class Tidier:
 
     def _operand(self, e: Expr) -> list[Product]:
         """Keep a sum in its brackets unless it holds a differential."""
+        if e.op == "transpose":
+            return [self._transposed(term) for term in self._operand(e.args[0])]
         terms = self.products(e)
         if len(terms) < 2 or _moves(e):
             return terms
-        if all(term.number < 0 for term in terms):
-            positive = self._sum([Product(Fraction(-1)) * term for term in terms], e.shape)
-            return [Product(Fraction(-1)) * self._whole(positive)[0]]
-        return self._whole(self._sum(terms, e.shape))
+        front = _shared(terms)
+        return [front * self._whole(self._sum([front.power(-1) * t for t in terms], e.shape))[0]]
 
     def _expand(self, e: Expr) -> list[Product]:
         match e.op:

@@ -21,7 +21,12 @@ def _is_square(e: Expr) -> bool:
 class Translator:
     """Translating an inverse, a log or a root records that it exists, so only give it such."""
 
-    def __init__(self, givens: Givens, determinants: Determinants, nodes: list[Expr]) -> None:
+    def __init__(
+        self, givens: Givens, determinants: Determinants, nodes: list[Expr], whole: bool
+    ) -> None:
+        """With `whole`, each Kronecker product and each vec is one letter, not an index graph."""
+        self.whole = whole
+        self._wholes: dict[tuple[Form, ...], Form] = {}
         self.determinants, self.functions = determinants, determinants.functions
         self.algebra, self.signs = determinants.algebra, determinants.signs
         self.inverses, self.alphabet = determinants.inverses, determinants.alphabet
@@ -31,7 +36,7 @@ class Translator:
         self.relations: dict[Form, None] = {}
         self._adjugates: dict[Form, Form] = {}
         self._splits: dict[Size, tuple[Size, Size]] = {}
-        for node in nodes:
+        for node in [] if whole else nodes:
             if node.op == "kron":
                 pairs = list(zip(node.args[0].shape, node.args[1].shape, strict=True))
             else:
@@ -87,6 +92,8 @@ class Translator:
                 return algebra.add(*map(self.form, e.args))
             case "matmul":
                 return algebra.multiply(*map(self.form, e.args))
+            case "kron" | "vec" if self.whole and not e.is_scalar:
+                return self._as_letter(e)
             case "kron":
                 return algebra.kron(*map(self.form, e.args))
             case "hadamard":
@@ -136,6 +143,15 @@ class Translator:
             kinds = ("symmetric" in properties, "diagonal" in properties)
             self.leaves[e] = self.algebra.letter(self.alphabet.new_letter(e, rows, cols, *kinds))
         return self.leaves[e]
+
+    def _as_letter(self, e: Expr) -> Form:
+        parts = tuple(map(self.form, e.args))
+        if parts not in self._wholes:
+            mirror = tuple(map(self.algebra.transpose, parts)) if e.op == "kron" else ()
+            rows, cols = map(self.legs, e.shape)
+            form = self.algebra.letter(self.alphabet.new_letter(e, rows, cols, mirror == parts))
+            self._wholes |= {mirror: self.algebra.transpose(form), parts: form}
+        return self._wholes[parts]
 
     def _power(self, base: Form, exponent: int) -> Form:
         if base.is_scalar:
