@@ -14,7 +14,7 @@ _MARK = re.compile(
     r"|(?P<skipped>skip|no-?check|(?:do )?not check(?:ed)?)(?:\s*[:(].*)?)[.\s]*",
     re.IGNORECASE,
 )
-_COMMENT = re.compile(r"\\.|%([^\n]*)|<!--(.*?)-->", re.DOTALL)
+_COMMENT = re.compile(r"\\.|%([^\n]*)|<!--(.*?)(?:-->|\Z)", re.DOTALL)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ from rp_teach.checker.language.declarations import read_declared
 from rp_teach.checker.language.derivation import read_display
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT
 from rp_teach.checker.verdict import Verdict, ill_formed
+from rp_teach.checker.views import wording
+from rp_teach.checker.views.text import explanation
 
 FORMAT_VERSION = 1
 
@@ -37,14 +39,17 @@ class Entry:
         head = (
             f"{self.path}:{self.line}: {self.status}: {shorten(self.text, 160, placeholder=' ...')}"
         )
-        if self.verdict is None or self.verdict:
-            return head.rstrip(": ")
-        return f"{head.rstrip(': ')}\n{indent(str(self.verdict), '    ')}"
+        lines = [head.rstrip(": ")]
+        if self.verdict is not None and not self.verdict:
+            lines.append(indent(explanation(self.verdict), "    "))
+        elif self.verdict and self.verdict.assumed:
+            lines.append(f"    {wording.ASSUMED}: {'; '.join(self.verdict.assumed)}")
+        return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
         facts = {} if self.verdict is None else self.verdict.to_dict()
         place = {"file": str(self.path), "line": self.line}
-        return place | facts | place | {"status": self.status, "text": self.text}
+        return facts | place | {"status": self.status, "text": self.text}
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,8 @@ _SHARED = rf"""
 _LATEX = re.compile(
     r"""
       %(?P<comment>[^\n]*)
-    | \\begin\{(?P<verbatim>[Vv]erbatim\*?|lstlisting|minted|comment)\}.*?(?:\\end\{(?P=verbatim)\}|\Z)
+    | \\begin\{(?P<verbatim>[Vv]erbatim\*?|lstlisting|minted|comment)\}
+        .*?(?:\\end\{(?P=verbatim)\}|\Z)
     | \\verb\*?(?P<edge>[^A-Za-z*])[^\n]*?(?P=edge)
     | (?P<finish>\\end\s*\{document\})
     | \\(?P<section>part|chapter|(?:sub){0,2}section)(?![A-Za-z])
@@ -40,8 +41,8 @@ _LATEX = re.compile(
 _MARKDOWN = re.compile(
     r"""
       <!--(?P<comment>.*?)(?:-->|\Z) | ^[ \t>]*%(?P<percent>[^\n]*)
-    | ^[ \t>]*(?P<fence>`{3,}|~{3,}|:{3,})[ ]*(?P<info>[^\n`]*)$
-    | (?P<ticks>`+)[^\n]*?(?P=ticks)
+    | ^[ \t>]*(?P<fence>`{3,}+|~{3,}+|:{3,}+)[ ]*+(?P<info>[^\n`]*)$
+    | (?<!`)(?P<ticks>`++)[^\n]*?(?P=ticks)
     | ^[ ]{0,3}(?P<hashes>\#{1,6})(?=\s) | (?<=\n\n)(?=\w[^\n]*\n(?P<rule>=+|-+)[ ]*$).
     """
     + _SHARED
@@ -53,7 +54,7 @@ _DELIMITER = re.compile(r"\$\$|(?<!\\)\\[\[\]]|\\(?:begin|end)\s*\{([^{}]*)\}")
 
 @dataclass(frozen=True)
 class Found:
-    """A "display", a "broken" one, a "comment", a "heading", an "inline" equation or a "problem"."""
+    """A "display", a "broken" one, a "comment", a "heading", an "inline" or a "problem"."""
 
     kind: str
     path: Path

@@ -40,7 +40,16 @@ class Scopes:
         self.level = level
 
     def leave(self, level: int) -> None:
-        self._givens = [given for given in self._givens if given.level < level]
+        """End the givens of this level and deeper ones, and those that were about their names."""
+        kept: list[_Given] = []
+        ended: set[str | None] = set()
+        for given in self._givens:
+            if given.level >= level or given.outline.uses & ended:
+                ended.add(given.outline.name)
+            else:
+                ended.discard(given.outline.name)
+                kept.append(given)
+        self._givens = kept
 
     def add(self, text: str, level: int, place: str) -> None:
         for line in split_givens([text]):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rp_teach.checker import expr as e
 from rp_teach.checker.expr import ONE, Expr, Shape, ShapeError
-from rp_teach.checker.language.bounds import MAX_POWER
+from rp_teach.checker.language.bounds import MAX_DEPTH, MAX_POWER
 from rp_teach.checker.language.errors import IllFormed, PastLimit
 from rp_teach.checker.language.sizes import Unknowns, is_open, recast
 
@@ -59,7 +59,7 @@ def negated(expr: Expr) -> Expr:
 
 
 def substitute(expr: Expr, values: dict[Expr, Expr]) -> Expr:
-    """Replace variables by expressions of their shapes. A definition that changes is written out."""
+    """Replace variables by expressions of their shapes. A definition that changes is opened."""
     if expr not in values:
         args = tuple(substitute(arg, values) for arg in expr.args)
         if all(new is old for new, old in zip(args, expr.args, strict=True)):
@@ -148,10 +148,29 @@ class Algebra:
                     scalars.append(self._chain(stack[rows[-1] :]))
                     del stack[rows.pop() :]
             matrices = stack
-        result = self._chain(matrices) if matrices else scalars.pop()
+        scalars = [scalar for scalar in scalars if scalar != e.number(1)]
+        if len(scalars) > MAX_DEPTH:
+            raise PastLimit(f"this product is past the limit of {MAX_DEPTH} scalar factors")
+        result = self._chain(matrices) if matrices else scalars.pop() if scalars else e.number(1)
         for scalar in reversed(scalars):
             result = e.scale(scalar, result)
         return result
+
+    def divide(self, run: list[Placed]) -> list[Placed]:
+        """Invert the divisor after a slash: the one leading part of `run` that is a scalar."""
+        open_rows, ends = 0, []
+        for count, factor in enumerate(run, start=1):
+            rows, columns = factor.expr.shape
+            if open_rows == 0 and rows != ONE:
+                break
+            open_rows += (rows == ONE) - (columns == ONE)
+            ends += [count] * (open_rows == 0)
+        with self.blame(run[0].start, run[-1].end):
+            if len(ends) > 1:
+                raise IllFormed(r"it is unclear where this divisor ends: use \frac or brackets")
+            count = ends[0] if ends else 1
+            reciprocal = self.quotient(e.number(1), self.product(run[:count]))
+        return [Placed(reciprocal, run[0].start, run[count - 1].end), *run[count:]]
 
     def quotient(self, above: Expr, below: Expr) -> Expr:
         below = self.fit(below, e.SCALAR)

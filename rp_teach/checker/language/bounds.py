@@ -7,32 +7,51 @@ from typing import NamedTuple
 from rp_teach.checker.expr import Expr
 from rp_teach.checker.language.errors import PastLimit
 
-MAX_CHARACTERS = 50_000  # in one claim, display or given
+MAX_CHARACTERS = 50_000  # in one claim or display, and in all its givens
+MAX_SIGNS = 500  # equals signs and arrows in one derivation
 MAX_GIVENS = 500
 MAX_EXPANSIONS = 5_000  # of a document's own commands, in one display
 MAX_FILE_BYTES = 5_000_000
 MAX_FILES = 500  # that one document takes in
 MAX_BRACKETS = 50  # open at once
-MAX_DEPTH = 150  # operations inside one another, definitions included
+MAX_DEPTH = 100  # operations inside one another, definitions included
 MAX_NODES = 200_000  # symbols and operations, with definitions written out
 MAX_POWER = 1_000  # the exponents of a power of a power multiply
 MAX_SIZE = 10**6  # a size written as a number
 MAX_SIZE_FACTORS = 32
 MAX_DIGITS = 100
+MAX_UNSIZED = 1_000  # bare I's and the like, in one equation
+MAX_PREMISES = 20  # equations on one side of an arrow
+MAX_WEIGHT = 30  # symbols in the subscript of a norm
+
+
+_TOO_LONG = f"written out, this passes the limit of {MAX_NODES:,} symbols"
 
 
 class Extent(NamedTuple):
     nodes: int
     depth: int
     power: int
+    operations: frozenset[str]
+    variables: frozenset[str]
 
 
 class Gauge:
-    """Measures expressions as they are built, visiting each shared part once."""
+    """Measures expressions as they are built, visiting each shared part once.
+
+    One gauge serves a whole derivation, or all the givens, and so bounds their total too.
+    """
 
     def __init__(self) -> None:
         # Keyed by id, since comparing two equal expressions costs their whole written-out size.
         self._known: dict[int, tuple[Expr, Extent]] = {}
+        self._copied = 0
+
+    def allow_copy(self, expr: Expr) -> None:
+        """Count a definition that is about to be copied with other arguments."""
+        self._copied += self.check(expr).nodes
+        if self._copied > MAX_NODES:
+            raise PastLimit(_TOO_LONG)
 
     def check(self, expr: Expr) -> Extent:
         """Return the extent of `expr`, or raise PastLimit."""
@@ -44,9 +63,13 @@ class Gauge:
             nodes=1 + sum(part.nodes for part in parts),
             depth=1 + max((part.depth for part in parts), default=0),
             power=exponent * max((part.power for part in parts), default=1),
+            operations=frozenset({expr.op}).union(*(part.operations for part in parts)),
+            variables=frozenset([expr.data] if expr.op == "variable" else []).union(
+                *(part.variables for part in parts)
+            ),
         )
-        if extent.nodes > MAX_NODES:
-            raise PastLimit(f"written out, this passes the limit of {MAX_NODES:,} symbols")
+        if max(extent.nodes, len(self._known)) > MAX_NODES:
+            raise PastLimit(_TOO_LONG)
         if extent.depth > MAX_DEPTH:
             raise PastLimit(f"operations are nested past the limit of {MAX_DEPTH}")
         if extent.power > MAX_POWER:

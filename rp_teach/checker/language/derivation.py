@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from rp_teach.checker.expr import Declaration, Equation, Givens, Shape
+from rp_teach.checker.language.bounds import MAX_PREMISES, MAX_SIGNS, Gauge
 from rp_teach.checker.language.equations import (
     define,
     equation_of,
@@ -16,9 +17,10 @@ from rp_teach.checker.language.equations import (
     read_head,
     sides,
 )
-from rp_teach.checker.language.errors import IllFormed
+from rp_teach.checker.language.errors import IllFormed, PastLimit
 from rp_teach.checker.language.grammar import parse
 from rp_teach.checker.language.layout import Layout
+from rp_teach.checker.language.meaning import Reader
 from rp_teach.checker.language.sizes import size_letters
 from rp_teach.checker.language.tokens import ARROWS, SIGNS, Token, tokenize
 
@@ -56,7 +58,7 @@ class Display:
     givens: Givens
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Link:
     """Two neighbouring sides, and the sign between them."""
 
@@ -89,6 +91,10 @@ class _Chains:
 
     def __init__(self, text: str, givens: Givens, by_line: bool) -> None:
         tokens = tokenize(text)
+        if max(sum(t.kind in kinds for t in tokens) for kinds in (SIGNS, {"ROW"})) > MAX_SIGNS:
+            raise PastLimit(f"this is past the limit of {MAX_SIGNS} steps or rows", text)
+        self.gauge = Gauge()
+        self.links: dict[_Link, Equation] = {}  # those beside an arrow, which are used again
         self.text, self.givens = text, replace(givens, sizes=size_letters(tokens, givens))
         self.layout = Layout(text, tokens, self.givens, by_line)
         self.steps: list[Step] = []
@@ -130,7 +136,7 @@ class _Chains:
             parse(side, self.text, self.givens, link.sign.start) for side in (link.left, link.right)
         )
         source = f"{self.quote(link.left)} = {self.quote(link.right)}".replace("\n", " ")
-        return equation_of(left, right, self.text, self.givens, source, shape)
+        return equation_of(left, right, Reader(self.text, self.givens, self.gauge), source, shape)
 
     def add(
         self, kind: Kind, before: Sequence[Token], sign: Token, after: Sequence[Token], opens: bool
@@ -163,7 +169,11 @@ class _Chains:
 
     def read(self, statement: list[Token]) -> None:
         members = _split(statement, ARROWS)
-        if len(members) > 1:
+        if len(members) > 1 and max(len(_links(member)) for member in members) > MAX_PREMISES:
+            self.refuse(
+                statement, f"this is past the limit of {MAX_PREMISES} equations at an arrow"
+            )
+        elif len(members) > 1:
             self.implications(members, [token for token in statement if token.kind in ARROWS])
         elif any(token.kind == "AND" for token in statement):
             self.refuse(statement, "it is unclear which of these equations the next row continues")
@@ -200,7 +210,7 @@ class _Chains:
         others = {key: value for key, value in self.givens.declarations.items() if key != name}
         givens = replace(self.givens, declarations=others)
         tree = parse(body, self.text, givens, link.sign.start)
-        expr = expression_of(tree, self.text, givens)
+        expr = expression_of(tree, Reader(self.text, givens, self.gauge))
         declared = self.givens.declarations.get(name)
         if declared and not _says_only_shape(declared, expr.shape, givens):
             message = f"{name} is a variable of the givens, so it cannot be defined as well"
@@ -220,7 +230,9 @@ class _Chains:
             if any(link.sign.kind in ("DEFINES", "NAMES") for link in (claim, *premises)):
                 message = "a definition cannot stand beside an arrow"
                 raise IllFormed(message, self.text, arrow.start, arrow.end)
-            first, *others, last = (self.equation(link) for link in (*premises, claim))
+            for link in (*premises, claim):
+                self.links[link] = self.links.get(link) or self.equation(link)
+            first, *others, last = (self.links[link] for link in (*premises, claim))
             step = replace(self.steps[-1], kind=kind, claim=last)
             self.steps[-1] = replace(step, premise=first, also=tuple(others))
         except IllFormed as error:
@@ -229,6 +241,7 @@ class _Chains:
     def implications(self, members: list[list[Token]], arrows: list[Token]) -> None:
         """Read `E1 <=> E2 => ...`. `known` is what the chain has arrived at, before each arrow."""
         known, opens = _links(members[0]), True
+        missing: Sequence[_Link | None] = [None]
         if _is_stationary(known):  # In "gradient = formula = 0", the first link is a calculation.
             self.equalities(known[:-1], opens=True)
             known = known[-1:]
@@ -236,11 +249,11 @@ class _Chains:
             links, before = _links(member), _joined(known) or members[0]
             is_chain = bool(links) and all(token.kind != "AND" for token in member)
             if arrow.kind == "FOLLOWS":
-                for claim in known or [None]:
+                for claim in known or missing:
                     self.add("implies", before, arrow, member, opens)
                     self.conclude("implies", claim, links, arrow)
             elif arrow.kind == "IMPLIES" or not links:
-                for claim in links or [None]:
+                for claim in links or missing:
                     self.add("implies", before, arrow, _joined([claim]) if claim else member, opens)
                     self.conclude("implies", claim, known, arrow)
                     opens = False

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from rp_teach.checker import expr as e
 from rp_teach.checker.expr import Equation, Expr, Givens, Shape
+from rp_teach.checker.language.bounds import Gauge
 from rp_teach.checker.language.errors import IllFormed
 from rp_teach.checker.language.grammar import Tree, parse, span
 from rp_teach.checker.language.meaning import Reader
@@ -37,25 +38,23 @@ def sides(tokens: Sequence[Token]) -> tuple[list[list[Token]], list[Token]]:
     return parts, [token for token in tokens if token.kind in SIGNS]
 
 
-def _check_spaces(expressions: Sequence[Expr], text: str, start: int, end: int) -> None:
-    inner = (node for expr in expressions for arg in expr.args for node in arg.walk())
-    if any(node.op == "colsp" for node in inner) or len({x.op == "colsp" for x in expressions}) > 1:
-        message = "a column space can only be equated with another column space"
-        raise IllFormed(message, text, start, end)
+def _check_spaces(expressions: Sequence[Expr], gauge: Gauge) -> None:
+    is_inside = any("colsp" in gauge.check(arg).operations for x in expressions for arg in x.args)
+    if is_inside or len({expr.op == "colsp" for expr in expressions}) > 1:
+        raise IllFormed("a column space can only be equated with another column space")
 
 
-def expression_of(tree: Tree, text: str, givens: Givens) -> Expr:
-    reader = Reader(text, givens)
-    expr = reader.with_sizes(lambda: reader.build(tree))
-    _check_spaces([expr], text, *span(tree))
+def expression_of(tree: Tree, reader: Reader) -> Expr:
+    with reader.blame(*span(tree)):
+        expr = reader.with_sizes(lambda: reader.build(tree))
+        _check_spaces([expr], reader.gauge)
     return expr
 
 
 def equation_of(
-    left: Tree, right: Tree, text: str, givens: Givens, source: str, shape: Shape | None = None
+    left: Tree, right: Tree, reader: Reader, source: str, shape: Shape | None = None
 ) -> Equation:
     """Equate two trees. `shape` is that of the chain, for a bare I that nothing else sizes."""
-    reader = Reader(text, givens)
 
     def build() -> Equation:
         a, b = reader.alike([reader.placed(left), reader.placed(right)], Equation)
@@ -65,7 +64,7 @@ def equation_of(
 
     with reader.blame(*span(left, right)):
         equation = reader.with_sizes(build)
-    _check_spaces([equation.left, equation.right], text, *span(left, right))
+        _check_spaces([equation.left, equation.right], reader.gauge)
     return equation
 
 
@@ -109,7 +108,7 @@ def read_expression(text: str, givens: Givens) -> Expr:
     """Read LaTeX that has no equals sign."""
     tokens = inline_tokens(text)
     givens = replace(givens, sizes=size_letters(tokens, givens))
-    return expression_of(parse(tokens, text, givens), text, givens)
+    return expression_of(parse(tokens, text, givens), Reader(text, givens, Gauge()))
 
 
 def read_equation(text: str, givens: Givens) -> Equation:
@@ -121,4 +120,4 @@ def read_equation(text: str, givens: Givens) -> Equation:
         place = (signs[-1].start, signs[-1].end) if signs else (0, len(text))
         raise IllFormed("an equation has exactly one =", text, *place)
     left, right = (parse(part, text, givens, signs[0].start) for part in parts)
-    return equation_of(left, right, text, givens, text.strip())
+    return equation_of(left, right, Reader(text, givens, Gauge()), text.strip())

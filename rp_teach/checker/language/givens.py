@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rp_teach.checker import expr as e
 from rp_teach.checker.expr import Declaration, Equation, Givens
-from rp_teach.checker.language.bounds import MAX_CHARACTERS, MAX_GIVENS
+from rp_teach.checker.language.bounds import MAX_CHARACTERS, MAX_GIVENS, Gauge
 from rp_teach.checker.language.declarations import Declared, read_declared, with_implied
 from rp_teach.checker.language.equations import (
     define,
@@ -22,9 +22,11 @@ from rp_teach.checker.language.equations import (
 )
 from rp_teach.checker.language.errors import IllFormed, PastLimit
 from rp_teach.checker.language.grammar import parse
+from rp_teach.checker.language.meaning import Reader
 from rp_teach.checker.language.sizes import size_letters
 from rp_teach.checker.language.tokens import Token
 
+_NEXT_GIVEN = re.compile(r"(?<!\\);(?=[^;]*(?:[:=≔∈<>≠≻⪰]|\\(?:in|succ|ne|colon)))")
 _TRUE_OF_SIZES = {"positive", "nonzero", "constant"}
 
 
@@ -52,15 +54,17 @@ class Outline(NamedTuple):
 
 def split_givens(lines: Iterable[str] | str) -> list[str]:
     """Return the single givens. A string may hold several, parted by semicolons or lines."""
-    found = []
+    found: list[str] = []
+    length = 0
     for line in lines.splitlines() if isinstance(lines, str) else lines:
         if not isinstance(line, str):
             raise IllFormed(f'a given is a string such as "A : m x n", not {type(line).__name__}')
-        parts = re.split(r"(?<!\\);(?=[^;]*[:=∈>])", line)
-        found += [part.strip() for part in parts if part.strip()]
-        if len(found) > MAX_GIVENS or len(line) > MAX_CHARACTERS:
-            message = f"{MAX_GIVENS} givens of {MAX_CHARACTERS:,} characters"
-            raise PastLimit(f"the givens are past the limit of {message}")
+        length += len(line)
+        if length <= MAX_CHARACTERS:
+            found += [part.strip() for part in _NEXT_GIVEN.split(line) if part.strip()]
+        if len(found) > MAX_GIVENS or length > MAX_CHARACTERS:
+            limits = f"{MAX_GIVENS} givens or {MAX_CHARACTERS:,} characters"
+            raise PastLimit(f"the givens are past the limit of {limits}")
     return found
 
 
@@ -154,9 +158,11 @@ def _in_order(items: list[_Definition]) -> list[_Definition]:
         raise IllFormed(message, by_name[circle[0]][0].text) from None
 
 
-def _add_definition(item: _Definition, declared: Declaration | None, givens: Givens) -> Givens:
+def _add_definition(
+    item: _Definition, declared: Declaration | None, givens: Givens, gauge: Gauge
+) -> Givens:
     tree = parse(item.body, item.text, givens, len(item.text))
-    body = expression_of(tree, item.text, givens)
+    body = expression_of(tree, Reader(item.text, givens, gauge))
     place = (item.text, item.head[0].start, item.head[-1].end)
     if item.name in givens.definitions and givens.definitions[item.name].right != body:
         raise IllFormed(f"{item.name} is defined twice", *place)
@@ -172,10 +178,10 @@ def _add_definition(item: _Definition, declared: Declaration | None, givens: Giv
     return define(item.head, body, item.text, item.text, givens)
 
 
-def _equations(item: _Hypothesis, givens: Givens) -> list[Equation]:
+def _equations(item: _Hypothesis, givens: Givens, gauge: Gauge) -> list[Equation]:
     trees = [parse(part, item.text, givens) for part in item.parts]
     pairs = zip(trees, trees[1:], strict=False)
-    return [equation_of(left, right, item.text, givens, item.text) for left, right in pairs]
+    return [equation_of(a, b, Reader(item.text, givens, gauge), item.text) for a, b in pairs]
 
 
 def read_givens(lines: Iterable[str] | str, known: Givens | None = None) -> Givens:
@@ -200,8 +206,8 @@ def read_givens(lines: Iterable[str] | str, known: Givens | None = None) -> Give
             del declarations[letter]
 
     declared = {item.name: declarations.pop(item.name, None) for item in reversed(definitions)}
-    givens = Givens(declarations, sizes=sizes)
+    givens, gauge = Givens(declarations, sizes=sizes), Gauge()
     for item in definitions:
-        givens = _add_definition(item, declared[item.name], givens)
-    equations = [equation for item in hypotheses for equation in _equations(item, givens)]
+        givens = _add_definition(item, declared[item.name], givens, gauge)
+    equations = [equation for item in hypotheses for equation in _equations(item, givens, gauge)]
     return replace(givens, hypotheses=tuple(equations))

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from typing import Any
 
 import lark
 
 from rp_teach.checker.expr import Givens
 from rp_teach.checker.language.bounds import MAX_BRACKETS, MAX_DEPTH
 from rp_teach.checker.language.errors import IllFormed, PastLimit
-from rp_teach.checker.language.spellings import BRACKETS
+from rp_teach.checker.language.spellings import BRACKETS, words
 from rp_teach.checker.language.tokens import SIGNS, Token
 
 # Loosest first. APPLY is an operator that a bracket follows, and FUNCTION such a defined name.
@@ -47,12 +48,16 @@ group: LBRACE sum RBRACE
 
 OPENING = frozenset({"OPEN", "LBRACE", "LANGLE"})
 CLOSING = frozenset({"CLOSE", "RBRACE", "RANGLE"})
-OPERAND_STARTS = OPENING | frozenset(
-    "NAME NUMBER ONES OPERATOR DIFFERENTIAL GRADIENT FRACTION ROOT NORM BAR BAD".split()
+OPERAND_STARTS = OPENING | words(
+    "NAME NUMBER ONES OPERATOR DIFFERENTIAL GRADIENT FRACTION ROOT NORM BAR BAD"
 )
 _OPERAND_ENDS = CLOSING | {"NAME", "NUMBER", "ONES", "TRANSPOSE", "RNORM", "RBAR"}
 
+_END = Token("", "", 0, 0)
+_SECOND_DIFFERENTIAL = ["DIFFERENTIAL", "POWER", "LBRACE", "2", "RBRACE"]
+
 Tree = lark.Tree
+Part = Any  # a child in a tree: a Tree, or a lark token whose value is our Token
 
 
 @cache
@@ -104,36 +109,41 @@ def _with_bars(tokens: Sequence[Token], text: str) -> list[Token]:
 def _has_comma(tokens: Sequence[Token], opening: int) -> bool:
     depth = 0
     for position in range(opening, len(tokens)):
-        kind = tokens[position].kind
-        depth += (kind in OPENING) - (kind in CLOSING)
-        if depth == 0 or (depth == 1 and kind == "COMMA"):
+        token = tokens[position]
+        depth += (token.kind in OPENING) - (token.kind in CLOSING)
+        if depth == 0 or (depth == 1 and token.kind == "COMMA"):
             break
     return depth == 1
 
 
-def _in_context(tokens: Sequence[Token], text: str, givens: Givens) -> Iterator[Token]:
-    """Settle what depends on the givens: a bare d, a bare operator, a name with arguments."""
-    for position, token in enumerate(tokens):
-        following = tokens[position + 1] if position + 1 < len(tokens) else Token("", "", 0, 0)
-        place = (text, token.start, token.end)
-        if token.kind == "NAME" and token.name == "d" and not is_declared("d", givens):
-            if "d" not in givens.sizes:
-                token = replace(token, kind="DIFFERENTIAL")
-            elif following.kind in OPERAND_STARTS | {"LNORM", "LBAR"}:
-                message = r"d is a size here: write \mathrm{d} for the differential, or d \cdot"
-                raise IllFormed(message, *place)
+def _with_differentials(tokens: list[Token], text: str, givens: Givens) -> list[Token]:
+    """Make a bare d the differential unless it is declared, and write d^2 as d d."""
+    result: list[Token] = []
+    for token, following in zip(tokens, [*tokens[1:], _END], strict=True):
+        is_bare = token.kind == "NAME" and token.name == "d" and not is_declared("d", givens)
+        if is_bare and "d" in givens.sizes and following.kind in OPERAND_STARTS | {"LNORM", "LBAR"}:
+            message = r"d is a size here: write \mathrm{d} for the differential, or d \cdot"
+            raise IllFormed(message, text, token.start, token.end)
+        if token.kind == "DIFFERENTIAL" or (is_bare and "d" not in givens.sizes):
+            token = replace(token, kind="DIFFERENTIAL", value="d")
+        result.append(token)
+        if [t.name if t.kind == "NUMBER" else t.kind for t in result[-5:]] == _SECOND_DIFFERENTIAL:
+            result[-4:] = [result[-5]]
+    return result
+
+
+def _with_calls(tokens: list[Token], text: str, givens: Givens) -> Iterator[Token]:
+    """Mark the operators and defined names that have their arguments in brackets."""
+    for position, (token, following) in enumerate(zip(tokens, [*tokens[1:], _END], strict=True)):
         if token.bare and all(is_declared(letter, givens) for letter in token.bare):
             message = f"{token.bare} could be a product: space it, or use \\operatorname"
-            raise IllFormed(message, *place)
+            raise IllFormed(message, text, token.start, token.end)
+        may_call = token.kind == "NAME" and token.name in givens.definitions
         if token.kind in ("OPERATOR", "DIFFERENTIAL") and following.kind in ("OPEN", "LBRACE"):
-            token = replace(
-                token, kind="APPLY", value=token.value if token.kind == "OPERATOR" else "d"
-            )
-        elif token.kind == "DIFFERENTIAL":
-            token = replace(token, value="d")
-        elif token.kind == "NAME" and token.name in givens.definitions and following.value == "(":
-            if token.name in givens.parameters or _has_comma(tokens, position + 1):
-                token = replace(token, kind="FUNCTION")
+            token = replace(token, kind="APPLY")
+        elif may_call and following.value in ("(", r"\lparen"):
+            is_call = token.name in givens.parameters or _has_comma(tokens, position + 1)
+            token = replace(token, kind="FUNCTION") if is_call else token
         yield token
 
 
@@ -157,9 +167,10 @@ def parse(tokens: Sequence[Token], text: str, givens: Givens, at: int = 0) -> Tr
     for token in tokens:
         if token.kind == "BAD":
             raise IllFormed(token.value, text, token.start, token.end)
+    tokens = _with_differentials(_with_bars(tokens, text), text, givens)
     parser = _parser().parse_interactive("")
     try:
-        for token in _in_context(_with_bars(tokens, text), text, givens):
+        for token in _with_calls(tokens, text, givens):
             parser.feed_token(lark.Token(token.kind, token))
     except lark.UnexpectedToken:
         raise _unexpected(token, text) from None
@@ -175,7 +186,19 @@ def parse(tokens: Sequence[Token], text: str, givens: Givens, at: int = 0) -> Tr
     raise PastLimit(f"operations are nested past the limit of {MAX_DEPTH}", text, tokens[0].start)
 
 
-def span(*parts: Tree | lark.Token) -> tuple[int, int]:
+def kind(part: Part) -> str:
+    """Return the rule that made a tree, or the kind of a token."""
+    return str(part.data if isinstance(part, Tree) else part.type)
+
+
+def innermost(part: Part) -> Part:
+    """Return what a run of transposes and powers stands on."""
+    while kind(part) in ("transpose", "power"):
+        part = part.children[0]
+    return part
+
+
+def span(*parts: Part) -> tuple[int, int]:
     """Return where the text of these neighbouring parts starts and ends."""
     first, last = parts[0], parts[-1]
     while isinstance(first, Tree):

@@ -19,8 +19,8 @@ _REASON = re.compile(
     r"\W*(by|since|because|as|using|use|from|via|see|for (all|any|every|each))\b", re.IGNORECASE
 )
 _CONDITION = re.compile(
-    r"\b(if|iff|when|whenever|unless|provided|otherwise|assuming|given|where|or|not|only"
-    r"|such that|subject to|s\.t|for some)\b",
+    r"\b(if|iff|when|whenever|unless|provided|otherwise|assuming|where|or|not|only"
+    r"|such that|subject to|s\.t|given(?= \w)|for(?! (all|any|every|each)))\b",
     re.IGNORECASE,
 )
 
@@ -53,8 +53,10 @@ def _last_bracket(tokens: list[Token]) -> int | None:
     for position in reversed(range(1, len(tokens))):
         depth += (tokens[position].kind == "CLOSE") - (tokens[position].kind == "OPEN")
         if depth == 0:
-            has_words = tokens[position + 1].kind == "TEXT"
-            return position if has_words or tokens[position - 1].kind in _SPACING else None
+            explains = tokens[position + 1].kind == "TEXT" and _REASON.match(
+                tokens[position + 1].value
+            )
+            return position if explains or tokens[position - 1].kind in _SPACING else None
     return None
 
 
@@ -135,12 +137,12 @@ class Layout:
             before, rest = tokens[:position], tokens[position:]
             words = " ".join(word.value for word in rest if word.kind == "TEXT")
             mathematics = [t for t in rest if t.kind not in _SEPARATORS | {"TEXT"}]
-            is_apart = is_empty or before[-1].kind in _SEPARATORS or token.value[0] in " ([\\~"
+            is_apart = is_empty or before[-1].kind in _SEPARATORS
             explains = _REASON.match(token.value) or token.value.strip()[:1] in ("(", "[")
-            if condition := _CONDITION.search(words):
-                if not (explains and not _CONDITION.match(words.lstrip("([ "))):
-                    message = f'"{condition[0]}" may set a condition: state it as a given instead'
-                    return self._spoiled(before, replace(token, kind="BAD", value=message))
+            condition = _CONDITION.search(words)
+            if condition and (not explains or _CONDITION.match(words.lstrip("([ "))):
+                message = f'"{condition[0]}" may set a condition: state it as a given instead'
+                return self._spoiled(before, replace(token, kind="BAD", value=message))
             if not mathematics and (is_apart or explains):
                 return before
             if explains and mathematics[0].kind not in _JOINERS:

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from rp_teach.checker import expr as e
 from rp_teach.checker.expr import ONE, Expr, Givens, Size
 from rp_teach.checker.language.algebra import Algebra, Placed, constant_value, negated, substitute
-from rp_teach.checker.language.bounds import Gauge
-from rp_teach.checker.language.errors import IllFormed
-from rp_teach.checker.language.grammar import Tree, is_declared, parse, span
+from rp_teach.checker.language.ambiguity import doubt_about
+from rp_teach.checker.language.bounds import MAX_UNSIZED, MAX_WEIGHT, Gauge
+from rp_teach.checker.language.errors import IllFormed, PastLimit
+from rp_teach.checker.language.grammar import Part, Tree, innermost, is_declared, kind, parse, span
 from rp_teach.checker.language.sizes import is_builtin, is_open, read_sizes
 from rp_teach.checker.language.tokens import Token
 
 Result = TypeVar("Result")
-Part = Any  # a child in a syntax tree: a Tree, or a lark token whose value is our Token
 
+_LOOSE = ("sum", "tensor", "product")  # what binds less tightly than a superscript
 _OPERATORS: dict[str, Callable[[Expr], Expr]] = {
     "trace": e.trace,
     "det": e.det,
@@ -32,24 +33,12 @@ _OPERATORS: dict[str, Callable[[Expr], Expr]] = {
 }
 
 
-def _kind(part: Part) -> str:
-    return str(part.data if isinstance(part, Tree) else part.type)
-
-
-def _innermost(part: Part) -> Part:
-    """Return what a run of transposes and powers stands on."""
-    while _kind(part) in ("transpose", "power"):
-        part = part.children[0]
-    return part
-
-
 class Reader(Algebra):
     """Gives meaning to the trees of one expression or equation, with a method for each rule."""
 
-    def __init__(self, text: str, givens: Givens) -> None:
+    def __init__(self, text: str, givens: Givens, gauge: Gauge) -> None:
         super().__init__(text)
-        self.givens = givens
-        self.gauge = Gauge()
+        self.givens, self.gauge = givens, gauge
         self.unsized: dict[str, Token] = {}  # by the letter that stands for the unknown size
 
     def with_sizes(self, build: Callable[[], Result]) -> Result:
@@ -81,9 +70,9 @@ class Reader(Algebra):
     def operand(self, tree: Part, loose: tuple[str, ...] = ("sum", "tensor")) -> Placed:
         """Build an operand. Braces do not show on the page, so they may not act as brackets."""
         inner = tree
-        while _kind(inner) == "group":
+        while kind(inner) == "group":
             inner = inner.children[1]
-        if inner is not tree and _kind(inner) in loose:
+        if inner is not tree and kind(inner) in loose:
             raise self.refuse("these braces do not show on the page: add round brackets", tree)
         return self.placed(tree)
 
@@ -100,6 +89,8 @@ class Reader(Algebra):
 
     def _unknown(self, token: Token) -> Size:
         self.unsized[f"?{token.start}"] = token
+        if len(self.unsized) > MAX_UNSIZED:
+            raise PastLimit(f"this is past the limit of {MAX_UNSIZED:,} symbols without a size")
         return self.unknowns.value(Size(1, (f"?{token.start}",)))
 
     def _lookup(self, token: Token) -> Expr:
@@ -138,9 +129,9 @@ class Reader(Algebra):
     def _call(self, function: Part, *rest: Part) -> Expr:
         named = self._lookup(function.value)
         arguments = [self.placed(tree) for tree in rest[1::2]]
+        extent = self.gauge.check(named)
         if named.data not in self.givens.parameters:
-            variables = {node for node in named.walk() if node.op == "variable"}
-            if all(argument.expr in variables for argument in arguments):
+            if all(a.expr.op == "variable" and a.expr.data in extent.variables for a in arguments):
                 return named
             raise IllFormed(f"{named.data} was defined without arguments")
         names = self.givens.parameters[named.data]
@@ -150,12 +141,12 @@ class Reader(Algebra):
         for name, argument in zip(names, arguments, strict=True):
             variable = self.givens.declarations[name].variable
             _, value = self.alike([argument._replace(expr=variable), argument], e.Equation)
-            values[variable] = variable if value == variable else value
-        if any(node.op in ("differential", "gradient") for node in named.walk()):
-            if any(variable is not value for variable, value in values.items()):
-                raise IllFormed(
-                    f"{named.data} holds a derivative, so it takes only its own arguments"
-                )
+            values.update({variable: value} if value != variable else {})
+        if not values:
+            return named
+        if extent.operations & {"differential", "gradient"}:
+            raise IllFormed(f"{named.data} holds a derivative, so it takes only its own arguments")
+        self.gauge.allow_copy(named)
         return substitute(named, values)
 
     # Sums and products
@@ -193,60 +184,23 @@ class Reader(Algebra):
         """Read from the right, since a gradient or a slash may take in the factors after it."""
         factors: list[Placed] = []  # in reverse order
         run = 0  # how many of them stand side by side, with no sign between
-        for position in reversed(range(len(parts))):
-            part = parts[position]
-            if _kind(part) == "MINUS":
+        for part, following in zip(parts[::-1], (None, *parts[:0:-1]), strict=True):
+            if kind(part) == "MINUS":
                 factors[-1] = factors[-1]._replace(expr=negated(factors[-1].expr))
-            elif _kind(part) in ("TIMES", "OVER"):
-                if _kind(part) == "OVER":
-                    factors[-run:] = self._divide(factors[-run:][::-1])[::-1]
+            elif kind(part) in ("TIMES", "OVER"):
+                if kind(part) == "OVER":
+                    factors[-run:] = self.divide(factors[-run:][::-1])[::-1]
                 run = 0
-            elif _kind(part) == "gradient":
+            elif run and (doubt := doubt_about(part, following, self.givens, self.gauge)):
+                raise self.refuse(doubt, part, following)
+            elif kind(part) == "gradient":
                 gradient, factors = self._gradient_in_product(part, factors)
                 factors.append(gradient)
                 run = min(run + 1, len(factors))
             else:
                 factors.append(self.operand(part))
-                if run and _kind(parts[position + 1]) != "gradient":
-                    self._check_neighbours(part, parts[position + 1], factors[-1], factors[-2])
                 run += 1
         return self.product(factors[::-1])
-
-    def _check_neighbours(self, left: Part, right: Part, first: Placed, second: Placed) -> None:
-        """Refuse the pairs of factors that a writer is unlikely to mean as a product."""
-        touch = first.end == second.start
-        if _kind(_innermost(right)) == "number" and (
-            _kind(left) == "number" or (touch and _kind(left) == "name")
-        ):
-            raise self.refuse(r"write \cdot for a product here, or _ for a subscript", left, right)
-        operator, last = "", left
-        while _kind(last) == "apply" and last.children[0].type != "APPLY":
-            operator, last = last.children[0].value.value, last.children[1]
-        inner = [_kind(_innermost(part)) for part in (last, right)]
-        if operator == "d" and constant_value(first.expr.args[0]) is not None:
-            raise self.refuse("put brackets round what d applies to", left, right)
-        if operator not in ("", "d") and touch and inner == ["name", "name"]:
-            raise self.refuse(f"put brackets round what {operator} applies to", left, right)
-        if _kind(last) == "name" and inner[1] == "bracket" and second.expr.op == "variable":
-            function = next((node for node in first.expr.walk() if node.op == "named"), None)
-            if function and function.is_scalar and second.expr in function.walk():
-                call = f"{function.data}({second.expr.data})"
-                message = f"{call} could be a product: define it as {call} := ..., or write \\cdot"
-                raise self.refuse(message, left, right)
-
-    def _divide(self, run: list[Placed]) -> list[Placed]:
-        """Invert the divisor after a slash: the one leading part of `run` that is a scalar."""
-        depth, ends = 0, []
-        for position, factor in enumerate(run, start=1):
-            depth += (factor.expr.shape[0] == ONE) - (factor.expr.shape[1] == ONE)
-            if depth == 0 and ONE in factor.expr.shape and run[0].expr.shape[0] == ONE:
-                ends.append(position)
-        with self.blame(run[0].start, run[-1].end):
-            if len(ends) > 1:
-                raise IllFormed(r"it is unclear where this divisor ends: use \frac or brackets")
-            count = ends[0] if ends else 1
-            reciprocal = self.quotient(e.number(1), self.product(run[:count]))
-        return [Placed(reciprocal, run[0].start, run[count - 1].end), *run[count:]]
 
     def _fraction(self, _: Part, above: Part, below: Part) -> Expr:
         return self.quotient(self.build(above), self.build(below))
@@ -255,7 +209,7 @@ class Reader(Algebra):
 
     def _apply(self, operator: Part, argument: Part) -> Expr:
         name = operator.value.value
-        operand = self.build(argument)
+        operand = self.operand(argument, _LOOSE if name == "d" else ()).expr
         with self.blame(*span(operator, argument), operand):
             if name in ("trace", "det", "logdet"):
                 operand = self.square(operand)
@@ -284,31 +238,28 @@ class Reader(Algebra):
         if token.value == "partial" and x.shape[0] == x.shape[1] != ONE:
             message = f"books lay this out in two ways when {x.data} is square: write \\nabla"
             raise self.refuse(message, nabla)
-        is_transposed = _kind(argument) == "transpose" and _kind(argument.children[0]) == "bracket"
-        function = self.placed(argument)
-        if function.expr.is_scalar and _kind(_innermost(argument)) == "bracket":
-            if _kind(argument) != "bracket" and not (
-                is_transposed and function.expr.op == "transpose"
-            ):
+        function = self.operand(argument, _LOOSE)
+        is_transposed = False
+        if function.expr.is_scalar and kind(innermost(argument)) == "bracket" != kind(argument):
+            # The bracket is the gradient's argument, and what stands on it comes after.
+            base, script = argument.children[:2]
+            if kind(base) != "bracket" or kind(script) != "TRANSPOSE" or script.value.value:
                 raise self.refuse("put brackets round what the gradient applies to", tree)
-        if rest and not (function.expr.is_scalar and x in function.expr.walk()):
+            function, is_transposed = function._replace(expr=function.expr.args[0]), True
+        is_whole = function.expr.is_scalar and x.data in self.gauge.check(function.expr).variables
+        if rest and not (is_whole or is_transposed):
             function = Placed(self.product([function, *rest[::-1]]), function.start, rest[0].end)
-            rest, is_transposed = [], False
+            rest = []
         with self.blame(token.start, function.end, function.expr):
-            f = (
-                function.expr.args[0]
-                if is_transposed and function.expr.is_scalar
-                else function.expr
-            )
-            gradient = e.gradient(self.fit(f, e.SCALAR), x)
+            gradient = e.gradient(self.fit(function.expr, e.SCALAR), x)
             self.gauge.check(gradient)
         gradient = e.transpose(gradient) if is_transposed else gradient
         return Placed(gradient, token.start, function.end), rest
 
     def _base(self, base: Part, is_power: bool) -> Expr:
-        if is_power and _kind(base) == "apply" and base.children[0].value.value == "d":
+        if is_power and kind(base) == "apply" and base.children[0].value.value == "d":
             raise self.refuse("use brackets to say whether d or the power comes first", base)
-        return self.operand(base, ("sum", "tensor", "product")).expr
+        return self.operand(base, _LOOSE).expr
 
     def _transpose(self, base: Part, sign: Part) -> Expr:
         if sign.value.value == "inverse":
@@ -317,14 +268,14 @@ class Reader(Algebra):
 
     def _power(self, base: Part, _: Part, script: Part) -> Expr:
         inside = script.children[1]
-        if _kind(inside) == "bracket" and _kind(inside.children[1]) in ("number", "name"):
+        if kind(inside) == "bracket" and kind(inside.children[1]) in ("number", "name"):
             raise self.refuse("a superscript in brackets is a label, not a power", script)
-        if _kind(inside) == "name" and inside.children[0].value.name == "t":
-            if "t" not in self.givens.sizes and not is_declared("t", self.givens):
-                return e.transpose(self._base(base, is_power=False))
+        is_t = kind(inside) == "name" and inside.children[0].value.name == "t"
+        if is_t and "t" not in self.givens.sizes and not is_declared("t", self.givens):
+            return e.transpose(self._base(base, is_power=False))
         exponent = self.build(script)
         value = constant_value(exponent)
-        if _kind(base) == "norm" and value and value % 2 == 0:
+        if kind(base) == "norm" and value and value % 2 == 0:
             return self.power(self._squared_norm(*base.children), e.number(value / 2))
         operand = self._base(base, is_power=True)
         with self.blame(*span(base, script), operand):
@@ -338,6 +289,8 @@ class Reader(Algebra):
             raise IllFormed(r"of the norms of a matrix, only \|A\|_F is read", shapes=(a.shape,))
         if token.index in (r"\infty", "*") or token.index.isdigit():
             raise IllFormed(r"the norms that are read are \|A\|_F, \|x\|_2 and \|x\|_V")
+        if len(token.below) > MAX_WEIGHT or any(part.kind == "NORM" for part in token.below):
+            raise PastLimit("this weight is past the limit for a subscript: give it a name")
         weight = self.placed(parse(token.below, self.text, self.givens, token.start))
         if a.shape[1] != ONE:
             message = f"a weighted norm needs a column, not {e.describe(a.shape)}"

@@ -49,10 +49,13 @@ def _from_unicode(character: str) -> list[str]:
         return spellings.UNICODE[character].split()
     if unicodedata.category(character[0]) == "Cf":  # zero-width, as pasted from web pages
         return []
-    base, *marks = unicodedata.normalize("NFKD", character)
-    if not all(mark in spellings.COMBINING for mark in marks):
+    base, *marks = list(unicodedata.normalize("NFKD", character))
+    is_moved = unicodedata.decomposition(character[0]).startswith(("<su", "<circle"))
+    if is_moved or not all(mark in spellings.COMBINING for mark in marks):
         return [character]
     accents = [spellings.COMBINING[mark] for mark in reversed(marks)]
+    title = unicodedata.name(character[0], "")
+    accents += [font for style, font in spellings.ALPHABETS.items() if style in title]
     return accents + (spellings.UNICODE[base].split() if base in spellings.UNICODE else [base])
 
 

@@ -88,6 +88,10 @@ def _product(expr: Expr) -> tuple[str, int]:
             stack.extend(reversed(part.args))
         else:
             (above if part.is_scalar else matrices).append(part)
+    for size in [part for part in below if part.op == "size"]:
+        if size in above:  # A size is never 0, so it cancels.
+            above.remove(size)
+            below.remove(size)
     sign, number = "-" if number < 0 else "", abs(number)
     if number.denominator != 1:
         below.insert(0, e.number(number.denominator))

@@ -1,23 +1,28 @@
 """The many ways in which people write one thing. Tables only."""
 
 
+def words(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def _commands(names: str) -> frozenset[str]:
     return frozenset("\\" + name for name in names.split())
 
 
 def _table(**kinds: str) -> dict[str, str]:
-    return {word: kind for kind, words in kinds.items() for word in words.split()}
+    return {word: kind for kind, names in kinds.items() for word in names.split()}
 
 
-_GREEK = dict(
-    zip(
-        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ",
-        r"""\alpha \beta \gamma \delta \epsilon \zeta \eta \theta \iota \kappa \lambda \mu \nu \xi
-        \pi \rho \sigma \tau \upsilon \phi \chi \psi \omega \Gamma \Delta \Theta \Lambda \Xi \Pi
-        \Sigma \Upsilon \Phi \Psi \Omega \ell""".split(),
-        strict=True,
-    )
+_GREEK_NAMES = (
+    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell"
 )
+_GREEK = {
+    letter: "\\" + name
+    for letter, name in zip(
+        "αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΥΦΨΩℓ", _GREEK_NAMES.split(), strict=True
+    )
+}
 LETTERS = frozenset(_GREEK.values()) | _commands(
     "varepsilon vartheta varphi varpi varrho varsigma varkappa varGamma varDelta varTheta "
     "varLambda varXi varPi varSigma varPhi varPsi varOmega"
@@ -41,6 +46,7 @@ UNICODE = _GREEK | {
     **{"≠": r"\neq", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "≻": r"\succ", "⪰": r"\succeq"},
     **{"½": r"\frac 1 2", "¼": r"\frac 1 4", "†": r"\dagger", "⊥": r"\perp", "ⅆ": r"\dd"},
 }
+ALPHABETS = {"SCRIPT": r"\mathcal", "FRAKTUR": r"\mathfrak", "DOUBLE-STRUCK": r"\mathbb"}
 COMBINING = {
     "\u0302": r"\hat",
     "\u0303": r"\tilde",
@@ -93,9 +99,9 @@ WRAPPERS = {
 }
 FRACTIONS = _commands("frac dfrac tfrac cfrac nicefrac sfrac")
 TRANSPOSES = {"T", "'"} | _commands("top intercal prime T transpose")
-ENVIRONMENTS = frozenset(
+ENVIRONMENTS = words(
     "equation align aligned alignat alignedat flalign gather gathered split eqnarray multline "
-    "multlined displaymath math dmath subequations IEEEeqnarray".split()
+    "multlined displaymath math dmath subequations IEEEeqnarray"
 )
 COUNTED_ENVIRONMENTS = frozenset({"alignat", "alignedat", "IEEEeqnarray"})  # take an argument
 
@@ -110,8 +116,8 @@ OPERATORS = _table(
     rowsp="rowsp row Row rowspace",
 )
 # With no backslash and no upright font. Other runs of letters are products.
-BARE_OPERATORS = "logdet colsp rowsp trace Trace rank vec det log tr Tr ln".split()
-FOREIGN_WORDS = "diag sqrt vech exp inv sum sin cos max min var cov Var Cov adj".split()
+BARE_OPERATORS = words("logdet colsp rowsp trace Trace rank vec det log tr Tr ln")
+FOREIGN_WORDS = words("diag sqrt vech exp inv sum sin cos max min var cov Var Cov adj")
 
 SYMBOLS = _table(
     PLUS="+",

@@ -20,6 +20,8 @@ ARROWS = frozenset({"IFF", "IMPLIES", "FOLLOWS"})
 SIGNS = EQUALITIES | ARROWS
 _ALONE = SIGNS | {"PLUS", "MINUS", "TIMES", "KRON", "HADAMARD", "GAP", "TEXT", "BAD"}
 _ATOMS = frozenset({"NAME", "NUMBER", "ONES", "OPERATOR", "DIFFERENTIAL", "GRADIENT"})
+_ARGUMENT_FOLLOWS = re.compile(r"\s*(\\left|\\[bB]ig+l?)?\s*[(\[]")
+_STACKERS = (r"\stackrel", r"\overset", r"\underset")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?|\.\d+", re.ASCII)
 
 
@@ -108,7 +110,7 @@ class _Scanner:
         """Take a group or one piece. A font or an accent brings its own argument along."""
         taken: list[Piece] = []
         while word := self.peek():
-            if word in ("&", "\\\\", "="):
+            if word in ("&", "\\\\"):
                 break
             taken.append(self.pieces[self.position])
             self.position += 1
@@ -138,9 +140,10 @@ class _Scanner:
         if len(inner) == 1 and inner[0].kind in _ATOMS | _ALONE:
             self.base = len(self.tokens)
             self.tokens.append(replace(inner[0], start=self.start, end=self.end))
-        elif any(token.kind in SIGNS for token in inner):
-            self.tokens.append(Token("SKIP", "", self.start, self.text.find("{", self.start) + 1))
-            self.tokens.extend([*inner, Token("SKIP", "", self.end - 1, self.end)])
+        elif any(token.kind in SIGNS for token in inner):  # as in \boxed{a = b}
+            brace = self.text.find("{", self.start, inner[0].start)
+            edges = [(self.start, brace + 1), (self.end - 1, self.end)] if brace >= 0 else []
+            self.tokens.extend([*inner, *(Token("SKIP", "", *edge) for edge in edges)])
         elif inner:
             self.enclose(inner)
 
@@ -158,7 +161,7 @@ class _Scanner:
             self.subscript(self.script())
         elif _is_letter(word):
             self.letters(word)
-        elif _NUMBER.match(word + self.ahead(1)):
+        elif len(word) == 1 and _NUMBER.match(word + self.ahead(1)):
             self.number()
         elif word in spellings.SYMBOLS:
             self.emit(spellings.SYMBOLS[word], word)
@@ -176,13 +179,14 @@ class _Scanner:
 
     def letters(self, first: str) -> None:
         run = first + self.ahead(6)
-        operator = next((name for name in spellings.BARE_OPERATORS if run.startswith(name)), "")
-        foreign = next((name for name in spellings.FOREIGN_WORDS if run.startswith(name + "(")), "")
-        self.position += len((operator or foreign)[1:])
-        if operator:
-            self.emit("OPERATOR", spellings.OPERATORS[operator], bare=operator)
-        elif foreign:
+        operator = max(filter(run.startswith, spellings.BARE_OPERATORS), key=len, default="")
+        foreign, bracket, _ = run.partition("(")
+        if bracket and foreign in spellings.FOREIGN_WORDS:
+            self.position += len(foreign) - 1
             self.emit("BAD", f"{foreign} is not part of the checker's language")
+        elif operator:
+            self.position += len(operator) - 1
+            self.emit("OPERATOR", spellings.OPERATORS[operator], bare=operator)
         else:
             self.emit("NAME", first)
 
@@ -218,7 +222,10 @@ class _Scanner:
         elif is_upright and word == "d" and font != r"\textbf":
             self.emit("DIFFERENTIAL")
         elif font in spellings.TEXT and len(word) > 1 and word not in spellings.LETTERS:
-            self.emit("TEXT", self.text[pieces[0].start : pieces[-1].end])
+            words = self.text[pieces[0].start : pieces[-1].end]
+            if re.fullmatch("[A-Za-z]{3,}", words) and _ARGUMENT_FOLLOWS.match(self.text, self.end):
+                return self.emit("BAD", f"{word} is not part of the checker's language")
+            self.emit("TEXT", words)
         elif is_upright and re.fullmatch("[a-zA-Z]{2,}", word):
             self.emit("BAD", f"{word} is not part of the checker's language")
         else:
@@ -244,8 +251,6 @@ class _Scanner:
             if owner.mark or base != len(self.tokens) - 1:
                 return self.emit("BAD", "this mark must stand directly on a name")
             self.tokens[base] = replace(owner, mark=spellings.MARKS[word], end=self.end)
-        elif owner and owner.kind == "DIFFERENTIAL" and word == "2":
-            self.emit("DIFFERENTIAL")
         elif word in spellings.TRANSPOSES:
             self.emit("TRANSPOSE")
         elif word.removeprefix("-") in spellings.TRANSPOSES or re.fullmatch(
@@ -307,6 +312,8 @@ class _Scanner:
         if word.endswith("brace") and self.peek() in ("_", "^"):
             self.position += 1
             self.argument()
+        if word in _STACKERS and not (len(inner) == 1 and inner[0].kind in SIGNS):
+            return self.emit("BAD", f"{word} is read only on an equals sign or an arrow")
         if [token.kind for token in inner] == ["EQUALS"] and notes in ([r"\Delta"], [r"\triangle"]):
             inner = [replace(inner[0], kind="DEFINES")]
         self.group(inner)
@@ -315,11 +322,12 @@ class _Scanner:
         if all(next(plain(part), "") == r"\partial" for part in (above, below)):
             above, below = ([p for p in part if p.word != r"\partial"] for part in (above, below))
             variable = tuple(self.scan(below))
-            self.tokens.append(Token("GRADIENT", "partial", self.start, self.end, below=variable))
+            gradient = Token("GRADIENT", "partial", self.start, self.end, below=variable)
             if function := self.scan(above):
-                self.enclose(function, "OPEN", "CLOSE")
-                self.tokens.insert(-len(function) - 3, Token("OPEN", "", self.start, self.start))
-                self.emit("CLOSE")
+                opening, closing = (Token(k, "", self.start, self.end) for k in ("OPEN", "CLOSE"))
+                self.enclose([gradient, opening, *function, closing], "OPEN", "CLOSE")
+            else:
+                self.tokens.append(gradient)
         else:
             self.emit("FRACTION")
             self.enclose(self.scan(above))

@@ -1,0 +1,75 @@
+import pytest
+from IPython.core.error import UsageError
+from IPython.core.interactiveshell import InteractiveShell
+
+from rp_teach import magic
+
+CELL = r"""% given A, B : n x n
+(A + B)^2 &= A^2 + AB + BA + B^2 \\
+          &= A^2 + 2AB + B^2
+"""
+
+
+@pytest.fixture
+def run(monkeypatch, tmp_path):
+    """Run a cell in a fresh shell. `run.shown` collects what it displays."""
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
+    shell = InteractiveShell()
+    shell.run_line_magic("load_ext", "rp_teach")
+
+    def run(line, cell):
+        return shell.run_cell_magic("derivation", line, cell)
+
+    run.shown, run.variables = [], shell.user_ns
+    monkeypatch.setattr(magic, "display", run.shown.append)
+    return run
+
+
+def test_a_wrong_step_is_shown_and_fails_the_cell(run):
+    with pytest.raises(magic.UnexpectedVerdict, match="step 2 is refuted"):
+        run("", CELL)
+    assert [(step.line, step.status) for step in run.shown[0].steps] == [
+        (2, "proved"),
+        (3, "refuted"),
+    ]
+
+
+def test_givens_come_from_python_lists_too(run):
+    run.variables.update(commute=["AB = BA"], more=("c : scalar",))
+    assert run("--given commute more --name v", CELL) is None
+    assert run.variables["v"].status == "proved"
+
+
+@pytest.mark.parametrize("expect", ["refuted", "proved,refuted", "proved, refuted"])
+def test_an_expected_failure_passes(run, expect):
+    run(f"--expect {expect}", CELL)
+    assert run.shown[0].status == "refuted"
+
+
+@pytest.mark.parametrize("expect", ["ill-formed", "refuted,proved", "proved,refuted,proved"])
+def test_any_other_outcome_fails(run, expect):
+    with pytest.raises(magic.UnexpectedVerdict):
+        run(f"--expect {expect}", CELL)
+
+
+def test_a_cell_without_an_equation_fails(run):
+    with pytest.raises(magic.UnexpectedVerdict, match="ill-formed"):
+        run("", "% given A : n x n\n")
+
+
+def test_a_cell_may_define_commands(run):
+    run("", "\\newcommand{\\Q}{A}\n% given \\Q : n x n, symmetric\n\\Q' = A")
+    assert run.shown[0].status == "proved"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("--given nothing", "no such variable"),
+        ("--expect true", "takes proved"),
+        ("--name 1", "name"),
+    ],
+)
+def test_bad_options_name_their_cause(run, line, cause):
+    with pytest.raises(UsageError, match=cause):
+        run(line, CELL)
