@@ -104,6 +104,7 @@ def _site_packages() -> list[Path]:
 def _needed() -> list[Path]:
     """List the parts of Python. Never a whole prefix or checkout: masters may lie in those."""
     paths = [*map(Path, _SYSTEM), _PACKAGE, Path(sysconfig.get_path("stdlib")), *_site_packages()]
+    paths += [folder.resolve() for folder in _site_packages()]  # It may be a link.
     for prefix in map(Path, [sys.prefix, sys.base_prefix]):
         paths += [prefix / name for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
     program = Path(sys.executable)

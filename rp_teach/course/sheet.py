@@ -89,6 +89,7 @@ def read_entries(
         name = known.get(heading.cell(column).casefold(), heading.cell(column))
         names.append(name if name and name not in names else f"column {column + 1}")
     found: dict[str, Entries] = {}
+    enrolled = {id_key(student.id) for student in students}
     for row in rows:
         cells = {name: row.cell(column) for column, name in enumerate(names)}
         place = f"{path}, {sheet.place(row)}"
@@ -98,7 +99,7 @@ def read_entries(
         written = dict(pair.partition("=")[::2] for pair in cells["automatic"].split())
         marks = {}
         for name in points:
-            if cells["id"] and cells.get(name):
+            if key in enrolled and cells.get(name):
                 mark = _read_mark(cells[name], f"{place}, {name}")
                 if number(mark) != written.get(name):
                     marks[name] = _in_range(mark, points[name], f"{place}, {name}")
@@ -147,7 +148,8 @@ def to_csv(grades: list[Grade], points: dict[str, float], strays: list[Entries])
         for grade in grades
     ]
     rows += [
-        stray.cells | ({"status": "not on roster"} if stray.cells["id"] else {}) for stray in strays
+        stray.cells | ({"status": "not on roster"} if stray.cells["automatic"] else {})
+        for stray in strays
     ]
     added = [n for entries in [*(g.entries for g in grades), *strays] for n in entries.text]
     columns = list(dict.fromkeys([*OWN_COLUMNS[:4], *points, *OWN_COLUMNS[4:], *added]))

@@ -272,6 +272,13 @@ def test_a_sheet_left_open_during_regrading_does_not_bring_old_marks_back(room):
     assert marks(regrade(room)["s3"]) == ["2", "2", "2", "1"]
 
 
+def test_a_row_of_sums_under_the_sheet_is_kept_and_is_no_mark(room):
+    table = regrade(room)
+    table["Sum"] = dict.fromkeys(table["s3"], "") | {"id": "Sum", "product": "45"}
+    save_as_a_spreadsheet(room, table)
+    assert regrade(room)["Sum"] == table["Sum"]
+
+
 def test_marks_are_kept_for_a_student_who_leaves_the_roster_and_returns(room):
     table = regrade(room)
     table["s3"]["why"] = "1"
