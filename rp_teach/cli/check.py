@@ -1,7 +1,9 @@
 """`rp-teach check FILE`: exit status 0 only if there is a step and every step is proved."""
 
 import argparse
+import io
 import json
+import sys
 from pathlib import Path
 
 from rp_teach.checker.documents.report import Checker, Report
@@ -25,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can show a quoted λ.
+        sys.stdout.reconfigure(errors="backslashreplace")
     checker, entries = Checker(args.file, args.time_limit), []
     for entry in checker.entries():
         entries.append(entry)

@@ -58,6 +58,10 @@ A - B | A − B | A + -B | A {-} B
 \sqrt{c} | \sqrt c | c^{1/2} | c^{\frac12} | c^{0.5} | √c | \sqrt(c)
 x^\top x | \|x\|^2 | \lVert x \rVert_2^2 | ‖x‖² | \norm{x}^2 | \|x\|^2_F | \langle x, x \rangle
 \operatorname{tr}(A^\top A) | \|A\|_F^2 | \left\Vert A \right\Vert^2_{\mathrm{F}} | ⟨A, A⟩
+x^\top x | {\|x\|}^2 | {\left\| x \right\|}_2^2 | \left|\!\left| x \right|\!\right|^2
+\operatorname{tr}(A^\top B) | \langle A, B \rangle_F
+\sqrt{\det(A)^2} | |\det A|
+\mathrm{d}(\operatorname{tr}(A)) | dtr(A) | \mathrm{dtr}(A)
 x^\top V x | \|x\|_V^2 | \|x\|^{2}_{\mathbf V}
 x^\top V^{-1} x | \|x\|_{V^{-1}}^2
 (x^\top x)(y^\top y) | \|x\|^2\|y\|^2 | ||x||^2 ||y||^2
@@ -92,6 +96,7 @@ y^\top (A + B) y | g(A + B, y)
 X (X^\top X + c I_N)^{-1} | X (X^\top X + c I)^{-1}
 (\Lambda^\top \otimes I_T) \operatorname{vec}(X) | (\Lambda^\top \otimes I) \operatorname{vec}(X)
 \operatorname{vec}(I_n)^\top \operatorname{vec}(A) | \operatorname{vec}(I)^\top \operatorname{vec}(A)
+\operatorname{vec}(I_n)^\top \operatorname{vec}(A)
 A + 0_{n \times n} | A + 0 | A + \mathbf{0} | A + 0_n
 """.strip().splitlines()
 

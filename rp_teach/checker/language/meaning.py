@@ -304,6 +304,8 @@ class Reader(Algebra):
 
     def _bars(self, opening: Part, inside: Part, closing: Part) -> Expr:
         a = self.square(self.build(inside))
+        if a.op == "det":
+            return e.sqrt(e.power(a, 2))
         if ONE in a.shape:
             raise IllFormed(r"single bars are read only as the determinant of a square matrix")
         return e.det(a)

@@ -140,6 +140,10 @@ class _Scanner:
         if len(inner) == 1 and inner[0].kind in _ATOMS | _ALONE:
             self.base = len(self.tokens)
             self.tokens.append(replace(inner[0], start=self.start, end=self.end))
+        elif [i for i, token in enumerate(inner) if token.kind == "NORM"] == [0, len(inner) - 1]:
+            self.tokens.extend([replace(inner[0], start=self.start), *inner[1:-1]])
+            self.base = len(self.tokens)
+            self.tokens.append(replace(inner[-1], end=self.end))
         elif any(token.kind in SIGNS for token in inner):  # as in \boxed{a = b}
             brace = self.text.find("{", self.start, inner[0].start)
             edges = [(self.start, brace + 1), (self.end - 1, self.end)] if brace >= 0 else []
@@ -163,6 +167,9 @@ class _Scanner:
             self.letters(word)
         elif len(word) == 1 and _NUMBER.match(word + self.ahead(1)):
             self.number()
+        elif word == "|" and self.tokens and self.tokens[-1].value == "|":  # \left|\left|
+            self.start = self.tokens.pop().start
+            self.emit("NORM", "||")
         elif word in spellings.SYMBOLS:
             self.emit(spellings.SYMBOLS[word], word)
         elif word in spellings.ACCENTS:
@@ -221,7 +228,10 @@ class _Scanner:
             self.emit("OPERATOR", spellings.OPERATORS[word])
         elif is_upright and word == "d" and font != r"\textbf":
             self.emit("DIFFERENTIAL")
-        elif font in spellings.TEXT and len(word) > 1 and word not in spellings.LETTERS:
+        elif font in spellings.UPRIGHT and re.fullmatch("d([A-Z]|tr|vec)", word):
+            self.emit("DIFFERENTIAL")
+            self.group(self.scan(pieces)[1:])
+        elif font in spellings.TEXT and len(word) > 1 and word not in spellings.LETTERS | {"-1"}:
             words = self.text[pieces[0].start : pieces[-1].end]
             if re.fullmatch("[A-Za-z]{3,}", words) and _ARGUMENT_FOLLOWS.match(self.text, self.end):
                 return self.emit("BAD", f"{word} is not part of the checker's language")
@@ -268,6 +278,7 @@ class _Scanner:
         is_constant = owner.kind == "NUMBER" and owner.value in ("0", "1")
         takes_one = is_constant or owner.kind in ("NAME", "ONES", "GRADIENT", "NORM")
         index = _index(pieces)
+        takes_one = takes_one or (owner.kind, index) == ("RANGLE", "F")
         if self.base is None or not takes_one or owner.index or not index:
             return self.emit("BAD", "a subscript belongs on a name, a norm or \\nabla, once")
         kind = "ONES" if is_constant and owner.value == "1" else owner.kind
