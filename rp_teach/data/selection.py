@@ -31,7 +31,7 @@ def drop_missing(returns: pd.DataFrame, drop: str | None) -> pd.DataFrame:
         return options[drop]
     date = missing.any(axis="columns").idxmax()
     raise ValueError(
-        f"Returns are missing in {missing.sum().sum():,} cells, the first for "
+        f"Returns are missing ({missing.sum().sum():,} in all), the first for "
         f"{missing.loc[date].idxmax()!r} at {date.date()}. --drop months keeps "
         f"{len(options['months'])} of {len(returns)} dates, and --drop assets keeps "
         f"{options['assets'].shape[1]} of {returns.shape[1]} assets."

@@ -71,13 +71,12 @@ class Table:
     def holds_words(self, j: int) -> bool:
         """Say whether column j holds remarks or labels, and nothing that was once a number."""
         cells = [row.cell(j) for row in self.rows if row.cell(j).lower() not in MISSING_WORDS]
-        return bool(cells) and all(cell[0].isalpha() for cell in cells)
+        return bool(cells) and all(cell[0].isalpha() and not precision(cell) for cell in cells)
 
     def check_rows(self, columns: list[int]) -> None:
         """Refuse a row that holds returns and no date, or that has lost some of its fields."""
         header = self.header
-        leading = [row for row in self.above if self.is_first and row is not header]
-        leading = [row for row in leading if header is None or row.number > header.number]
+        leading = [row for row in self.above if header is None or row.number > header.number]
         for row in leading + self.undated:
             label = row.cell(self.date_column)
             if _is_numeric(row, self) and not _is_summary(row, self.date_column):

@@ -10,9 +10,9 @@ from rp_teach.data.dates import frequency
 DIVISORS = {"percent": 100, "decimal": 1}
 # French's codes -99.99 and -999, also as they stand in a file that was divided by 100.
 _MISSING_CODES = [-99.99, -999.0, -0.9999, -9.99]
-# A series this long that never falls, and typically gains this much, is a level and no return.
-_LEVEL_ROWS, _LEVEL_GAIN = 12, {"annual": 0.5, "quarterly": 0.3}
-_DEFAULT_LEVEL_GAIN = 0.1
+# A series that never falls in this many periods, and typically gains this much, is no return.
+_LEVEL_GAINS = {12: 0.1, 36: 0.03}
+_LEVEL_STRETCH = {"annual": 5, "quarterly": 3}
 
 logger = logging.getLogger(__name__)
 
@@ -65,13 +65,13 @@ def _doubt_decimal_as_percent(bare: pd.DataFrame, hides_percent: bool) -> None:
 
 
 def _refuse_levels(returns: pd.DataFrame) -> None:
-    gain = _LEVEL_GAIN.get(frequency(returns.index) or "", _DEFAULT_LEVEL_GAIN)
-    typical = returns.median()
-    never_falls = returns.min() >= 0
-    levels = typical[never_falls & (typical > gain) & (returns.count() >= _LEVEL_ROWS)]
+    stretch = _LEVEL_STRETCH.get(frequency(returns.index) or "", 1)
+    typical, count = returns.median(), returns.count()
+    too_good = [(count >= n) & (typical > stretch * gain) for n, gain in _LEVEL_GAINS.items()]
+    levels = typical[(returns.min() >= 0) & np.any(too_good, axis=0)]
     if len(levels):
         raise ValueError(
             f"column {levels.index[0]!r} never falls and would typically gain "
-            f"{levels.iloc[0]:.0%} a period. It holds prices, counts or gross returns, or its "
+            f"{levels.iloc[0]:.0%} a period. It holds prices, yields or gross returns, or its "
             "units are wrong. Convert it to returns, or leave it out with columns (--columns)."
         )

@@ -34,10 +34,10 @@ def scree(X: Any, eta: Any = (0, 10), n_values: int = 10) -> pd.DataFrame:
 
 def plot_scree(X: Any, eta: Any = (0, 10), n_values: int = 10) -> "Figure":
     """Draw `scree` on a logarithmic axis, one line for each eta = 1 + gamma."""
-    from matplotlib.figure import Figure  # Evaluating a model must not load matplotlib.
+    from rp_teach.plots import new_figure  # Evaluating a model must not load matplotlib.
 
     table = scree(X, eta, n_values)
-    figure = Figure(figsize=(6.4, 3.6), layout="constrained")
+    figure = new_figure(6.4, 3.6)
     axes = figure.subplots()
     for (weight, values), style in zip(table.items(), cycle(["o--", "s-", "^:", "D-."])):
         axes.semilogy(values, style, label=f"η = {weight:g}" + (" (PCA)" if weight == 0 else ""))

@@ -116,6 +116,9 @@ def test_assets_without_names_are_numbered_and_numbers_may_be_names(read):
         (edited(5, "1967-03-05,1,1,1", date="%d/%m/%Y"), "may have swapped day and month"),
         (lines("%Y-01-%m"), "day and month seem to have been swapped"),
         (lines(number=lambda x: f"{100 + x:.2f}"), "'Lo 30' never falls"),
+        (lines(number=lambda x: f"{7 + x / 10:.2f}"), "'Lo 30' never falls"),
+        (["2024,report", *edited(1, "19670x,1.0,1.0,2.0")], "line 3, field 1, '19670x' cannot"),
+        (["date,A,date2,B", "Jan-01,1.5,Feb-01,2.5"], "line 2, field 3"),
         (["name,A,B", "x,1.5,2.5"], "no column of dates"),
     ],
 )
