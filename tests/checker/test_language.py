@@ -95,8 +95,7 @@ y^\top (A + B) y | g(A + B, y)
 (I_n + A)^{-1} | (I + A)^{-1}
 X (X^\top X + c I_N)^{-1} | X (X^\top X + c I)^{-1}
 (\Lambda^\top \otimes I_T) \operatorname{vec}(X) | (\Lambda^\top \otimes I) \operatorname{vec}(X)
-\operatorname{vec}(I_n)^\top \operatorname{vec}(A) | \operatorname{vec}(I)^\top \operatorname{vec}(A)
-\operatorname{vec}(I_n)^\top \operatorname{vec}(A)
+vec(I_n)^\top vec(A) | vec(I)^\top vec(A)
 A + 0_{n \times n} | A + 0 | A + \mathbf{0} | A + 0_n
 """.strip().splitlines()
 

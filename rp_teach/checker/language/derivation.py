@@ -16,6 +16,7 @@ from rp_teach.checker.language.equations import (
     expression_of,
     read_head,
     sides,
+    split_at,
 )
 from rp_teach.checker.language.errors import IllFormed, PastLimit
 from rp_teach.checker.language.grammar import parse
@@ -67,20 +68,10 @@ class _Link:
     right: list[Token]
 
 
-def _split(tokens: Sequence[Token], kinds: frozenset[str]) -> list[list[Token]]:
-    parts: list[list[Token]] = [[]]
-    for token in tokens:
-        if token.kind in kinds:
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return parts
-
-
 def _links(tokens: Sequence[Token]) -> list[_Link]:
     """Return the links of `a = b = c`, or of several such chains joined by AND."""
     links = []
-    for chain in _split(tokens, frozenset({"AND"})):
+    for chain in split_at(tokens, frozenset({"AND"})):
         parts, signs = sides(chain)
         links += [_Link(*link) for link in zip(parts, signs, parts[1:], strict=False)]
     return links
@@ -113,7 +104,7 @@ class _Chains:
         """Return the writer's LaTeX for a side or an equation, with a newline between rows."""
         if any(token.kind in SIGNS | {"AND"} for token in tokens):
             cuts = [token for token in tokens if token.kind in SIGNS | {"AND"}]
-            parts = [self.quote(part) for part in _split(tokens, SIGNS | {"AND"})]
+            parts = [self.quote(part) for part in split_at(tokens, SIGNS | {"AND"})]
             signs = [r",\quad" if token.kind == "AND" else self.source(token) for token in cuts]
             return " ".join(f"{a} {b}" for a, b in zip(parts, [*signs, ""], strict=True)).strip()
         if not tokens:
@@ -168,7 +159,7 @@ class _Chains:
         self.fail(IllFormed(bad.value if bad else message, self.text, start, end))
 
     def read(self, statement: list[Token]) -> None:
-        members = _split(statement, ARROWS)
+        members = split_at(statement, ARROWS)
         if len(members) > 1 and max(len(_links(member)) for member in members) > MAX_PREMISES:
             self.refuse(
                 statement, f"this is past the limit of {MAX_PREMISES} equations at an arrow"

@@ -27,15 +27,19 @@ def inline_tokens(text: str) -> list[Token]:
     return [token for token in tokens if token.kind != "GAP"]
 
 
-def sides(tokens: Sequence[Token]) -> tuple[list[list[Token]], list[Token]]:
-    """Split tokens at their signs. Return the parts, and the signs between them."""
+def split_at(tokens: Sequence[Token], kinds: frozenset[str]) -> list[list[Token]]:
     parts: list[list[Token]] = [[]]
     for token in tokens:
-        if token.kind in SIGNS:
+        if token.kind in kinds:
             parts.append([])
         else:
             parts[-1].append(token)
-    return parts, [token for token in tokens if token.kind in SIGNS]
+    return parts
+
+
+def sides(tokens: Sequence[Token]) -> tuple[list[list[Token]], list[Token]]:
+    """Split tokens at their signs. Return the parts, and the signs between them."""
+    return split_at(tokens, SIGNS), [token for token in tokens if token.kind in SIGNS]
 
 
 def _check_spaces(expressions: Sequence[Expr], gauge: Gauge) -> None:
