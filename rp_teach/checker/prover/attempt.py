@@ -14,10 +14,11 @@ from .entries import entries_agree, has_small_sizes
 from .readback import write
 from .steps import ENTRIES, Step, describe
 from .strategy import Plan, Problem, Run, unproved_inverses
+from .translation import can_stay_whole
 
 _QUICK = Plan(12_000)
 _THOROUGH = Plan(120_000)
-_QUICK_WORK, _THOROUGH_WORK = 200_000, 900_000
+_QUICK_WORK, _THOROUGH_WORK = 200_000, 700_000
 _REPORT_WORK = 150_000
 _LONGEST_REMAINDER = 24
 
@@ -83,7 +84,7 @@ def _plans(problem: Problem, effort: int, deadline: float | None) -> list[tuple[
     plans: list[tuple[Plan | None, int]] = [(_QUICK, _QUICK_WORK)]
     if ops & {"det", "size_power"} and not (problem.premises or problem.givens.hypotheses):
         plans.append((replace(_QUICK, by_continuity=True), _QUICK_WORK // 2))
-    if ops >= {"kron", "inverse"}:
+    if ops & {"inverse", "power"} and any(map(can_stay_whole, nodes)):
         plans.append((replace(_QUICK, whole=True), _QUICK_WORK // 2))
     if has_small_sizes(nodes):
         plans.append((None, _THOROUGH_WORK if effort > 1 else _QUICK_WORK))
@@ -114,9 +115,12 @@ def _remainder(run: Run | None, deadline: float | None) -> Expr | None:
 
 
 def _assumed(problem: Problem, deadline: float | None) -> tuple[Expr, ...]:
-    with suppress(GiveUp), allow(_REPORT_WORK, deadline):
-        return unproved_inverses(problem, _QUICK.work)
-    return tuple(e.args[0] for e in difference(problem.claim).walk() if e.op == "inverse")
+    assumed = tuple(e.args[0] for e in difference(problem.claim).walk() if e.op == "inverse")
+    for work in (0, _QUICK.work // 8) if problem.premises or problem.givens.hypotheses else (0,):
+        if assumed:
+            with suppress(GiveUp), allow(_REPORT_WORK, deadline):
+                assumed = unproved_inverses(problem, work)
+    return assumed
 
 
 def _success(

@@ -53,6 +53,7 @@ class Calculus:
 
     def __init__(self, givens: Givens, invertible: Callable[[Expr], bool]) -> None:
         self.givens, self.invertible = givens, invertible
+        self._copies: dict[Expr, Expr] = {}
         self._tied: set[Expr] = set()
         self._bound: set[Expr] = set()
         for hypothesis in map(difference, givens.hypotheses):
@@ -64,6 +65,14 @@ class Calculus:
         declared = self.givens.declarations.get(x.data)
         return declared.properties if declared else frozenset()
 
+    def _shared(self, e: Expr) -> Expr:
+        """Keep one copy of each subexpression: comparing two copies walks them as whole trees."""
+        spend()
+        if self._copies.get(e) is e:
+            return e
+        e = with_operands(e, [self._shared(operand) for operand in e.args])
+        return self._copies.setdefault(e, e)
+
     def eliminate(self, e: Expr) -> Expr:
         """Push every d down onto the variables. Gradients stay."""
         done: dict[Expr, Expr] = {}
@@ -72,7 +81,7 @@ class Calculus:
             if node.op == "differential":
                 done[node] = self._derive(operands[0], self._vary) or ex.zero(node.shape)
             else:
-                done[node] = with_operands(node, operands)
+                done[node] = self._shared(with_operands(node, operands))
         return done[e]
 
     def _vary(self, leaf: Expr) -> Expr | None:
@@ -97,11 +106,11 @@ class Calculus:
             if e not in done:
                 spend(1 + len(e.args))
                 if e.op in ("variable", "differential"):
-                    done[e] = move(e)
+                    done[e] = (moved := move(e)) and self._shared(moved)
                 else:
                     moving = e.args[:1] if e.op == "gradient" else e.args
                     terms = [self._rule(e, i, da) for i, a in enumerate(moving) if (da := d(a))]
-                    done[e] = ex.add(*terms) if terms else None
+                    done[e] = self._shared(ex.add(*terms)) if terms else None
             return done[e]
 
         return d(root)

@@ -1,4 +1,4 @@
-"""Proof by continuity: an identity that holds for almost all values holds wherever it is defined."""
+"""Proof by continuity: what holds for almost all values holds wherever it is defined."""
 
 from __future__ import annotations
 

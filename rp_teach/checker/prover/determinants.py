@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from .coefficients import UNIT, ZERO, Coefficient, product
-from .forms import Form
+from .forms import Form, Terms, scalar
 from .functions import Functions
 from .graphs import letters_of
 from .inverses import Inverses
@@ -49,9 +49,7 @@ class Determinants:
             if len(parts) != 1 or c != UNIT:
                 return power(c, size(*a.rows)) * product(self.det(algebra.word(w)) for w in parts)
             if word in self.inverses.bodies:
-                return self.inverses.invert(
-                    Form((), (), {"": self.det(self.inverses.bodies[word])})
-                ).value
+                return self.inverses.invert(scalar(self.det(self.inverses.bodies[word]))).value
         for split in kronecker_splits(algebra, a):
             n = size(split.size)
             if len(split.parts) == 1 and len(a.rows) > 1:
@@ -91,12 +89,12 @@ class Determinants:
         """Return det(a) through the smallest matrix that a few moves lead to."""
         start = self.rewriter.reduce(a)
         if not start.is_plain:
-            return self.det(self._unconjugated(start))
+            return self._of_kronecker_sum(start)
         found = {self._size(start): (start, UNIT, False)}
+        # The matrix as written is a starting point too, as the rules may have hidden its factors.
+        form, factor, rotated = a if a.is_plain else start, UNIT, False
         visited = set()
-        while len(visited) < _MOST_VISITS and (waiting := sorted(found.keys() - visited)):
-            visited.add(waiting[0])
-            form, factor, rotated = found[waiting[0]]
+        for _ in range(_MOST_VISITS):
             if form.is_scalar or not form or form.terms.keys() == {""}:
                 break
             for side in (form, self.algebra.transpose(form)):
@@ -105,27 +103,30 @@ class Determinants:
                     if len(moved.terms) <= len(start.terms) + 1:
                         state = (moved, factor * change, rotated or rotation)
                         found.setdefault(self._size(moved), state)
+            visited.add(self._size(form))
+            if not (waiting := found.keys() - visited):
+                break
+            form, factor, rotated = found[min(waiting)]
         form, factor, rotated = found[min(found)]
         if form is not start:
             self.facts[SYLVESTER if rotated else PRODUCT] = None
         return factor * self.det(form)
 
-    def _unconjugated(self, a: Form) -> Form:
-        """Shorten a Kronecker sum by similarities that act on one of its factors."""
+    def _of_kronecker_sum(self, a: Form) -> Coefficient:
+        """Shorten a Kronecker sum by invertible matrices that act on one of its factors."""
         algebra = self.algebra
         for split in kronecker_splits(algebra, a):
             rest = algebra.identity(next(iter(split.parts.values())).rows)
-            for first in dict.fromkeys(word[0] for word in split.parts if word):
-                own = algebra.word(first)
+            for own in map(algebra.word, dict.fromkeys(word[0] for word in split.parts if word)):
                 if own.rows == own.cols and self.inverses.exists(own):
-                    left, right = (
-                        split.join(algebra, rest, m) for m in (self.inverses.invert(own), own)
-                    )
-                    moved = self.rewriter.reduce(algebra.multiply(left, a, right))
-                    if _spelling(moved) < _spelling(a):
-                        self.facts[PRODUCT] = None
-                        return self._unconjugated(moved)
-        return a
+                    forward = split.join(algebra, rest, own)
+                    back = algebra.multiply(self.inverses.invert(forward), a)
+                    for moved, similar in ((algebra.multiply(back, forward), True), (back, False)):
+                        if _spelling(moved := self.rewriter.reduce(moved)) < _spelling(a):
+                            self.facts[PRODUCT] = None
+                            factor = UNIT if similar else self.det(forward)
+                            return factor * self._of_kronecker_sum(moved)
+        return self.det(a)
 
     def products(self, goal: Form) -> Iterator[Coefficient]:
         """Yield det(A) det(B) - det(AB) where all three occur in the goal."""
@@ -190,6 +191,6 @@ class Determinants:
             firsts = {word[:1] for word in side.words}
             if len(firsts) == 1 and (first := firsts.pop()) in self.signs.injective:
                 self.facts[INJECTIVE] = None
-                rest = {word[1:]: c for word, c in side.words.items()}
-                return self.rank(Form(algebra.word(first).cols, side.cols, dict(rest.items())))
+                tails: Terms = {word[1:]: c for word, c in side.words.items()}
+                return self.rank(Form(algebra.word(first).cols, side.cols, tails))
         return self._atom("rank", a)[1]

@@ -202,7 +202,9 @@ class Knowledge:
             case "rank":
                 return self.determinants.rank(self.rewriter.reduce(atom.data))
             case "log":
-                return self.functions.log(value(atom.data[0] ** 2)) / Coefficient.of(2)
+                for k in (1, 2):  # det(Q) may stay as it is although its square is 1
+                    if (inside := value(atom.data[0] ** k)) != atom.data[0] ** k:
+                        return self.functions.log(inside) / Coefficient.of(k)
             case "sqrt":
                 return self.functions.sqrt(value(atom.data[0]))
             case "power":
@@ -211,8 +213,12 @@ class Knowledge:
 
     def invertible(self, e: Expr) -> bool:
         """Tell whether a square matrix is invertible, by its structure or its determinant."""
-        if self.definiteness.invertible(e):
-            return True
+        facts = dict(self.facts)
+        if not (found := self.definiteness.invertible(e) or self._has_volume(e)):
+            self._keep_only(facts)
+        return found
+
+    def _has_volume(self, e: Expr) -> bool:
         volume = self.translator.value(ex.det(e))
         if self.signs.is_unit(volume):
             return True
@@ -234,7 +240,7 @@ class Knowledge:
             if x.op == "variable"
             and {"orthogonal", "positive semidefinite"} <= self.translator.calculus.properties(x)
         ]
-        defined = set(self.defined)
+        defined, facts = set(self.defined), dict(self.facts)
         for e in dict.fromkeys(candidates):
             safe = all(n in defined for n in e.walk() if n.op in ("inverse", "log", "sqrt"))
             if safe and e.op not in ("identity", "number") and self._cancels(e):
@@ -244,11 +250,17 @@ class Knowledge:
                     self.cancellable[form] = None
                     if self.definiteness.roots(e):
                         self.definite[form] = None
+        self._keep_only(facts)
         for relation in map(self.algebra.as_matrix, self.assumed):
             self._probe(relation)
             self._probe(self.algebra.transpose(relation))
             self._trace_out(relation)
         self.update()
+
+    def _keep_only(self, facts: dict[str, None]) -> None:
+        """Forget the facts that were met while looking around, and that nothing rests on yet."""
+        self.facts.clear()
+        self.facts |= facts
 
     def _cancels(self, e: Expr) -> bool:
         return self.definiteness.invertible(e) or (

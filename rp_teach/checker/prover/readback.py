@@ -49,7 +49,7 @@ def multiple(factors: list[Expr], e: Expr) -> Expr:
 
 
 def _size(legs: Legs) -> Size:
-    return prod(legs, start=ONE)  # type: ignore[call-overload]
+    return prod(legs, start=ONE)
 
 
 class _Writer:

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from .alphabet import DIAGONAL, kind, outer_parts
 from .budget import spent
 from .coefficients import Coefficient
-from .definiteness import SQUARES
+from .definiteness import DEFINITE, SQUARES
 from .forms import Form, scalar
 from .knowledge import Knowledge
 from .matching import Matcher
@@ -146,6 +146,8 @@ class Search:
         for factor, product in self._multiples(original, goal):
             if closes(product, work // 4):
                 self.method, self.helper = CANCELLED, factor
+                if factor in known.definite:
+                    known.facts[DEFINITE] = None
                 return True
         squares = list(self._squares(goal)) if known.assumed or rewriter.rules else []
         # A symmetric matrix can be nilpotent only by being zero, so square once more.

@@ -84,20 +84,34 @@ class Run:
 
 
 def unproved_inverses(problem: Problem, work: int) -> tuple[Expr, ...]:
-    """List what the claim inverts without the givens or the premises showing that it can."""
+    """List what the claim inverts without the givens or the premises showing that it can.
+
+    With no `work`, only the declarations and the inverses inside the premises are consulted.
+    """
     goal = difference(problem.claim)
-    inverted = [node.args[0] for node in inner_first(goal) if node.op == "inverse"]
-    if not inverted:
+    inverses = [node for node in inner_first(goal) if node.op == "inverse"]
+    if not inverses:
         return ()
     known = Knowledge(problem.givens, problem.premises, (), (goal,))
-    if known.assumed:
+    if work:
         known.draw_consequences()
-        known.rewriter.complete(work // 8)
+        known.rewriter.complete(work)
     known.settle()
-    assumed = []
-    for e in inverted:
-        if ex.inverse(e) not in known.defined and not known.invertible(e):
-            assumed.append(e)
-        known.form(ex.inverse(e))
+    assumed, settled = [], set(known.defined)
+    for inverse in inverses:
+        e = inverse.args[0]
+        if not (inverse in settled or known.invertible(e)):
+            # The claim may itself offer the inverse, which one multiplication then confirms.
+            sides = (problem.claim.left, problem.claim.right)
+            offered = [
+                side
+                for side in (sides if inverse in sides else ())
+                if all(n in settled for n in side.walk() if n.op in ("inverse", "log", "sqrt"))
+            ]
+            unit = ex.identity(e.shape[0])
+            if not any(known.definiteness.equal(ex.matmul(e, side), unit) for side in offered):
+                assumed.append(e)
+        settled.add(inverse)
+        known.form(inverse)
         known.update()
     return tuple(assumed)

@@ -8,14 +8,23 @@ from .alphabet import Legs
 from .budget import GiveUp, spend
 from .calculus import ADJUGATE, Calculus
 from .coefficients import UNIT, Coefficient, product, times
-from .determinants import KRONECKER, PRODUCT, Determinants
+from .determinants import KRONECKER, PRODUCT, SYLVESTER, Determinants
 from .forms import Form, collect, scalar
-from .graphs import Network, letters_of, network_of
+from .graphs import Network, Term, letters_of, network_of
 from .signs import Sign
+
+_SCALAR_OPS = ("number", "size", "trace", "det", "rank", "log", "sqrt", "size_power")
+_HIGH_POWER = 8
 
 
 def _is_square(e: Expr) -> bool:
     return e.shape[0] == e.shape[1]
+
+
+def can_stay_whole(e: Expr) -> bool:
+    """Tell whether multiplying this out may hide more than it shows."""
+    long = e.op == "power" and e.data > _HIGH_POWER and e.args[0].op != "variable"
+    return (long or e.op in ("kron", "vec")) and not e.is_scalar
 
 
 class Translator:
@@ -24,9 +33,9 @@ class Translator:
     def __init__(
         self, givens: Givens, determinants: Determinants, nodes: list[Expr], whole: bool
     ) -> None:
-        """With `whole`, each Kronecker product and each vec is one letter, not an index graph."""
+        """With `whole`, Kronecker products, vecs and high powers of sums are single letters."""
         self.whole = whole
-        self._wholes: dict[tuple[Form, ...], Form] = {}
+        self._wholes: dict[tuple[int | None, tuple[Form, ...]], Form] = {}
         self.determinants, self.functions = determinants, determinants.functions
         self.algebra, self.signs = determinants.algebra, determinants.signs
         self.inverses, self.alphabet = determinants.inverses, determinants.alphabet
@@ -66,6 +75,8 @@ class Translator:
 
     def _matrix_form(self, e: Expr) -> Form:
         algebra = self.algebra
+        if self.whole and can_stay_whole(e):
+            return self._as_letter(e)
         match e.op:
             case "variable":
                 return self._leaf(e)
@@ -92,8 +103,7 @@ class Translator:
                 return algebra.add(*map(self.form, e.args))
             case "matmul":
                 return algebra.multiply(*map(self.form, e.args))
-            case "kron" | "vec" if self.whole and not e.is_scalar:
-                return self._as_letter(e)
+
             case "kron":
                 return algebra.kron(*map(self.form, e.args))
             case "hadamard":
@@ -146,12 +156,12 @@ class Translator:
 
     def _as_letter(self, e: Expr) -> Form:
         parts = tuple(map(self.form, e.args))
-        if parts not in self._wholes:
-            mirror = tuple(map(self.algebra.transpose, parts)) if e.op == "kron" else ()
+        if (e.data, parts) not in self._wholes:
+            mirror = tuple(map(self.algebra.transpose, parts)) if e.op != "vec" else ()
             rows, cols = map(self.legs, e.shape)
             form = self.algebra.letter(self.alphabet.new_letter(e, rows, cols, mirror == parts))
-            self._wholes |= {mirror: self.algebra.transpose(form), parts: form}
-        return self._wholes[parts]
+            self._wholes |= {(e.data, mirror): self.algebra.transpose(form), (e.data, parts): form}
+        return self._wholes[e.data, parts]
 
     def _power(self, base: Form, exponent: int) -> Form:
         if base.is_scalar:
@@ -202,7 +212,22 @@ class Translator:
                 self.inverses.facts[KRONECKER] = None
                 m, n = (size(a.shape[0]) for a in e.args)
                 return power(dets[0], n) * power(dets[1], m)
-        return self.determinants.det(self.form(e))
+        volume = self.determinants.det(self.form(e))
+        if e.op == "add" and len(e.args) == 2 and not self.form(e).is_plain:
+            for unit, other in (e.args, e.args[::-1]):
+                if self.form(unit) == self.form(ex.identity(e.shape[0])):
+                    self._rotate(volume, other, UNIT)
+        return volume
+
+    def _rotate(self, volume: Coefficient, e: Expr, c: Coefficient) -> None:
+        """Given volume = det(I + c e), note Sylvester's identity for the factors as written."""
+        if e.op in ("scale", "named"):
+            self._rotate(volume, e.args[-1], c * self.value(e.args[0]) if e.op == "scale" else c)
+        for cut in range(1, len(e.args)) if e.op == "matmul" else ():
+            turned = self.form(ex.matmul(*e.args[cut:], *e.args[:cut])).scaled(c)
+            whole = self.algebra.add(turned, self.algebra.identity(turned.rows))
+            self.inverses.facts[SYLVESTER] = None
+            self.relations[scalar(volume - self.determinants.det(whole))] = None
 
     def _adjugate(self, e: Expr) -> Form:
         a = self.algebra.square(self.form(e))
@@ -218,6 +243,8 @@ class Translator:
 
     def _gradient(self, f: Expr, x: Expr) -> Form:
         """Differentiate in a new direction, then cut that direction out of every term."""
+        if self.whole:
+            raise GiveUp("a gradient needs every product to be multiplied out")
         direction = ex.variable(f"direction {len(self.leaves)}", x.shape)
         marker = self.form(direction)
         change = self.value(self.calculus.along(f, x, direction) or ex.number(0))
@@ -229,7 +256,7 @@ class Translator:
             atom = self.alphabet.atoms[number]
             if atom.kind in ("path", "trace", "graph") and wanted & set(letters_of(atom.data)):
                 opened[number] = self._cut(network_of(self.alphabet, atom), marker)
-        terms = []
+        terms: list[tuple[Term, Coefficient]] = []
         for monomial, number_factor in change.above.items():
             (number,) = (atom for atom, _ in monomial if atom in opened)
             rest = Coefficient({times(monomial, ((number, 1),), -1): number_factor})
@@ -243,6 +270,3 @@ class Translator:
         cut = len(marker.rows)
         factor, term = network.collapse(node[1][:cut], node[1][cut:])
         return Form(marker.rows, marker.cols, {term: factor})
-
-
-_SCALAR_OPS = ("number", "size", "trace", "det", "rank", "log", "sqrt", "size_power")
