@@ -63,8 +63,9 @@ def check(
         if isinstance(claim, str):
             text, comments = take_comments(claim)
             stated = [comment.text for comment in comments if comment.kind == "given"]
-            steps = read_derivation(text, read_givens([*_listed(given), *stated]))
-            return judge_derivation(steps, remaining(), hints=hints)
+            givens = read_givens([*_listed(given), *stated])
+            steps = read_derivation(text, givens)
+            return judge_derivation(steps, remaining(), hints=hints, givens=givens)
         equation, givens = from_sympy(claim, given)
     except IllFormed as error:
         return unreadable(error, claim if isinstance(claim, str) else "")

@@ -123,7 +123,7 @@ def undecided(outcome: Outcome) -> Verdict:
     search, attempt = direction.search, direction.attempt
     verdict = Verdict("undecided", tried=search.tried)
     if not search.tried:
-        if obstacle := outcome.stopped or search.obstacle:
+        if obstacle := outcome.stopped or search.obstacle * (search.met or not search.unmet):
             cause = f"No example could be evaluated: {obstacle}."
         elif search.met:
             cause = (

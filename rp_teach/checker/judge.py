@@ -41,14 +41,23 @@ def judge_implication(
 
 
 def judge_derivation(
-    steps: Sequence[Step], time_limit: float = DEFAULT_TIME_LIMIT, *, hints: bool = True
+    steps: Sequence[Step],
+    time_limit: float = DEFAULT_TIME_LIMIT,
+    *,
+    hints: bool = True,
+    givens: Givens | None = None,
 ) -> Verdict:
-    """Judge each step, all within one time limit."""
+    """Judge each step, all within one time limit.
+
+    With the `givens` that the derivation began from, its own definitions are shown in it.
+    """
     deadline, verdicts = deadline_after(time_limit), []
     for k, step in enumerate(steps, 1):
         now = time.monotonic()  # a hard step must leave time for those after it
         share = deadline if k == len(steps) else now + 0.6 * (deadline - now)
-        verdicts.append(_judge_step(step, share, hints))
+        row = Row(step.lead, step.sign, step.tail, step.tag, _defined(step, givens or step.givens))
+        verdicts.append(_judge_step(step, row, share, hints))
+        givens = step.givens
     return combined(verdicts, "\n".join(step.text for step in steps))
 
 
@@ -59,8 +68,15 @@ def unreadable(error: IllFormed, text: str, line: int | None = None) -> Verdict:
     return ill_formed(reason, text, line, place=str(error).partition("\n")[2])
 
 
-def _judge_step(step: Step, deadline: float, hints: bool) -> Verdict:
-    question, row = Question.of(step), Row(step.lead, step.sign, step.tail, step.tag)
+def _defined(step: Step, before: Givens) -> tuple[str, ...]:
+    """Return the definitions made since `before`, but not one that opens the step's own row."""
+    new = [e for name, e in step.givens.definitions.items() if name not in before.definitions]
+    shown = "".join(step.lead.replace("\\coloneqq", ":=").replace("\\triangleq", ":=").split())
+    return tuple(e.text for e in new if "".join(e.text.split()) not in shown)
+
+
+def _judge_step(step: Step, row: Row, deadline: float, hints: bool) -> Verdict:
+    question = Question.of(step)
     if question is None:
         assert step.error is not None
         found = hints_for_shapes(step, deadline) if hints and step.error.shapes else ()

@@ -24,6 +24,7 @@ class Row:
     sign: str
     tail: str  # with a line break between the rows of a continued line
     tag: str = ""  # the equation's number
+    definitions: tuple[str, ...] = ()  # made on rows of their own, just before this one
 
 
 @dataclass(frozen=True)

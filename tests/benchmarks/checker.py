@@ -1,11 +1,12 @@
 """The checker beside sympy: python tests/benchmarks/checker.py [CLAIMS.jsonl].
 
 Each line of the file has "claim", "given" and "truth". By default it is claims/sample.jsonl in
-the folder RP_TEACH_PAPER. Times are processor times, and leave out imports.
+the folder RP_TEACH_PAPER. Times are processor times, and leave out imports. Needs Linux or macOS.
 """
 
 import json
 import os
+import signal
 import statistics
 import sys
 import time
@@ -29,6 +30,20 @@ EQ_18 = r"""
     = (\Lambda^\top \otimes I_T) P \operatorname{vec}(X)
     - (\Lambda^\top \otimes I_T) P (\Lambda \otimes I_T) \operatorname{vec}(F)
 """.replace("\n", " ")
+SYMPY_LIMIT = 10  # seconds for one claim, as for the checker
+EQ_18_CHAIN = r"""
+    M_1 (X - F\Lambda^\top)\Lambda + \eta P_1 (X - F\Lambda^\top) V \Lambda &= 0 \\
+    \iff M_1 X \Lambda + \eta P_1 X V \Lambda
+        &= M_1 F \Lambda^\top \Lambda + \eta P_1 F \Lambda^\top V \Lambda \\
+    \iff [X + P_1 X (\eta V - I_N)] \Lambda
+        &= [F \Lambda^\top + P_1 F \Lambda^\top (\eta V - I_N)] \Lambda \\
+    \iff [\Lambda^\top \otimes M_1 + \eta (\Lambda^\top V \otimes P_1)] vec(X)
+        &= [\Lambda^\top \otimes M_1 + \eta (\Lambda^\top V \otimes P_1)] vec(F \Lambda^\top) \\
+        &= [\Lambda^\top \otimes M_1 + \eta (\Lambda^\top V \otimes P_1)]
+           (\Lambda \otimes I_T) vec(F) \\
+    \iff (\Lambda^\top \otimes I_T) P vec(X)
+        &= (\Lambda^\top \otimes I_T) P (\Lambda \otimes I_T) vec(F)
+"""
 FACTS = {
     "symmetric": sp.Q.symmetric,
     "orthogonal": sp.Q.orthogonal,
@@ -45,10 +60,25 @@ def timed(function, *args):
     return function(*args), time.process_time() - start
 
 
+class GaveUp(BaseException):
+    """sympy has used its time. It would swallow an ordinary exception."""
+
+
+def give_up(*_):
+    raise GaveUp
+
+
+def side_in_sympy(side):
+    if side.op == "gradient":
+        return to_sympy(side.args[0]).diff(to_sympy(side.args[1]))
+    return to_sympy(side)
+
+
 def by_symbolic_sizes(claim, givens):
     """Let sympy differentiate, expand, refine by the properties it knows, and simplify."""
+    signal.setitimer(signal.ITIMER_PROF, SYMPY_LIMIT, 0.1)
     try:
-        left, right = to_sympy(claim.left), to_sympy(claim.right)
+        left, right = side_in_sympy(claim.left), side_in_sympy(claim.right)
         symbols = {s.name: s for s in sp.Tuple(left, right).atoms(sp.MatrixSymbol)}
         facts = [
             FACTS[word](symbols[name])
@@ -61,8 +91,10 @@ def by_symbolic_sizes(claim, givens):
             difference = step(difference).doit()
             if difference == 0 or getattr(difference, "is_ZeroMatrix", False):
                 return "proved"
-    except Exception:  # an operation that sympy lacks, or fails at
+    except (Exception, GaveUp):  # an operation that sympy lacks, fails at or does not finish
         pass
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)
     return "undecided"
 
 
@@ -83,6 +115,7 @@ def by_explicit_entries(T, N, K):
 
 
 def compare(cases):
+    signal.signal(signal.SIGPROF, give_up)
     counts = {"rp.check": Counter(), "sympy, symbolic sizes": Counter()}
     times = {name: [] for name in counts}
 
@@ -118,12 +151,15 @@ def compare(cases):
 
 def main():
     assert check("A = A", ["A : n x n"])  # builds the parser, which happens once
-    verdict, ours = timed(check, EQ_18, GIVEN)
     is_zero, theirs = timed(by_explicit_entries, 6, 5, 3)
-    assert verdict and is_zero
-    print("| Eq. 18 | Time | Ratio |\n|---|---:|---:|")
-    print(f"| rp.check, every size | {ours:.3f} s | 1 |")
-    print(f"| sympy, explicit entries at (6, 5, 3) | {theirs:.2f} s | {theirs / ours:.0f} |\n")
+    assert is_zero
+    print("| Eq. 18 | Time | Times faster |\n|---|---:|---:|")
+    print(f"| sympy: first line against last, by entries at (6, 5, 3) | {theirs:.2f} s | 1 |")
+    for what, claim in ("first line against last", EQ_18), ("all five steps", EQ_18_CHAIN):
+        verdict, ours = timed(check, claim, GIVEN)
+        assert verdict
+        print(f"| rp.check: {what}, for every size | {ours:.3f} s | {theirs / ours:.0f} |")
+    print(flush=True)
 
     paper = os.environ.get("RP_TEACH_PAPER")
     if not sys.argv[1:] and not paper:

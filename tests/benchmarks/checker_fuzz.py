@@ -1,4 +1,4 @@
-"""Run the checker's property test at length: python tests/benchmarks/checker_fuzz.py [COUNT [SEED]].
+"""The checker's property test, at length: python tests/benchmarks/checker_fuzz.py [COUNT [SEED]].
 
 A claim counts as a fault if sympy or a further search contradicts its verdict.
 """

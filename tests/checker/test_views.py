@@ -29,6 +29,12 @@ def test_a_long_left_side_gets_a_row_of_its_own_even_before_a_wrong_step():
     assert r"\hphantom" not in html
 
 
+def test_a_definition_inside_a_derivation_is_shown_once():
+    for text in r"S &:= A + A' \\ S' &= S", r"S &:= A + A' \\ &= A' + A":
+        verdict = rp.check(text, SQUARE)
+        assert verdict and typeset(verdict._repr_html_().split("<details")[0]).count(":=") == 1
+
+
 def test_both_views_show_the_counterexample_and_the_hint_unfolded():
     verdict = rp.check("tr(2A) = tr(A)", SQUARE)
     text, page = str(verdict), typeset(verdict._repr_html_())

@@ -25,9 +25,8 @@ def _plan(*stages: tuple[int, int, Style, int]) -> Plan:
     return [(range(low, high + 1), style) for low, high, style, n in stages for _ in range(n)]
 
 
-QUICK = _plan(
-    (1, 1, TINY, 3), (1, 2, TINY, 3), (2, 2, TINY, 2), (2, 3, SPECIAL, 2), (2, 4, GENERIC, 2)
-)
+GLANCE = _plan((1, 1, TINY, 3), (1, 2, TINY, 2), (2, 2, TINY, 1), (2, 3, GENERIC, 1))
+QUICK = [*GLANCE, *_plan((2, 2, TINY, 2), (2, 3, SPECIAL, 2), (2, 4, GENERIC, 1))]
 THOROUGH = _plan(
     *[(1, 2, TINY, 8), (2, 3, TINY, 4), (1, 3, SPECIAL, 6), (1, 4, GENERIC, 2), (3, 4, SPECIAL, 2)],
     *[(4, 4, TINY, 1), (4, 6, GENERIC, 1), (6, 7, GENERIC, 1), (1, 9, SPECIAL, 1)],
@@ -65,13 +64,15 @@ class Search:
         self.random = Random(0)
         self.tried = 0  # examples at which the claim held
         self.met = False  # whether any point met the givens
+        self.unmet = 0  # attempts that ended, within the limits, without meeting them
         self.obstacle = ""  # why an example was given up
         self._completions: dict[tuple[int, ...], Point | None] = {}
 
     def quick(self) -> Failure | None:
-        """Try a few small examples; more of them if special points are likely to matter."""
-        special = self.conditions.on_values or structure.contains([self.claim], "rank", "colsp")
-        return self._run(QUICK, len(QUICK) * (3 if special else 1), work=60_000)
+        """Try a few small examples: fewer if each needs a solve, more if special points matter."""
+        plan = GLANCE if self.conditions.premises else QUICK
+        rounds = 4 if structure.contains([self.claim], "rank", "colsp") else 1
+        return self._run(plan, rounds * len(plan), work=30_000)
 
     def wider(self) -> Failure | None:
         """Try every kind of example twice, up to the largest sizes."""
@@ -110,12 +111,14 @@ class Search:
         drawer = Drawer(self.random, style)
         self.meter.spend(30)
         try:
-            return settle(
+            at = settle(
                 conditions, draft(conditions, sizes, drawer, self.meter), drawer, self.meter
             )
         except TooLarge as error:
             self._give_up(error)
             return None
+        self.unmet += at is None
+        return at
 
     def _give_up(self, error: TooLarge) -> None:
         self.obstacle = str(error)

@@ -63,6 +63,7 @@ def _rows(verdict: Verdict) -> str:
             text = step.text[:LONGEST_QUOTE] + "..." * (len(step.text) > LONGEST_QUOTE)
             rows += [_row(code(text), step)] if text else []
             continue
+        rows += [_row(_wrapping("", definition)) for definition in step.row.definitions]
         lead, (first, *continued) = step.row.lead, step.row.tail.split("\n")
         is_arrow = bool(_ARROW.search(step.row.sign))
         arrows = is_arrow or (arrows and not lead)

@@ -23,6 +23,7 @@ def as_text(verdict: Verdict) -> str:
         quoted = quoted if len(quoted) <= LONGEST_QUOTE else quoted[:LONGEST_QUOTE] + "..."
         label = f"step {step.number}, {step.status}: " if verdict.parts else ""
         tag = f"   ({step.row.tag})" if step.row and step.row.tag else ""
+        lines += [f"  {definition}" for definition in step.row.definitions] if step.row else []
         lines += [f"  {label}{quoted}{tag}"] if label or quoted else []
         lines.append(indent(explanation(step), "    "))
     return "\n".join(filter(None, lines))
