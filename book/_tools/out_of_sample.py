@@ -27,7 +27,7 @@ def studies(data: Path) -> dict[tuple[int, str], Callable[[], pd.DataFrame]]:
     raw = rp.read_returns(data / "french" / "25_Portfolios_5x5.CSV", table=1)
     small = rp.excess_returns(raw, factors).loc[SAMPLE]
     large = rp.read_returns(data / "anomalies370_excess.csv", "decimal").loc[SAMPLE]
-    tests = {
+    tests: dict[tuple[int, str], Callable[[], pd.DataFrame]] = {
         (370, "PCA, K = 5"): partial(rp.evaluate, large, 5, 0),
         (370, "RP-PCA, K = 5, eta = 11"): partial(rp.evaluate, large, 5, 11),
         (25, "RP-PCA, K = 3, eta = 21"): partial(rp.evaluate, small, 3, 21),

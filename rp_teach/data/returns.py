@@ -48,9 +48,10 @@ def read_returns(
         columns: The names of the assets to read. The default is all.
         date_order: "dmy", "mdy" or "ymd", for dates such as 01/02/2003.
     """
-    for name, value, choices in [("units", units, DIVISORS), ("date_order", date_order, ORDERS)]:
+    options = [("units", units, list(DIVISORS)), ("date_order", date_order, list(ORDERS))]
+    for name, value, choices in options:
         if value is not None and value not in choices:
-            raise ValueError(f"{name} is {value!r}, but must be one of {list(choices)}.")
+            raise ValueError(f"{name} is {value!r}, but must be one of {choices}.")
     tables = [found for sheet in read_sheets(path) for found in find_tables(sheet)]
     if not tables:
         raise ValueError(
