@@ -21,6 +21,7 @@ from rp_teach.checker.language import (
     read_name,
     to_latex,
 )
+from rp_teach.checker.language.bounds import LEAST_READING_TIME, reading_until
 from rp_teach.checker.language.symbolic import from_sympy, to_sympy
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, Meter, OutOfTime, deadline_after
 from rp_teach.checker.prover import simplify
@@ -54,7 +55,7 @@ def check(
         'proved'
     """
     started = time.monotonic()
-    deadline_after(time_limit)  # refuses a bad limit before any work is done
+    reading_ends = max(deadline_after(time_limit), started + LEAST_READING_TIME)
 
     def remaining() -> float:
         return max(time_limit - (time.monotonic() - started), 1e-9)
@@ -63,10 +64,14 @@ def check(
         if isinstance(claim, str):
             text, comments = take_comments(claim)
             stated = [comment.text for comment in comments if comment.kind == "given"]
-            givens = read_givens([*_listed(given), *stated])
-            steps = read_derivation(text, givens)
+            with reading_until(reading_ends):
+                givens = read_givens([*_listed(given), *stated])
+                steps = read_derivation(text, givens)
             return judge_derivation(steps, remaining(), hints=hints, givens=givens)
-        equation, givens = from_sympy(claim, given)
+        with reading_until(reading_ends):
+            equation, givens = from_sympy(claim, given)
+    except OutOfTime:
+        return Verdict("undecided", reason="The time limit was reached while reading the claim.")
     except IllFormed as error:
         return unreadable(error, claim if isinstance(claim, str) else "")
     if not isinstance(equation, Equation):

@@ -11,10 +11,12 @@ import statistics
 import sys
 import time
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import sympy as sp
 from sympy.core.cache import clear_cache
+from sympy.matrices.expressions.kronecker import combine_kronecker
 
 from rp_teach import check
 from rp_teach.checker.language import IllFormed, read_equation, read_givens
@@ -70,8 +72,21 @@ def give_up(*_):
 
 def side_in_sympy(side):
     if side.op == "gradient":
-        return to_sympy(side.args[0]).diff(to_sympy(side.args[1]))
+        return to_sympy(side.args[0]).doit().expand().diff(to_sympy(side.args[1]))
     return to_sympy(side)
+
+
+def multiplied_out(expression):
+    """Expand, also the powers of sums and the Kronecker products that sympy would leave."""
+
+    def product(base, k):
+        return sp.MatMul(*[base] * k).expand() if k.is_Integer and k > 1 else sp.MatPow(base, k)
+
+    return expression.replace(sp.MatPow, product).expand(kroneckerproduct=True)
+
+
+def rotated_traces(expression):
+    return expression.replace(sp.Trace, lambda A: sp.Trace(A)._normalize())
 
 
 def by_symbolic_sizes(claim, givens):
@@ -87,8 +102,10 @@ def by_symbolic_sizes(claim, givens):
             if name in symbols
         ]
         difference = (left - right).doit()
-        for step in sp.expand, lambda e: sp.refine(e, sp.And(*facts)), sp.expand, sp.simplify:
-            difference = step(difference).doit()
+        steps = [multiplied_out, lambda e: sp.refine(e, sp.And(*facts)), multiplied_out]
+        for step in [*steps, rotated_traces, combine_kronecker, sp.simplify]:
+            with suppress(Exception):  # a step that fails leaves the others their chance
+                difference = step(difference).doit()
             if difference == 0 or getattr(difference, "is_ZeroMatrix", False):
                 return "proved"
     except (Exception, GaveUp):  # an operation that sympy lacks, fails at or does not finish

@@ -41,7 +41,7 @@ def as_html(verdict: Verdict) -> str:
     failed = "".join(_explanation(step, bool(verdict.parts)) for step in wording.explained(verdict))
     if grounds := "".join(_grounds(step, bool(verdict.parts)) for step in verdict.steps):
         label = "Givens used and proofs" if failed else summary
-        fold = f'<summary style="cursor:pointer;font-weight:normal">{label}</summary>'
+        fold = f'<summary style="display:list-item;cursor:pointer;font-weight:normal">{label}</summary>'
         grounds = f'<details style="margin:0">{fold}{grounds}</details>'
     ending = f"<div>{summary}</div>{failed}{grounds}" if failed or not grounds else grounds
     frame = (
@@ -170,7 +170,8 @@ def _example(example: Example, heading: str) -> str:
         sides.append(_item(f"{label} {shown}"))
     opening = _line(f"{heading}Take&ensp;{' '.join(given)}") if given else ""
     finding = ("" if given else heading) + words(example.finding)
-    return opening + _line(f"{finding}&ensp; {' '.join(sides)}")
+    together = f'<span style="display:inline-block">{" ".join(sides)}</span>'
+    return opening + _line(f"{finding}&ensp; {together}")
 
 
 def _equals(name: str, A: sympy.Matrix) -> str:
