@@ -50,9 +50,8 @@ def judge(problem: Problem, phi: float, outcome: Outcome) -> Certificate:
         reason = f"Not certified: other loadings reach {best:.6g}."
     elif doubtful:
         reason = "Not certified: V is singular, so the objective may have no minimum."
+    elif outcome.out_of_budget:
+        reason = f"Not certified: the search used all of max_bounds={outcome.n_bounds}."
     else:
-        reason = (
-            f"Not certified: the search ended after {outcome.n_bounds:,} bounds without closing "
-            "the gap. A larger max_bounds, or a V with less extreme eigenvalues, may close it."
-        )
+        reason = "Not certified: no better fit was found, but the bounds are too loose for this V."
     return Certificate(bool(certified), phi - lower, phi, lower, outcome.n_bounds, reason)

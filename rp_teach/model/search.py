@@ -23,6 +23,7 @@ class Outcome(NamedTuple):
     run: Run
     lower: float
     n_bounds: int
+    out_of_budget: bool = False
 
 
 def search(
@@ -51,7 +52,7 @@ def search(
             # No proof, so at least make sure that no other start does better.
             better = next((r for r in map(descend, starts) if r.point.loss < target), None)
         if better is None:
-            return Outcome(run, lower, used)
+            return Outcome(run, lower, used, out_of_budget=used >= max_bounds)
         run = better
 
 

@@ -33,18 +33,25 @@ class Run(NamedTuple):
     converged: bool
 
 
-def factor_step(problem: Problem, Q: np.ndarray) -> Point:
-    """Solve Eq. 18. Only the factor means take work: f = (Q'VQ)^-1 Q'V mu."""
-    mu, d = problem.mu, problem.d
-    # Weighted least squares, as a correction to Q'mu, which stays wherever V leaves f free.
-    f, root = Q.T @ mu, np.sqrt(d)
+def factor_means(problem: Problem, Q: np.ndarray) -> np.ndarray:
+    """Return f = (Q'VQ)^-1 Q'V mu, by weighted least squares.
+
+    It is found as a correction to Q'mu, which is kept in any direction that V leaves free.
+    """
+    plain, root = Q.T @ problem.mu, np.sqrt(problem.d)
     left, sizes, right = np.linalg.svd(root[:, None] * Q, full_matrices=False)
-    sizes[sizes <= 1e-8 * root.min(where=d > 0, initial=root.max())] = np.inf
-    f = f + right.T @ (left.T @ (root * (mu - Q @ f)) / sizes)
-    alpha = mu - Q @ f
+    free = sizes <= 1e-8 * root.min(where=root > 0, initial=root.max())
+    correction = left.T @ (root * (problem.mu - Q @ plain)) / np.where(free, np.inf, sizes)
+    return plain + right.T @ correction
+
+
+def factor_step(problem: Problem, Q: np.ndarray) -> Point:
+    """Solve Eq. 18, and keep what the loading step needs to know about the factors."""
+    f = factor_means(problem, Q)
+    alpha = problem.mu - Q @ f
     SQ = problem.S @ Q
     G = Q.T @ SQ
-    loss = max(problem.total_variance - G.trace(), 0.0) + d @ alpha**2
+    loss = max(problem.total_variance - G.trace(), 0.0) + problem.d @ alpha**2
     return Point(Q, f, alpha, SQ, G, float(loss))
 
 

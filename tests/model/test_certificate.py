@@ -91,6 +91,14 @@ def test_a_spent_budget_is_reported_with_a_true_bound():
     assert 0 < short.objective - short.gap < rp.fit(*problem).objective
 
 
+def test_bounds_that_are_too_loose_do_not_blame_the_budget():
+    # Twenty light weights are more than a box has sides, and no curvature near them is exact.
+    V = np.diag([1e-3] * 20 + [10] * 10)
+    with pytest.warns(FitWarning, match="too loose"):
+        fit = rp.fit(EXAMPLE, 2, weight=V)
+    assert not fit.certified and fit.objective - fit.gap >= 0.999 * rp.fit(EXAMPLE, 2, 0).objective
+
+
 def test_without_a_proof_nothing_is_claimed():
     for run in (rp.fit(EXAMPLE, 2, certify=False), rp.als(EXAMPLE, np.eye(30, 2))):
         assert not run.certified and run.gap == np.inf and "not attempted" in repr(run)

@@ -107,6 +107,7 @@ def test_the_grid_is_certified_within_100_sweeps():
         fit, quick = rp.fit(X, K, eta, V), rp.fit(X, K, eta, V, certify=False)
         assert fit.certified and fit.converged and quick.converged
         assert max(fit.n_sweeps, quick.n_sweeps) <= 100
+        assert quick.objective == pytest.approx(fit.objective, rel=1e-7)
         gradient = np.cov(X.T, fit.factors.T, bias=True)[:30, 30:]
         gradient -= fit.loadings @ np.atleast_2d(np.cov(fit.factors.T, bias=True))
         gradient += eta * np.outer(V @ fit.pricing_errors, fit.factors.mean(axis=0))
