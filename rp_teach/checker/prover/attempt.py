@@ -153,8 +153,10 @@ def _success(
 
 def _mentioned(problem: Problem) -> Givens:
     givens, nodes = problem.givens, set(problem.nodes)
+    # Whether a variable is constant matters only under d.
+    idle = set() if any(node.op == "differential" for node in nodes) else {"constant"}
     declarations = {
-        name: _declared(d.variable, d.properties)
+        name: _declared(d.variable, d.properties - idle)
         for name, d in givens.declarations.items()
         if d.variable in nodes
     }

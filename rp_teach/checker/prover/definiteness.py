@@ -64,6 +64,8 @@ class Definiteness:
                     found = [ex.identity(e.shape[0])]
                 elif sign or (self.equal(e, ex.transpose(e)) and self.idempotent(e)):
                     found = [e]
+            elif e.op == "add" and self._listed(e):  # definite, although no one term is
+                found = [ex.identity(e.shape[0])]
             self._roots[e] = found
         return self._roots[e]
 
