@@ -55,7 +55,8 @@ def check(
         'proved'
     """
     started = time.monotonic()
-    reading_ends = max(deadline_after(time_limit), started + LEAST_READING_TIME)
+    # Reading gets half of the time: a text that needs more could not be judged in the rest.
+    reading_ends = max((started + deadline_after(time_limit)) / 2, started + LEAST_READING_TIME)
 
     def remaining() -> float:
         return max(time_limit - (time.monotonic() - started), 1e-9)

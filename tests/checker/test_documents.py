@@ -186,3 +186,12 @@ def test_a_file_reads_alike_however_it_was_saved(check):
 def test_a_missing_file_is_an_error(tmp_path, capsys):
     assert main(["check", str(tmp_path / "absent.tex")]) == 2
     assert "absent.tex" in capsys.readouterr().err
+
+
+def test_text_that_iffalse_switches_off_is_no_part_of_the_paper(check):
+    text = "\\iffalse\n$$ A = B $$\n\\else\n$$ A = A $$\n\\fi\n$$ A = 2A $$"
+    assert check(SQUARE + text) == "5:proved 7:refuted"
+
+
+def test_markdown_may_escape_an_underscore(check):
+    assert check(SQUARE + r"$$ \|A\|\_F^2 = \tr(A'A) $$", "notes.md") == "2:proved"

@@ -14,6 +14,8 @@ from rp_teach.checker.language import (
     read_name,
     to_latex,
 )
+from rp_teach.checker.language.bounds import reading_until
+from rp_teach.checker.limits import OutOfTime
 
 GIVENS = read_givens(
     r"""
@@ -88,7 +90,11 @@ y^\top (A + B) y | g(A + B, y)
 (\operatorname{tr}(A))^2 | \operatorname{tr}(A)^2
 \operatorname{tr}(A^2) | \operatorname{tr} A^2
 (\mathrm{d}(A^\top)) B | \mathrm{d}A^\top B
-(\det(A)) B | \det A \, B
+(\det(A)) B | \det A \cdot B | \det(A) B
+(\det(A)) (1 + c) | \det A (1 + c)
+A^\top B | A.T @ B | (A).T B
+(w^*)^\top | w^{*T} | w^{*\top} | {w^*}' | w^{\ast\prime}
+\nabla_x(x^\top A x) | \frac{d}{dx} x^\top A x | \frac{\mathrm{d}}{\mathrm{d}\mathbf{x}}(x'Ax)
 (c (AB)) \otimes (BA) + A \otimes B | c (AB) \otimes BA + A \otimes B
 (x^\top y) A | x^\top y A | A x^\top y
 (x^\top x) I_n - x x^\top | x^\top x I - x x^\top
@@ -134,7 +140,8 @@ A^12 | needs braces
 A1 | write \cdot
 2 3 | write \cdot
 0,5 A | comma in a number
-A^{(2)} | a label
+A^{(2)} | A^{(2)} is not declared
+(AB)^{(2)} | a label
 A^* | A^{*} is not declared
 A^{1/2} | needs a scalar
 A^n | needs a scalar
@@ -149,6 +156,9 @@ c^a | an exponent is
 \nabla_x(c)^2 | put brackets
 d 2 A | put brackets
 \det 2A | put brackets
+\operatorname{tr} A B | put brackets
+\det A \, B | put brackets
+\nabla_x (y^\top x)(y^\top x) | put brackets
 \mathrm{d}\mathbf{AB} | braces do not show
 \overset{\sim}{A} | only on an equals sign
 cᵐ | not part of
@@ -212,6 +222,63 @@ def test_a_bare_d_depends_on_the_givens():
 def test_bare_tr_is_refused_when_t_and_r_are_variables():
     with pytest.raises(IllFormed, match="could be a product"):
         read_expression("tr(A)", read_givens(["t, r : scalar", "A : n x n"]))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\tr A B = \tr B A",
+        r"\tr A^\top \, B = \tr B^\top \, A",
+        r"\tr A (A + B) = \tr(A^2) + \tr(AB)",
+        r"2 \tr A \otimes B = 2 \tr B \otimes A",
+        r"\det A B = \det A \det B",
+        r"\tr (A + B)(A - B) = \tr (A - B)(A + B)",
+        r"\log a b = \log a + \log b",
+        r"\log a / b = \log a - \log b",
+        r"\mathrm{d} \tr A B = \tr A \, \mathrm{d}B",
+        r"\nabla_A \tr A B = B^\top",
+        r"\det A \, B = \tr A B \cdot B",
+        r"\tr A B + " * 30 + r"A = A",
+    ],
+)
+def test_an_operator_that_could_reach_further_needs_brackets(text):
+    with pytest.raises(IllFormed, match="put brackets"):
+        read_equation(text, GIVENS)
+
+
+@pytest.mark.parametrize(
+    ("text", "meaning"),
+    [
+        (r"\nabla_A \det A = \det A \, A^{-T}", r"\nabla_A(\det(A)) = \det(A) A^{-T}"),
+        (r"\tr(A + B)(A - B) = A", r"(\tr(A + B)) (A - B) = A"),
+        (r"\det A B = B \det A", r"\det(A) B = B \det(A)"),
+        (r"\tr A / n = \log\det A \tr B", r"\tr(A) / n = \log(\det(A)) \tr(B)"),
+    ],
+)
+def test_an_operator_stops_short_where_nothing_else_fits(text, meaning):
+    written, meant = read_equation(text, GIVENS), read_equation(meaning, GIVENS)
+    assert (written.left, written.right) == (meant.left, meant.right)
+
+
+def test_names_as_they_are_written_for_filters_and_networks():
+    givens = read_givens(
+        ["P_k^-, P_{k|k-1}, W^{(1)}, W^{[l-1]}, H : n x n", r"\mathrm{RSS}(H) := \tr(H)"]
+    )
+    for plain, other in [
+        ("(P_k^-) H", "P_k^- H"),
+        ("(P_k^-) H", "P^-_kH"),
+        ("P_{k|k-1}", r"P_{k \mid k - 1}"),
+        ("(W^{(1)})' W^{[l-1]}", r"W^{(1)\top} W^{[l - 1]}"),
+        (r"\nabla_H \mathrm{RSS}", r"\nabla \text{RSS}(H)"),
+    ]:
+        expr = read_expression(plain, givens)
+        assert read_expression(other, givens) == expr == read_expression(to_latex(expr), givens)
+
+
+def test_reading_stops_at_its_deadline():
+    with reading_until(0.0), pytest.raises(OutOfTime):
+        read("A + B")
+    assert read("A + B") == e.add(A, B)
 
 
 def test_names_have_one_spelling():

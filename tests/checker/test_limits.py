@@ -82,6 +82,13 @@ def test_running_out_of_time_is_undecided_and_says_so():
     assert "time limit" in verdict.reason
 
 
+def test_the_time_limit_covers_reading(monkeypatch):
+    seconds = iter(range(10**9))
+    monkeypatch.setattr(time, "monotonic", lambda: next(seconds))
+    verdict = rp.check(" + ".join("A" * 100) + " = 100 A", SQUARE)
+    assert verdict.status == "undecided" and "while reading" in verdict.reason
+
+
 def test_a_counterexample_is_kept_if_time_runs_out_while_it_is_polished(monkeypatch):
     from rp_teach.checker import judge
 

@@ -28,6 +28,7 @@ _LATEX = re.compile(
       %(?P<comment>[^\n]*)
     | \\begin\{(?P<verbatim>[Vv]erbatim\*?|lstlisting|minted|comment)\}
         .*?(?:\\end\{(?P=verbatim)\}|\Z)
+    | \\iffalse\b.*?\\(?:fi|else)\b
     | \\verb\*?(?P<edge>[^A-Za-z*])[^\n]*?(?P=edge)
     | (?P<finish>\\end\s*\{document\})
     | \\(?P<section>part|chapter|(?:sub){0,2}section)(?![A-Za-z])
@@ -235,6 +236,8 @@ class _FileScanner:
             r"\s*>", self.text[: self.counted + 1].rpartition("\n")[2]
         ):
             source = re.sub(r"\n[ \t>]*", "\n", source)  # The display stands in a quotation.
+        if self.is_markdown:  # Some sites need _ escaped, even in mathematics.
+            source = re.sub(r"(\\\\)|\\(_)", r"\1\2", source)
         text, directives = take_comments(source, self.line)
         try:
             text = self.macros.expand(text)

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
 from rp_teach.checker.expr import Expr
 from rp_teach.checker.language.errors import PastLimit
+from rp_teach.checker.limits import watch
 
 MAX_CHARACTERS = 50_000  # in one claim or display, and in all its givens
 MAX_SIGNS = 500  # equals signs and arrows in one derivation
@@ -23,9 +28,25 @@ MAX_DIGITS = 100
 MAX_UNSIZED = 1_000  # bare I's and the like, in one equation
 MAX_PREMISES = 20  # equations on one side of an arrow
 MAX_WEIGHT = 30  # symbols in the subscript of a norm
+LEAST_READING_TIME = 1.0  # seconds, so that even a tiny time limit gives a verdict for each step
 
 
 _TOO_LONG = f"written out, this passes the limit of {MAX_NODES:,} symbols"
+_deadline: ContextVar[float] = ContextVar("reading_deadline", default=math.inf)
+
+
+@contextmanager
+def reading_until(deadline: float) -> Iterator[None]:
+    """Inside the block, reading raises OutOfTime once `time.monotonic()` passes `deadline`."""
+    token = _deadline.set(deadline)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def watch_reading() -> None:
+    watch(_deadline.get())
 
 
 class Extent(NamedTuple):
@@ -55,6 +76,7 @@ class Gauge:
 
     def check(self, expr: Expr) -> Extent:
         """Return the extent of `expr`, or raise PastLimit."""
+        watch_reading()
         if id(expr) in self._known:
             return self._known[id(expr)][1]
         parts = [self.check(arg) for arg in expr.args]

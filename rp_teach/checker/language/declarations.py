@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from functools import partial
 
 from rp_teach.checker.expr import ONE, SCALAR, Shape, describe
 from rp_teach.checker.language.equations import inline_tokens
@@ -14,8 +15,8 @@ from rp_teach.checker.language.tokens import Token
 # A space stands for any spaces, hyphens or underscores, or none. Longer phrases come first.
 _PHRASES = {
     "positive semidefinite": "(positive semi |non negative )definite|psd|spsd",
-    "positive definite": "positive definite|spd",
-    "orthonormal columns": "(with |has )?orthonormal col(umn)?s",
+    "positive definite": "positive definite|pos def|s?pd",
+    "orthonormal columns": "(with |has )?orthonormal col(umn)?s|orthonormal(?! rows)",
     "full column rank": "(with |of |has )?full col(umn)? rank",
     "invertible": "invertible|non singular",
     "symmetric": "symmetric",
@@ -48,7 +49,12 @@ _COMPARISONS = {
     r"\succeq": "positive semidefinite",
 }
 _SYMMETRIC_SETS = {"": "symmetric", "+": "positive semidefinite", "++": "positive definite"}
-_SEPARATOR = re.compile(r"(?<!\\):(?!=)|\\colon\b|\\in(?![A-Za-z])|∈|\sin\s")
+_SEPARATOR = re.compile(r"(?<!\\):(?!=)|\\colon\b|\\in(?![A-Za-z])|∈|\s(in|(is|are)( an?)?)\s")
+_OTHER_SHAPES = {  # each is rewritten within its own length, so that places stay where they are
+    r"\(([A-Za-z]|\d+), *([A-Za-z]|\d+)\)": r"\1 x \2",
+    r"\((\w),\)|\b(\w)-vector\b|\bof length (\w)\b": r"\1\2\3×1",
+    r"\\R(?![A-Za-z])": "R",
+}
 
 
 @dataclass(frozen=True)
@@ -65,11 +71,17 @@ def _blank(match: re.Match[str]) -> str:
     return " " * len(match.group())
 
 
+def _respelled(plain: str, match: re.Match[str]) -> str:
+    return match.expand(plain).rjust(len(match.group()))
+
+
 def _unknown(text: str, start: int, end: int) -> IllFormed:
     known = ", ".join(name for name in _PHRASES if name not in ("", "scalar"))
     message = (
         f'"{text[start:end].strip()}" is not a shape (m x n, or scalar) or a property ({known})'
     )
+    if re.search(r"full\W*(row\W*)?rank", text[start:end], re.IGNORECASE):
+        message = 'write "full column rank" or "invertible"; for rows, declare the transpose'
     return IllFormed(message, text, start, end)
 
 
@@ -123,6 +135,8 @@ def read_declared(text: str) -> Declared | None:
     names = _names(inline_tokens(text[: separator.start()]), text)
     words = " " * separator.end() + text[separator.end() :].rstrip(" .")
     words = re.sub(r"\\text\w*\{([^{}]*)\}", lambda m: f"{m[1]} ".rjust(len(m[0])), words)
+    for spelling, plain in _OTHER_SHAPES.items():
+        words = re.sub(spelling, partial(_respelled, plain), words)
     words = re.sub(r"\$|\\[,; ]|\\q?quad|~|\s", _blank, words)
     found = set()
     for name, pattern in _PATTERNS.items():

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from rp_teach.checker.expr import Declaration, Equation, Givens, Shape
-from rp_teach.checker.language.bounds import MAX_PREMISES, MAX_SIGNS, Gauge
+from rp_teach.checker.language.bounds import MAX_PREMISES, MAX_SIGNS, Gauge, watch_reading
 from rp_teach.checker.language.equations import (
     define,
     equation_of,
@@ -133,6 +133,7 @@ class _Chains:
         self, kind: Kind, before: Sequence[Token], sign: Token, after: Sequence[Token], opens: bool
     ) -> Step:
         """Record a step with its text. What it says, or why it is unreadable, is filled in next."""
+        watch_reading()
         lead, tail = self.quote(before), self.quote(after)
         text = f"{lead} {self.source(sign)} {tail}".replace("\n", " ").strip()
         line = self.text.count("\n", 0, sign.start) + 1

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from rp_teach.checker import expr as e
 from rp_teach.checker.expr import Equation, Expr, Givens, Shape
@@ -11,6 +13,7 @@ from rp_teach.checker.language.bounds import Gauge
 from rp_teach.checker.language.errors import IllFormed
 from rp_teach.checker.language.grammar import Tree, parse, span
 from rp_teach.checker.language.meaning import Reader
+from rp_teach.checker.language.reach import MAX_REACHES, longer_readings, reaches
 from rp_teach.checker.language.sizes import size_letters
 from rp_teach.checker.language.tokens import SIGNS, Token, tokenize
 
@@ -48,7 +51,28 @@ def _check_spaces(expressions: Sequence[Expr], gauge: Gauge) -> None:
         raise IllFormed("a column space can only be equated with another column space")
 
 
+def _refuse_longer_reading(
+    trees: Sequence[Tree], reader: Reader, read: Callable[..., object]
+) -> None:
+    """Raise if `read(*trees, reader)` makes sense when an operator takes in further factors."""
+    places = reaches(trees)
+    doubtful = places[0] if len(places) > MAX_REACHES else None
+    for place, longer in () if doubtful else longer_readings(trees, places):
+        with suppress(IllFormed):
+            read(*longer, Reader(reader.text, reader.givens, reader.gauge))
+            doubtful = place
+            break
+    if doubtful:
+        message = f"put brackets round what {doubtful.operator.children[0].value.value} applies to"
+        raise reader.refuse(message, doubtful.operator, doubtful.node.children[doubtful.stop - 1])
+
+
 def expression_of(tree: Tree, reader: Reader) -> Expr:
+    _refuse_longer_reading([tree], reader, _expression)
+    return _expression(tree, reader)
+
+
+def _expression(tree: Tree, reader: Reader) -> Expr:
     with reader.blame(*span(tree)):
         expr = reader.with_sizes(lambda: reader.build(tree))
         _check_spaces([expr], reader.gauge)
@@ -59,7 +83,14 @@ def equation_of(
     left: Tree, right: Tree, reader: Reader, source: str, shape: Shape | None = None
 ) -> Equation:
     """Equate two trees. `shape` is that of the chain, for a bare I that nothing else sizes."""
+    read = partial(_equation, source=source, shape=shape)
+    _refuse_longer_reading([left, right], reader, read)
+    return read(left, right, reader)
 
+
+def _equation(
+    left: Tree, right: Tree, reader: Reader, source: str, shape: Shape | None
+) -> Equation:
     def build() -> Equation:
         a, b = reader.alike([reader.placed(left), reader.placed(right)], Equation)
         if shape:

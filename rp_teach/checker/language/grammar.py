@@ -10,7 +10,7 @@ from typing import Any
 import lark
 
 from rp_teach.checker.expr import Givens
-from rp_teach.checker.language.bounds import MAX_BRACKETS, MAX_DEPTH
+from rp_teach.checker.language.bounds import MAX_BRACKETS, MAX_DEPTH, watch_reading
 from rp_teach.checker.language.errors import IllFormed, PastLimit
 from rp_teach.checker.language.spellings import BRACKETS, words
 from rp_teach.checker.language.tokens import SIGNS, Token
@@ -171,6 +171,7 @@ def parse(tokens: Sequence[Token], text: str, givens: Givens, at: int = 0) -> Tr
     parser = _parser().parse_interactive("")
     try:
         for token in _with_calls(tokens, text, givens):
+            watch_reading()
             parser.feed_token(lark.Token(token.kind, token))
     except lark.UnexpectedToken:
         raise _unexpected(token, text) from None

@@ -104,7 +104,7 @@ class Reader(Algebra):
             return self.givens.definitions[name].left
         if name in self.givens.sizes:
             return e.size(name)
-        message = f'{name} is not declared: add a given such as "{name} : m x n"'
+        message = f'{name} is not declared: add a given such as "{name} : m x n", or use :='
         raise IllFormed(message, self.text, token.start, token.end)
 
     def _name(self, name: Part) -> Expr:
@@ -202,6 +202,13 @@ class Reader(Algebra):
                 run += 1
         return self.product(factors[::-1])
 
+    def _reach(self, run: Tree) -> Expr:
+        """What an operator would take in, on a longer reading. Nobody writes det(cA) as det A c."""
+        first, *others = (self.build(part) for part in run.children if isinstance(part, Tree))
+        if not first.is_scalar and all(other.is_scalar for other in others):
+            raise IllFormed("scalars after a matrix stay outside the operator")
+        return self.build(run)
+
     def _fraction(self, _: Part, above: Part, below: Part) -> Expr:
         return self.quotient(self.build(above), self.build(below))
 
@@ -232,7 +239,10 @@ class Reader(Algebra):
         nabla, argument = tree.children
         token = nabla.value
         names = [self._lookup(name) for name in token.below if name.kind == "NAME"]
-        if len(token.below) != 1 or [name.op for name in names] != ["variable"]:
+        if not token.below and kind(argument) in ("name", "call"):  # \nabla f, for f(x) := ...
+            own = self.givens.parameters.get(argument.children[0].value.name, ())
+            names = [self.givens.declarations[name].variable for name in own]
+        if len(token.below) > 1 or [name.op for name in names] != ["variable"]:
             raise self.refuse(r"a gradient is taken in one declared variable: \nabla_X", nabla)
         x = names[0]
         if token.value == "partial" and x.shape[0] == x.shape[1] != ONE:
@@ -250,11 +260,18 @@ class Reader(Algebra):
         if rest and not (is_whole or is_transposed):
             function = Placed(self.product([function, *rest[::-1]]), function.start, rest[0].end)
             rest = []
+        elif rest and not is_transposed and self._could_join(rest, x):
+            raise self.refuse("put brackets round the gradient, or round all that it takes", tree)
         with self.blame(token.start, function.end, function.expr):
             gradient = e.gradient(self.fit(function.expr, e.SCALAR), x)
             self.gauge.check(gradient)
         gradient = e.transpose(gradient) if is_transposed else gradient
         return Placed(gradient, token.start, function.end), rest
+
+    def _could_join(self, rest: list[Placed], x: Expr) -> bool:
+        """Are the factors after a gradient one more scalar function of its variable?"""
+        moves = any(x.data in self.gauge.check(part.expr).variables for part in rest)
+        return moves and rest[-1].expr.shape[0] == rest[0].expr.shape[1] == ONE
 
     def _base(self, base: Part, is_power: bool) -> Expr:
         if is_power and kind(base) == "apply" and base.children[0].value.value == "d":

@@ -19,6 +19,7 @@ _PIECE = re.compile(
     | \\(?:tag|operatorname|hspace)\*
     | \\[A-Za-z]+ | \\.
     | <=> | ==> | => | <= | >= | != | == | := | =: | \|\|
+    | (?P<numpy>(?<=[A-Za-z)\]}])\.T(?![A-Za-z]))
     | (?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿᵀᵗ]+) | (?P<lowered>[₀-₉ₐₑₒₓₕ-ₜᵢ-ᵥⱼ]+)
     | .[\u0300-\u036f]*
     """,
@@ -63,6 +64,8 @@ def _words(match: re.Match[str]) -> list[str]:
     word = match.group()
     if match.lastgroup == "kern":
         return [" "]
+    if match.lastgroup == "numpy":
+        return ["'"]
     if match.lastgroup:
         script = unicodedata.normalize("NFKC", word).replace("−", "-")
         return ["^" if match.lastgroup == "raised" else "_", "{", *script, "}"]

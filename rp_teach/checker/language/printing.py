@@ -123,7 +123,7 @@ def _sum(terms: tuple[Expr, ...]) -> str:
 
 def _raised(base: Expr, script: str) -> tuple[str, int]:
     latex = _at(_ATOM, base)
-    if base.op in ("variable", "named") and latex.endswith(("*}", "+}", "-}", "dagger}", "perp}")):
+    if base.op in ("variable", "named") and "^{" in latex:
         latex = f"({latex})"  # The name has a superscript of its own.
     return f"{latex}^{script}", _POSTFIX
 

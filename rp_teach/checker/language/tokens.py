@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from rp_teach.checker.language import spellings
-from rp_teach.checker.language.bounds import MAX_BRACKETS, MAX_DIGITS
+from rp_teach.checker.language.bounds import MAX_BRACKETS, MAX_DIGITS, watch_reading
 from rp_teach.checker.language.errors import PastLimit
 from rp_teach.checker.language.pieces import Piece, cut, join, plain
 
@@ -21,6 +21,7 @@ SIGNS = EQUALITIES | ARROWS
 _ALONE = SIGNS | {"PLUS", "MINUS", "TIMES", "KRON", "HADAMARD", "GAP", "TEXT", "BAD"}
 _ATOMS = frozenset({"NAME", "NUMBER", "ONES", "OPERATOR", "DIFFERENTIAL", "GRADIENT"})
 _ARGUMENT_FOLLOWS = re.compile(r"\s*(\\left|\\[bB]ig+l?)?\s*[(\[]")
+_LABEL = re.compile(r"\((\d+|([A-Za-z]|\\ell)([+-]\d)?)\)|\[(\d+|([A-Za-z]|\\ell)([+-]\d)?)\]")
 _STACKERS = (r"\stackrel", r"\overset", r"\underset")
 _NUMBER = re.compile(r"\d+(?:\.\d+)?|\.\d+", re.ASCII)
 
@@ -53,6 +54,16 @@ def _is_letter(word: str) -> bool:
     return word in spellings.LETTERS or (word.isascii() and word.isalpha())
 
 
+def _split_mark(script: str) -> tuple[str, str]:
+    """Part a superscript into a name's mark or label, and a transpose: `*T`, `(1)\\top`."""
+    for rest in ("", *spellings.TRANSPOSES):
+        mark = script.removesuffix(rest)
+        is_inverse = bool(rest) and mark == "-"
+        if not is_inverse and (mark in spellings.MARKS or _LABEL.fullmatch(mark)):
+            return spellings.MARKS.get(mark, mark), rest
+    return "", ""
+
+
 def _index(pieces: Sequence[Piece]) -> str:
     """Spell a subscript in one way, so that `_{\\mathbf{I}_{N}}` is `_{I_N}`."""
     words: list[str] = []
@@ -62,7 +73,7 @@ def _index(pieces: Sequence[Piece]) -> str:
             needs_braces = len(list(plain([piece]))) > 1 and words[-1:] in (["_"], ["^"])
             words.append(f"{{{inner}}}" if needs_braces else inner)
         else:
-            words.extend(plain([piece]))
+            words.extend("|" if word in (r"\mid", r"\vert") else word for word in plain([piece]))
     return join(words)
 
 
@@ -78,6 +89,7 @@ class _Scanner:
 
     def run(self) -> list[Token]:
         while self.position < len(self.pieces):
+            watch_reading()
             piece = self.pieces[self.position]
             self.position += 1
             self.start = piece.start
@@ -231,6 +243,10 @@ class _Scanner:
         elif font in spellings.UPRIGHT and re.fullmatch("d([A-Z]|tr|vec)", word):
             self.emit("DIFFERENTIAL")
             self.group(self.scan(pieces)[1:])
+        elif re.fullmatch("[A-Z]{2,}", word) and (
+            font in spellings.UPRIGHT or (is_upright and self.text.startswith("(", self.end))
+        ):
+            self.emit("NAME", rf"\mathrm{{{word}}}")  # an abbreviation, such as RSS
         elif font in spellings.TEXT and len(word) > 1 and word not in spellings.LETTERS | {"-1"}:
             words = self.text[pieces[0].start : pieces[-1].end]
             if re.fullmatch("[A-Za-z]{3,}", words) and _ARGUMENT_FOLLOWS.match(self.text, self.end):
@@ -248,7 +264,8 @@ class _Scanner:
         """Take the argument of ^ or _. `A^-1` has one reading, and `A^12` has two."""
         is_braced = self.peek() == "{}"
         taken = list(self.argument())
-        if not is_braced and list(plain(taken)) == ["-"]:
+        is_minus = not is_braced and list(plain(taken)) == ["-"]
+        if is_minus and (self.peek().isdigit() or self.peek() in spellings.TRANSPOSES):
             taken += self.argument()
         if not is_braced and taken and taken[-1].word.isdigit() and _NUMBER.match(self.ahead(2)):
             self.emit("BAD", "a script of several digits needs braces, as in A^{12}")
@@ -257,10 +274,13 @@ class _Scanner:
     def superscript(self, pieces: Sequence[Piece]) -> None:
         base, word = self.base, "".join(plain(pieces))
         owner = None if base is None else self.tokens[base]
-        if base is not None and owner and owner.kind == "NAME" and word in spellings.MARKS:
+        mark, rest = _split_mark(word)
+        if base is not None and owner and owner.kind == "NAME" and mark:
             if owner.mark or base != len(self.tokens) - 1:
                 return self.emit("BAD", "this mark must stand directly on a name")
-            self.tokens[base] = replace(owner, mark=spellings.MARKS[word], end=self.end)
+            self.tokens[base] = replace(owner, mark=mark, end=self.end)
+            if rest:
+                self.emit("TRANSPOSE")
         elif word in spellings.TRANSPOSES:
             self.emit("TRANSPOSE")
         elif word.removeprefix("-") in spellings.TRANSPOSES or re.fullmatch(
@@ -330,9 +350,10 @@ class _Scanner:
         self.group(inner)
 
     def fraction(self, above: Sequence[Piece], below: Sequence[Piece]) -> None:
-        if all(next(plain(part), "") == r"\partial" for part in (above, below)):
+        is_d = list(plain(above)) == list(plain(below))[:1] == ["d"] and len(list(plain(below))) > 1
+        if is_d or all(next(plain(part), "") == r"\partial" for part in (above, below)):
             above, below = ([p for p in part if p.word != r"\partial"] for part in (above, below))
-            variable = tuple(self.scan(below))
+            above, variable = [] if is_d else above, tuple(self.scan(below)[is_d:])
             gradient = Token("GRADIENT", "partial", self.start, self.end, below=variable)
             if function := self.scan(above):
                 opening, closing = (Token(k, "", self.start, self.end) for k in ("OPEN", "CLOSE"))
