@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from rp_teach.checker.examples import structure
 from rp_teach.checker.examples.properties import CURVED, SYMMETRIC
@@ -47,6 +47,18 @@ class Question:
         before = r",\quad ".join(map(written, self.premises))
         sign = r" \Leftrightarrow " if self.both_ways else r" \Rightarrow "
         return (before and before + sign) + written(self.claim)
+
+
+def in_force(claim: Equation, givens: Givens, premises: tuple[Equation, ...]) -> Givens:
+    """Return the givens under which a claim is drawn from its premises.
+
+    A premise holds at the point alone, as a first-order condition does. But a step that brings in
+    d, such as `Y = AX => dY = A dX`, differentiates its premise, so that is a hypothesis too.
+    """
+    differentiates = structure.order(claim) and not structure.contains([claim], "gradient")
+    if differentiates and not structure.contains(premises, "differential", "gradient"):
+        return replace(givens, hypotheses=givens.hypotheses + premises)
+    return givens
 
 
 @dataclass
@@ -140,12 +152,13 @@ def decide(question: Question, deadline: float, briefly: bool = False) -> Outcom
         pairs = [(question.claim, question.premises)]
         if question.both_ways:
             pairs += [(premise, (question.claim,)) for premise in question.premises]
-        outcome.directions = [
-            Direction(
-                claim, question.givens, premises, Search(claim, question.givens, premises, meter)
+        directions = []
+        for claim, premises in pairs:
+            givens = in_force(claim, question.givens, premises)
+            directions.append(
+                Direction(claim, givens, premises, Search(claim, givens, premises, meter))
             )
-            for claim, premises in pairs
-        ]
+        outcome.directions = directions
         with suppress(_Refuted):
             _work(outcome.directions, deadline, briefly)
     except OutOfTime:

@@ -82,7 +82,8 @@ def refuted(question: Question, direction: Direction, failure: Failure) -> Verdi
         finding = f"{holds} holds, but {fails} does not:"
     else:
         finding = "Then the sides differ:"
-    at = Evaluator(point, Meter())  # one more evaluation is owed even if time has run out
+    at = failure.at
+    at.meter = Meter()  # the sides are owed even if time has run out; they are mostly known
     example = Example(
         sizes=dict(sorted((others.sizes | point.sizes).items())),
         matrices=found,

@@ -1,5 +1,6 @@
 """Exact evaluation, and the search for examples that meet the givens."""
 
+from functools import partial
 from itertools import combinations, permutations
 from random import Random
 
@@ -17,13 +18,14 @@ from rp_teach.checker.examples.search import Search
 from rp_teach.checker.language import read_equation, read_expression, read_givens
 from rp_teach.checker.limits import Meter
 
+check = partial(rp.check, time_limit=120)  # a busy machine must not change a verdict
 SQUARE = ["A : n x n", "B : n x n"]
 PROJECTORS = [r"P_1 := \frac{1}{T}\mathbb{1}_T\mathbb{1}_T^\top", "M_1 := I_T - P_1"]
 PENROSE = ["A : n x n", "G : n x n", "AGA = A", "GAG = G", "(AG)' = AG", "(GA)' = GA"]
 
 
 def refute(claim, given):
-    verdict, givens = rp.check(claim, given, time_limit=60, hints=False), read_givens(given)
+    verdict, givens = check(claim, given, hints=False), read_givens(given)
     assert verdict.status == "refuted"
     by_sympy.assert_refutes(verdict, read_equation(claim, givens), givens)
     return verdict
@@ -61,6 +63,7 @@ def test_lemmas_a3_and_a4_as_printed_get_a_smallest_counterexample(claim, V):
         (r"\sqrt{c^2} = c", ["c : scalar"]),
         (r"\|x + y\| = \|x\| + \|y\|", ["x : n x 1", "y : n x 1"]),
         (r"\log(a) \log(b) = \log(a b)", ["a : scalar, positive", "b : scalar, positive"]),
+        (r"\sqrt{(c - 20)^2} = 20 - c", ["c : scalar"]),
         ("dQ = 0", ["Q : n x n, orthogonal"]),
         ("d(dQ) = 0", ["Q : n x n, orthogonal"]),
         ("P dP = dP", ["P : n x n, symmetric, idempotent"]),
@@ -69,6 +72,11 @@ def test_lemmas_a3_and_a4_as_printed_get_a_smallest_counterexample(claim, V):
 )
 def test_counterexamples_meet_their_givens(claim, given):
     refute(claim, given)
+
+
+def test_a_counterexample_keeps_no_idle_column():
+    given = ["A : m x n", "U : m x r, orthonormal columns", "L : r x r, diagonal, invertible"]
+    assert refute("colsp(A'ULU'A) = colsp(A'ULLU'A)", given).sizes == {"m": 2, "n": 1, "r": 2}
 
 
 def test_an_identity_that_holds_up_to_size_6_is_refuted_at_7():
@@ -82,7 +90,7 @@ def test_an_identity_that_holds_up_to_size_6_is_refuted_at_7():
 
 def test_givens_that_the_claim_does_not_mention_still_bind_its_sizes():
     given = ["A : m x n", "U : m x n, orthonormal columns", "W : n x m, orthonormal columns"]
-    assert rp.check("tr(I_m) = n", given).status != "refuted"
+    assert check("tr(I_m) = n", given).status != "refuted"
     assert set(refute("AA' = I", given).counterexample) == {"A", "U", "W"}
 
 

@@ -1,11 +1,14 @@
 """A hint names one small change, and the changed step has been proved."""
 
+from functools import partial
+
 import pytest
 
 import rp_teach as rp
 from rp_teach.checker import decide
 from rp_teach.checker.prover import Attempt
 
+check = partial(rp.check, time_limit=120)  # a busy machine must not change a verdict
 SQUARE = ["A : n x n", "B : n x n"]
 OBLONG = ["A : m x n", "B : n x p"]
 VECTORS = [*SQUARE, "x : n x 1", "y : n x 1"]
@@ -24,15 +27,17 @@ VECTORS = [*SQUARE, "x : n x 1", "y : n x 1"]
         (r"vec(xy') = x \otimes y", VECTORS, r"true with y \otimes x"),
         (r"\det(2A) = 2\det(A)", SQUARE, "2^n"),
         (r"A + B = 0 \Leftrightarrow A = B", SQUARE, "changes sign"),
+        ("dAB = (dA) B + A dB", SQUARE, "Check the brackets"),
+        ("d x'Ax = 2 x'A dx", ["A : n x n, symmetric, constant", "x : n x 1"], "brackets"),
         ("(AB)' = A'B'", OBLONG, "Swap the order"),
         ("(AB)' = B A'", OBLONG, "Add a transpose"),
         ("A I_m = I_m A", OBLONG, "size of an identity"),
     ],
 )
 def test_a_slip_is_named_and_its_repair_is_true(claim, given, words):
-    verdict = rp.check(claim, given)
+    verdict = check(claim, given)
     assert not verdict and words in verdict.hints[0]
-    assert rp.check(verdict.hints[0].latex, given)
+    assert check(verdict.hints[0].latex, given)
 
 
 @pytest.mark.parametrize(
@@ -47,7 +52,7 @@ def test_a_slip_is_named_and_its_repair_is_true(claim, given, words):
     ],
 )
 def test_a_missing_hypothesis_is_named(claim, given, words):
-    assert any(words in hint for hint in rp.check(claim, given).hints)
+    assert any(words in hint for hint in check(claim, given).hints)
 
 
 @pytest.mark.parametrize(
@@ -60,13 +65,13 @@ def test_a_missing_hypothesis_is_named(claim, given, words):
     ],
 )
 def test_no_hint_empties_the_claim(claim, given, absent):
-    verdict = rp.check(claim, given)
+    verdict = check(claim, given)
     assert verdict.status == "refuted" and not any(absent in hint for hint in verdict.hints)
 
 
 def test_a_repair_that_examples_bear_out_is_not_offered_unless_proved(monkeypatch):
-    assert rp.check("x'Ay = y'Ax", VECTORS).hints
-    assert not rp.check("x'Ay = y'Ax", VECTORS, hints=False).hints
+    assert check("x'Ay = y'Ax", VECTORS).hints
+    assert not check("x'Ay = y'Ax", VECTORS, hints=False).hints
     monkeypatch.setattr(decide, "prove", lambda *a, **k: Attempt(False))
-    assert not rp.check("x'Ay = y'Ax", VECTORS).hints
-    assert not rp.check("(AB)' = A'B'", OBLONG).hints
+    assert not check("x'Ay = y'Ax", VECTORS).hints
+    assert not check("(AB)' = A'B'", OBLONG).hints

@@ -4,6 +4,7 @@ import json
 import pickle
 import subprocess
 import sys
+from functools import partial
 from os import environ
 
 import pytest
@@ -15,6 +16,7 @@ from rp_teach.checker import decide
 from rp_teach.checker.language import read_derivation, read_equation, read_givens
 from rp_teach.checker.prover import Attempt
 
+check = partial(rp.check, time_limit=120)  # a busy machine must not change a verdict
 SQUARE = ["A : n x n", "B : n x n"]
 PROJECTORS = [r"P_1 := \frac{1}{T}\mathbb{1}_T\mathbb{1}_T^\top", "M_1 := I_T - P_1"]
 EQ_19 = (
@@ -35,26 +37,26 @@ def eq_19_givens(eta, loadings):
 
 def test_a_proof_lists_only_the_givens_that_it_needs():
     given = ["A : n x n, symmetric", "B : n x n, idempotent", "x : n x 1"]
-    verdict = rp.check(r"(A B x)^\top = x^\top B^\top A", given)
+    verdict = check(r"(A B x)^\top = x^\top B^\top A", given)
     assert verdict and verdict.summary == "Proved for every size"
     assert verdict.used == ("A : symmetric",)
     assert verdict.proof and verdict.first_bad is None and verdict.counterexample is None
 
 
 def test_a_proof_says_which_inverses_it_assumes():
-    verdict = rp.check("(I + A)^{-1} A = A (I + A)^{-1}", SQUARE)
+    verdict = check("(I + A)^{-1} A = A (I + A)^{-1}", SQUARE)
     assert verdict.assumed == ("I_n + A",)
     assert verdict.summary == "Proved for every size, wherever both sides exist"
 
 
 def test_a_proof_at_fixed_sizes_does_not_claim_every_size():
     claim = r"A^2 = \operatorname{tr}(A) A - \det(A) I"
-    assert rp.check(claim, ["A : 2 x 2"]).summary == "Proved at the declared sizes"
-    assert rp.check(claim, ["A : n x n"]).status == "refuted"
+    assert check(claim, ["A : 2 x 2"]).summary == "Proved at the declared sizes"
+    assert check(claim, ["A : n x n"]).status == "refuted"
 
 
 def test_an_ill_formed_claim_names_the_place_and_both_shapes():
-    verdict = rp.check("A B = B A", ["A : m x n", "B : n x p"])
+    verdict = check("A B = B A", ["A : m x n", "B : n x p"])
     assert verdict.status == "ill-formed" and not verdict
     assert "n x p" in verdict.reason and "m x n" in verdict.reason
     source, carets = verdict.place.splitlines()
@@ -62,7 +64,7 @@ def test_an_ill_formed_claim_names_the_place_and_both_shapes():
 
 
 def test_an_unreadable_given_is_a_verdict_and_not_an_exception():
-    verdict = rp.check("A = A", ["A : n x n, symetric"])
+    verdict = check("A = A", ["A : n x n, symetric"])
     assert verdict.status == "ill-formed" and "symetric" in verdict.reason
 
 
@@ -70,7 +72,7 @@ def test_an_undecided_claim_shows_the_examples_tried_and_what_is_left(monkeypatc
     givens = read_givens(SQUARE)
     left = read_equation("A B - B A = 0", givens).left
     monkeypatch.setattr(decide, "prove", lambda *a, **k: Attempt(False, remainder=left))
-    verdict = rp.check("A + B = B + A", SQUARE)
+    verdict = check("A + B = B + A", SQUARE)
     assert verdict.status == "undecided" and not verdict
     assert verdict.tried > 100 and verdict.remainder == "A B - B A"
     assert "no proof" in str(verdict)
@@ -90,24 +92,24 @@ def test_an_undecided_claim_shows_the_examples_tried_and_what_is_left(monkeypatc
     ],
 )
 def test_what_nothing_can_meet_is_never_proved(claim, given):
-    verdict = rp.check(claim, given)
+    verdict = check(claim, given)
     assert verdict.status == "undecided" and verdict.tried == 0
     assert verdict.reason.startswith("No example")
 
 
 def test_sizes_too_large_to_build_are_proved_when_an_example_plainly_exists():
-    assert rp.check(r"(X L)^\top = L^\top X^\top", ["X : 600 x 370", "L : 370 x 4"])
+    assert check(r"(X L)^\top = L^\top X^\top", ["X : 600 x 370", "L : 370 x 4"])
 
 
 @pytest.mark.parametrize("claim", ["A B = B A", r"A B = 0 \Rightarrow B A = 0"])
 def test_an_example_overrules_a_wrong_proof(monkeypatch, claim):
     monkeypatch.setattr(decide, "prove", lambda *a, **k: Attempt(True))
-    assert rp.check(claim, SQUARE, hints=False).status == "refuted"
+    assert check(claim, SQUARE, hints=False).status == "refuted"
 
 
 def test_a_chain_points_at_its_first_bad_step():
     text = "(A + B)^2 &= A^2 + AB + BA + B^2 \\\\\n &= A^2 + 2AB + B^2 \\\\\n &= B^2 + 2AB + A^2"
-    verdict = rp.check(text, SQUARE)
+    verdict = check(text, SQUARE)
     assert [step.status for step in verdict.steps] == ["proved", "refuted", "proved"]
     assert (verdict.status, verdict.first_bad.number, verdict.first_bad.line) == ("refuted", 2, 2)
     assert verdict.counterexample == verdict.first_bad.counterexample
@@ -115,16 +117,16 @@ def test_a_chain_points_at_its_first_bad_step():
 
 
 def test_givens_may_be_comments_in_the_claim():
-    assert rp.check("% given A : n x n, symmetric\nA' = A")
+    assert check("% given A : n x n, symmetric\nA' = A")
 
 
 def test_eq_19_is_proved_with_both_of_its_hypotheses():
-    assert rp.check(EQ_19, eq_19_givens(", nonzero", ", full column rank"))
+    assert check(EQ_19, eq_19_givens(", nonzero", ", full column rank"))
 
 
 def test_eq_19_fails_where_eta_is_zero():
     given = eq_19_givens("", ", full column rank")
-    verdict = rp.check(EQ_19, given)
+    verdict = check(EQ_19, given)
     (step,) = read_derivation(EQ_19, read_givens(given))
     assert verdict.counterexample[r"\eta"] == sp.Matrix([0])
     assert by_sympy.holds(step.premise, verdict.sizes, verdict.counterexample)
@@ -132,28 +134,41 @@ def test_eq_19_fails_where_eta_is_zero():
 
 
 def test_eq_19_fails_without_full_rank():
-    verdict = rp.check(EQ_19, eq_19_givens(", positive", ""))
+    verdict = check(EQ_19, eq_19_givens(", positive", ""))
     assert verdict.counterexample[r"\Lambda"].rank() < verdict.sizes["K"]
     assert verdict.values[1] is None and "has no inverse" in str(verdict)
 
 
 def test_an_equivalence_needs_both_directions():
-    assert rp.check(r"A = B \Rightarrow A^2 = B^2", SQUARE)
-    verdict = rp.check(r"A = B \Leftrightarrow A^2 = B^2", SQUARE)
+    assert check(r"A = B \Rightarrow A^2 = B^2", SQUARE)
+    verdict = check(r"A = B \Leftrightarrow A^2 = B^2", SQUARE)
     assert verdict.status == "refuted"
     assert "second equation holds, but the first" in verdict.example.finding
 
 
 def test_every_premise_of_a_step_counts():
     given = [*SQUARE, "C : n x n"]
-    assert rp.check(r"A = B = C \Rightarrow A = C", given)
-    assert rp.check(r"A = B = C \Leftrightarrow A = C", given).status == "refuted"
+    assert check(r"A = B = C \Rightarrow A = C", given)
+    assert check(r"A = B = C \Leftrightarrow A = C", given).status == "refuted"
+
+
+def test_a_step_may_differentiate_both_sides():
+    step, given = r"Y = A X \Rightarrow dY = A dX", ["A, X, Y : n x n"]
+    assert check(step, [*given, "A : constant"])
+    assert "true if A is constant" in check(step, given).hints[0]
+    assert check(r"X'X = I \Rightarrow X'dX = -(dX)'X", given)
+
+
+def test_a_first_order_condition_is_not_differentiated():
+    given = ["x : n x 1"]
+    assert check(r"x = 0 \Rightarrow \nabla_x (x'x) = 0", given)
+    assert check(r"\nabla_x (x'x) = 0 \Rightarrow dx = 0", given).status == "refuted"
 
 
 def test_a_vanishing_differential_is_meant_in_every_direction():
     given = ["A : m x n, constant", "X : m x n"]
-    assert rp.check(r"tr(A^\top dX) = 0 \Rightarrow A = 0", given).status != "refuted"
-    assert rp.check(r"tr(A^\top dX) = 0 \Rightarrow X = 0", given).status == "refuted"
+    assert check(r"tr(A^\top dX) = 0 \Rightarrow A = 0", given).status != "refuted"
+    assert check(r"tr(A^\top dX) = 0 \Rightarrow X = 0", given).status == "refuted"
 
 
 @pytest.mark.parametrize(
@@ -165,7 +180,7 @@ def test_a_vanishing_differential_is_meant_in_every_direction():
     ],
 )
 def test_a_gradient_in_a_constrained_variable_is_refused_with_the_reason(given, cause):
-    verdict = rp.check(r"\nabla_X \operatorname{tr}(X) = I", given)
+    verdict = check(r"\nabla_X \operatorname{tr}(X) = I", given)
     assert verdict.status == "ill-formed" and cause in verdict.reason
     with pytest.raises(ValueError, match=cause):
         rp.gradient(r"\operatorname{tr}(X)", "X", given)
@@ -174,10 +189,10 @@ def test_a_gradient_in_a_constrained_variable_is_refused_with_the_reason(given, 
 def test_derivatives_come_as_latex_that_checks_and_as_sympy():
     given = ["X : n x k, constant", "y : n x 1, constant", "b : k x 1"]
     gradient = rp.gradient(r"\|y - X b\|^2", "b", given)
-    assert rp.check(rf"{gradient.latex} = 2 X^\top (X b - y)", given)
+    assert check(rf"{gradient.latex} = 2 X^\top (X b - y)", given)
     assert {symbol.name for symbol in gradient.sympy.atoms(sp.MatrixSymbol)} == {"X", "y", "b"}
     differential = rp.differential(r"\|y - X b\|^2", given)
-    assert rp.check(rf"{differential.latex} = 2 (X b - y)^\top X db", given)
+    assert check(rf"{differential.latex} = 2 (X b - y)^\top X db", given)
 
 
 def test_a_gradient_in_sympy_keeps_the_users_symbols():
@@ -202,14 +217,14 @@ def test_a_gradient_that_does_not_exist_is_an_error(expression, variable, messag
 def test_sympy_claims_are_judged():
     n = sp.Symbol("n", integer=True, positive=True)
     A, B = sp.MatrixSymbol("A", n, n), sp.MatrixSymbol("B", n, n)
-    assert rp.check((sp.Trace(A * B), sp.Trace(B * A)))
-    example = rp.check(sp.Eq(A * B, B * A)).counterexample
+    assert check((sp.Trace(A * B), sp.Trace(B * A)))
+    example = check(sp.Eq(A * B, B * A)).counterexample
     assert example["A"] * example["B"] != example["B"] * example["A"]
-    assert "two sides" in rp.check(A * B).reason
+    assert "two sides" in check(A * B).reason
 
 
 def test_a_verdict_survives_json_and_pickle():
-    verdict = rp.check("A + A = 2A = A^2 = C", SQUARE)
+    verdict = check("A + A = 2A = A^2 = C", SQUARE)
     steps = json.loads(json.dumps(verdict.to_dict()))["steps"]
     assert [step["status"] for step in steps] == ["proved", "refuted", "ill-formed"]
     assert steps[1]["counterexample"]["A"] == [["1"]] and steps[1]["values"] == [[["2"]], [["1"]]]

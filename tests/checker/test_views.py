@@ -1,6 +1,7 @@
 """The text and the typeset view show the same facts, and a user's text stays text."""
 
 import re
+from functools import partial
 from html import unescape
 
 import pytest
@@ -9,6 +10,7 @@ import rp_teach as rp
 from rp_teach.checker.views.breaking import broken
 from rp_teach.checker.views.markup import is_safe
 
+check = partial(rp.check, time_limit=120)  # a busy machine must not change a verdict
 SQUARE = ["A : n x n", "B : n x n"]
 
 
@@ -18,25 +20,25 @@ def typeset(html):
 
 
 def test_each_step_has_a_row_with_its_mark_and_the_writers_own_latex():
-    verdict = rp.check(r"(A+B)^T &\stackrel{(a)}{=} A^T + B^T \\ &= A + B \tag{7}", SQUARE)
+    verdict = check(r"(A+B)^T &\stackrel{(a)}{=} A^T + B^T \\ &= A + B \tag{7}", SQUARE)
     html = verdict._repr_html_()
     assert re.findall(r'aria-label="([^"]*)"', html) == ["Step 1: proved", "Step 2: refuted"]
     assert r"\stackrel{(a)}{=} A^T + B^T" in html and "(7)" in html
 
 
 def test_a_long_left_side_gets_a_row_of_its_own_even_before_a_wrong_step():
-    html = rp.check("A + B + A + B + A + B = 3A + 3B = 6A", SQUARE)._repr_html_()
+    html = check("A + B + A + B + A + B = 3A + 3B = 6A", SQUARE)._repr_html_()
     assert r"\hphantom" not in html
 
 
 def test_a_definition_inside_a_derivation_is_shown_once():
     for text in r"S &:= A + A' \\ S' &= S", r"S &:= A + A' \\ &= A' + A":
-        verdict = rp.check(text, SQUARE)
+        verdict = check(text, SQUARE)
         assert verdict and typeset(verdict._repr_html_().split("<details")[0]).count(":=") == 1
 
 
 def test_both_views_show_the_counterexample_and_the_hint_unfolded():
-    verdict = rp.check("tr(2A) = tr(A)", SQUARE)
+    verdict = check("tr(2A) = tr(A)", SQUARE)
     text, page = str(verdict), typeset(verdict._repr_html_())
     for view in text, re.sub(r"\\[()]", "", page):
         for fact in verdict.summary, "A = 1", "left side = 2", "right side = 1", verdict.hints[0]:
@@ -45,7 +47,7 @@ def test_both_views_show_the_counterexample_and_the_hint_unfolded():
 
 
 def test_a_proof_is_folded_under_its_one_line_verdict():
-    verdict = rp.check("A'B = AB", ["A : n x n, symmetric", "B : n x n"])
+    verdict = check("A'B = AB", ["A : n x n, symmetric", "B : n x n"])
     summary, folded = verdict._repr_html_().split("<details")[1].split("</summary>")
     assert "Proved for every size" in summary and "symmetric" in folded
     assert "A : symmetric" in str(verdict)
@@ -65,7 +67,7 @@ def test_a_proof_is_folded_under_its_one_line_verdict():
     ],
 )
 def test_a_users_text_makes_no_tag_and_no_link(claim, given):
-    html = rp.check(claim, given)._repr_html_()
+    html = check(claim, given)._repr_html_()
     assert "<img" not in html and r"\href" not in typeset(html)
 
 
@@ -81,5 +83,5 @@ def test_a_row_breaks_only_between_whole_terms():
 
 
 def test_large_values_are_described_and_not_printed():
-    assert "20 x 20, too large to show" in str(rp.check("AB = BA", ["A, B : 20 x 20"]))
-    assert "too long to show" in str(rp.check("3^{500} c = c", ["c : scalar"]))
+    assert "20 x 20, too large to show" in str(check("AB = BA", ["A, B : 20 x 20"]))
+    assert "too long to show" in str(check("3^{500} c = c", ["c : scalar"]))

@@ -13,7 +13,15 @@ from rp_teach.checker.examples import structure
 from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.evaluate import Evaluator, Point, length
 from rp_teach.checker.examples.exact import Singular, Undefined, Unknown
-from rp_teach.checker.examples.properties import FULL_RANK, GENERIC, SPECIAL, TINY, Drawer, Style
+from rp_teach.checker.examples.properties import (
+    FULL_RANK,
+    GENERIC,
+    SPECIAL,
+    TINY,
+    WIDE,
+    Drawer,
+    Style,
+)
 from rp_teach.checker.examples.solve import draft, settle
 from rp_teach.checker.expr import Equation, Expr, Givens
 from rp_teach.checker.limits import Meter, TooLarge
@@ -30,7 +38,7 @@ QUICK = [*GLANCE, *_plan((2, 2, TINY, 2), (2, 3, SPECIAL, 2), (2, 4, GENERIC, 1)
 THOROUGH = _plan(
     *[(1, 2, TINY, 8), (2, 3, TINY, 4), (1, 3, SPECIAL, 6), (1, 4, GENERIC, 2), (3, 4, SPECIAL, 2)],
     *[(4, 4, TINY, 1), (4, 6, GENERIC, 1), (6, 7, GENERIC, 1), (1, 9, SPECIAL, 1)],
-    *[(7, 9, GENERIC, 1)],
+    *[(7, 9, GENERIC, 1), (1, 2, WIDE, 2)],
 )
 TYPICAL = _plan((2, 4, GENERIC, 1), (2, 5, GENERIC, 1), (2, 3, SPECIAL, 1))
 
@@ -55,6 +63,7 @@ class Search:
         meter: Meter,
     ) -> None:
         self.claim, self.meter = claim, meter
+        meter.spend(100)
         order = structure.order(claim)
         self.everything = Conditions(givens.declarations, givens.hypotheses, premises, order)
         self.conditions, self.aside = self.everything.split(structure.variables(claim, *premises))

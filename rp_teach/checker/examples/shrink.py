@@ -7,21 +7,23 @@ from dataclasses import replace
 
 from flint import fmpq_mat
 
+from rp_teach.checker.examples import structure
 from rp_teach.checker.examples.evaluate import Point
 from rp_teach.checker.examples.matrices import columns, eye
 from rp_teach.checker.examples.properties import GENERIC, SPECIAL, SYMMETRIC, TINY, Drawer, has
 from rp_teach.checker.examples.search import Failure, Search
 from rp_teach.checker.examples.solve import settle
+from rp_teach.checker.expr import Size
 from rp_teach.checker.limits import OutOfTime, TooLarge
 
-WORK = 80_000  # for each of the two stages
+WORK = 80_000  # for each stage
 STYLES = (TINY, GENERIC, TINY, SPECIAL, TINY, GENERIC)
 
 
 def shrink(search: Search, failure: Failure) -> Failure:
     """Return the simplest failure found. Each one passes the same checks as the first."""
     with suppress(OutOfTime, TooLarge):
-        for stage in _smaller_sizes, _plainer_entries:
+        for stage in _smaller_sizes, _plainer_entries, _trimmed:
             stop = search.meter.work + WORK * (3 if search.conditions.on_values else 1)
             for better in stage(search, failure):
                 failure = better or failure
@@ -33,7 +35,8 @@ def shrink(search: Search, failure: Failure) -> Failure:
 def _smaller_sizes(search: Search, failure: Failure) -> Iterator[Failure | None]:
     """Yield the outcome of each attempt, going on from each success."""
     # Where only special points fail, as with ranks, one size takes many more draws.
-    rounds = 6 if search.tried > 12 or search.conditions.on_values else 1
+    ranked = structure.contains([search.claim], "rank", "colsp")
+    rounds = 12 if ranked else 6 if search.tried > 12 or search.conditions.on_values else 1
     sizes, attempts = failure.at.point.sizes, Counter[tuple[int, ...]]()
     while untried := [s for s in _below(sizes) if attempts[tuple(s.values())] < rounds]:
         smaller = min(untried, key=lambda s: attempts[tuple(s.values())])
@@ -53,6 +56,37 @@ def _below(sizes: dict[str, int]) -> Iterator[dict[str, int]]:
     for letter, n in sizes.items():
         for smaller in range(1, n):
             yield sizes | {letter: smaller}
+
+
+def _trimmed(search: Search, failure: Failure) -> Iterator[Failure | None]:
+    """Strike out rows and columns that the failure does not need."""
+    drawer = Drawer(search.random, TINY)
+    for letter, n in failure.at.point.sizes.items():
+        for index in reversed(range(n)):
+            point = _without(search, failure.at.point, letter, index)
+            at = settle(search.conditions, point, drawer, search.meter) if point else None
+            found = search.test(at) if at else None
+            failure = found or failure
+            yield found
+
+
+def _without(search: Search, point: Point, letter: str, index: int) -> Point | None:
+    """Return the point less one index of a size, unless it is the last or is part of a product."""
+    size, declarations = Size(1, (letter,)), search.conditions.declarations
+    shapes = {name: declaration.variable.shape for name, declaration in declarations.items()}
+    in_product = any(letter in n.letters and n != size for shape in shapes.values() for n in shape)
+    if in_product or point.sizes[letter] == 1:
+        return None
+    kept = [i for i in range(point.sizes[letter]) if i != index]
+
+    def cut(name: str, A: fmpq_mat) -> fmpq_mat:
+        for n in shapes[name]:
+            A = columns(A.transpose(), kept) if n == size else A.transpose()
+        return A
+
+    values = {name: cut(name, A) for name, A in point.values.items()}
+    motion = {name: [cut(name, steps[0])] for name, steps in point.motion.items()}
+    return Point(point.sizes | {letter: len(kept)}, values, motion)
 
 
 def _plainer_entries(search: Search, failure: Failure) -> Iterator[Failure | None]:

@@ -20,7 +20,7 @@ def variables(*equations: Equation) -> list[str]:
 
 def letters(expressions: Iterable[Expr]) -> list[str]:
     """Return the size letters of these expressions, without looking inside them."""
-    found = set()
+    found: set[str] = set()
     for node in expressions:
         found.update(node.shape[0].letters, node.shape[1].letters)
         if node.op == "size":

@@ -70,6 +70,28 @@ def _instead(old: Expr, new: Expr, what: str) -> Change:
     return new, lambda: f"{what}: true with ${to_latex(new)}$ in place of ${to_latex(old)}$"
 
 
+BRACKETS = "Check the brackets"
+
+
+def scopes(place: Place) -> Iterator[Change]:
+    """Let an operator that opens a product take in the whole of it: d(AB) for (dA)B."""
+    node = place.node
+    if node.op not in ("matmul", "scale"):
+        return
+    first, *rest = node.args
+    if first.op == "transpose" and first.args[0].op == "differential":
+        first = ex.differential(ex.transpose(first.args[0].args[0]))
+    if first.op in ("differential", "trace", "det", "vec"):
+        (inner,) = first.args
+        with suppress(ShapeError):
+            product = (
+                ex.scale(inner, *rest)
+                if inner.is_scalar and len(rest) == 1
+                else ex.matmul(inner, *rest)
+            )
+            yield _instead(node, getattr(ex, first.op)(product), BRACKETS)
+
+
 def transposes(place: Place) -> Iterator[Change]:
     node = place.node
     if node.op == "transpose":

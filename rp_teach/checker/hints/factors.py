@@ -41,8 +41,9 @@ def lost_factor(
             numbers = {c / at.value(shape).rational()[0, 0] for at, c in needed}
         except (Undefined, ZeroDivisionError):
             continue
-        if len(numbers) == 1 and max(abs((c := numbers.pop()).p), c.q) <= LARGEST_NUMBER:
-            number = ex.number(Fraction(int(c.p), int(c.q)))
+        ratio = numbers.pop()
+        if not numbers and max(abs(ratio.p), ratio.q) <= LARGEST_NUMBER:
+            number = ex.number(Fraction(int(ratio.p), int(ratio.q)))
             factor = number if shape.op == "number" else ex.scale(number, shape)
             if factor.data not in (1, -1):
                 yield times(factor, place.node), _words(place, factor)

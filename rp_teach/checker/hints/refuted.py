@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, product
 
 from rp_teach.checker import expr as ex
-from rp_teach.checker.decide import Direction, Question, constrained_gradient, decide
+from rp_teach.checker.decide import Direction, Question, constrained_gradient, decide, in_force
 from rp_teach.checker.examples import structure
 from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.evaluate import Evaluator
@@ -29,6 +29,8 @@ def hints_for_refuted(
     hints: list[Sentence] = []
     with suppress(OutOfTime, TooLarge, RecursionError):
         hints += islice(_edited(question, refuted, Meter(deadline, WORK)), 1)
+    if hints and hints[0].startswith(edits.BRACKETS):
+        return tuple(hints)  # the step was misread, so no given is to blame
     with suppress(OutOfTime, TooLarge, RecursionError):
         for hint in _strengthened(question, refuted, Meter(deadline, WORK), mild_only=bool(hints)):
             hints.append(hint)
@@ -46,7 +48,8 @@ def _agrees(at: Evaluator, claim: Equation) -> bool | None:
 def _edited(question: Question, refuted: Direction, meter: Meter) -> Iterator[Sentence]:
     """Change the later line, where a slip is likelier, before the earlier one."""
     claim = question.claim
-    points = list(Search(claim, question.givens, question.premises, meter).typical(3))
+    givens = in_force(claim, question.givens, question.premises)
+    points = list(Search(claim, givens, question.premises, meter).typical(3))
     witness = None  # a change must mend the counterexample, not merely be undefined there
     if refuted.failure and refuted.claim is claim and not refuted.failure.missing:
         points.append(witness := Evaluator(refuted.failure.at.point, meter))
@@ -73,20 +76,21 @@ def _changes(
     claim, everything = question.claim, list(structure.nodes(question.equations))
     scalars = [ex.size(letter) for letter in structure.letters(everything)]
     scalars += dict.fromkeys(e for e in everything if e.op == "variable" and e.is_scalar)
-    for name, side, other in ("right", claim.right, claim.left), ("left", claim.left, claim.right):
+    sides = {"right": claim.right, "left": claim.left}
 
-        def factors(place: edits.Place, other: Expr = other) -> Iterator[edits.Change]:
-            return lost_factor(place, other, points, scalars[:8])
+    def factors(place: edits.Place) -> Iterator[edits.Change]:
+        whole = place.above[0][0] if place.above else place.node
+        other = claim.left if whole is claim.right else claim.right
+        return lost_factor(place, other, points, scalars[:8])
 
-        places = list(islice(edits.places(side), MAX_PLACES))
-        for kind in edits.transposes, edits.signs, edits.swaps, factors, edits.exponents:
-            for place in places:
-                for new, words in kind(place):
-                    meter.spend(30 + 10 * len(place.above))
-                    with suppress(ShapeError):
-                        sides = place.replaced(new), other
-                        repaired = Equation(*sides[:: 1 if name == "left" else -1])
-                        yield repaired, name, words
+    slips = edits.transposes, edits.signs, edits.swaps, factors, edits.exponents
+    for name, kind in [*product(sides, [edits.scopes]), *product(sides, slips)]:
+        for place in islice(edits.places(sides[name]), MAX_PLACES):
+            for new, words in kind(place):
+                meter.spend(30 + 10 * len(place.above))
+                with suppress(ShapeError):
+                    changed = sides | {name: place.replaced(new)}
+                    yield Equation(changed["left"], changed["right"]), name, words
 
 
 def _strengthened(
@@ -116,10 +120,12 @@ def _promising(question: Question, refuted: Direction, meter: Meter) -> bool:
     claim, at = refuted.claim, refuted.failure.at
     meter.spend(500)
     declared = {name: question.givens.declarations[name] for name in at.point.values}
-    added = question.givens.hypotheses[len(refuted.givens.hypotheses) :]
+    added = [e for e in question.givens.hypotheses if e not in refuted.givens.hypotheses]
     if Conditions(declared, added, order=refuted.search.conditions.order).hold(at):
         return False
-    search = Search(claim, question.givens, refuted.premises, meter)
+    search = Search(
+        claim, in_force(claim, question.givens, refuted.premises), refuted.premises, meter
+    )
     trivial = not any(side.op == "zero" or side.data == 0 for side in (claim.left, claim.right))
     for point in search.typical(3):
         if search.test(point):

@@ -41,7 +41,8 @@ def as_html(verdict: Verdict) -> str:
     failed = "".join(_explanation(step, bool(verdict.parts)) for step in wording.explained(verdict))
     if grounds := "".join(_grounds(step, bool(verdict.parts)) for step in verdict.steps):
         label = "Givens used and proofs" if failed else summary
-        fold = f'<summary style="display:list-item;cursor:pointer;font-weight:normal">{label}</summary>'
+        style = "display:list-item;cursor:pointer;font-weight:normal"
+        fold = f'<summary style="{style}">{label}</summary>'
         grounds = f'<details style="margin:0">{fold}{grounds}</details>'
     ending = f"<div>{summary}</div>{failed}{grounds}" if failed or not grounds else grounds
     frame = (
