@@ -2,7 +2,7 @@ title: The mathematics of risk-premium PCA
 author: the rp_teach developers
 copyright: "2026"
 only_build_toc_files: true
-exclude_patterns: [.venv, _build, tests, rp_teach, "**.ipynb_checkpoints"]
+exclude_patterns: [".*", _build, tests, rp_teach, "**.ipynb_checkpoints"]
 
 execute:
   # A cached run would hide a change in the package.
