@@ -12,7 +12,7 @@ from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.evaluate import Evaluator
 from rp_teach.checker.examples.exact import Undefined, Unknown
 from rp_teach.checker.examples.search import Search
-from rp_teach.checker.expr import Equation, Expr, ShapeError
+from rp_teach.checker.expr import Equation, ShapeError
 from rp_teach.checker.hints import edits, hypotheses
 from rp_teach.checker.hints.factors import lost_factor
 from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
