@@ -21,6 +21,7 @@ SYLVESTER = "Sylvester's identity det(I + AB) = det(I + BA)"
 BLOCKS = "A ⊗ (I - J) + B ⊗ J with J = 11ᵀ/n is similar to a block diagonal of n - 1 A's and one B"
 KRONECKER_RANK = "the rank of a Kronecker product is the product of the ranks"
 INJECTIVE = "multiplying on the left by a matrix of full column rank keeps the rank"
+NILPOTENT = "a matrix with a power of zero has no eigenvalue but zero"
 FULL_RANK = "an invertible matrix has full rank"
 
 
@@ -85,11 +86,23 @@ class Determinants:
                     return ratio, Coefficient.atom(number)
         return UNIT, self.alphabet.atom(kind, a)
 
+    def nilpotent(self, a: Form) -> bool:
+        """Tell whether a rule with a right side of zero kills a power of a single product."""
+        if len(a.words) != 1:
+            return False
+        (word,) = a.words
+        zeros = (lead for lead, right in self.rewriter.rules.items() if not right)
+        if found := any(lead in word * (len(lead) + 1) for lead in zeros):
+            self.facts[NILPOTENT] = None
+        return found
+
     def search(self, a: Form) -> Coefficient:
         """Return det(a) through the smallest matrix that a few moves lead to."""
         start = self.rewriter.reduce(a)
         if not start.is_plain:
             return self._of_kronecker_sum(start)
+        if self.nilpotent(start.with_terms(pair for pair in start.words.items() if pair[0])):
+            return self.functions.power(start.value, self.alphabet.size(*a.rows))
         found = {self._size(start): (start, UNIT, False)}
         # The matrix as written is a starting point too, as the rules may have hidden its factors.
         form, factor, rotated = a if a.is_plain else start, UNIT, False

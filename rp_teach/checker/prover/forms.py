@@ -175,9 +175,6 @@ class Algebra:
         alike = self.aligned(list(forms))
         return alike[0].with_terms(pair for form in alike for pair in form.terms.items())
 
-    def subtract(self, a: Form, b: Form) -> Form:
-        return self.add(a, b.scaled(-UNIT))
-
     def multiply(self, first: Form, *others: Form) -> Form:
         for other in others:
             first = self._times(first, other)

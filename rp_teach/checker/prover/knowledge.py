@@ -8,7 +8,7 @@ from .. import expr as ex
 from ..expr import Equation, Expr, Givens
 from .alphabet import outer_parts
 from .calculus import contains, difference, inner_first
-from .coefficients import Coefficient
+from .coefficients import UNIT, ZERO, Coefficient
 from .definiteness import SQUARES, Definiteness, subproducts
 from .determinants import Determinants
 from .forms import Algebra, Form, scalar
@@ -197,6 +197,8 @@ class Knowledge:
     def _evaluate(self, number: int) -> Coefficient | None:
         atom, value = self.alphabet.atoms[number], self.rewriter.scalars.value
         match atom.kind:
+            case "trace" if self.determinants.nilpotent(self.algebra.word(atom.data)):
+                return ZERO
             case "det":
                 return self.determinants.search(atom.data)
             case "rank":
@@ -208,7 +210,10 @@ class Knowledge:
             case "sqrt":
                 return self.functions.sqrt(value(atom.data[0]))
             case "power":
-                return self.functions.power(value(atom.data[0]), atom.data[1])
+                base, exponent = atom.data
+                if value(base * base) == UNIT:  # a sign, such as det(Q), whose powers are signs
+                    self.functions.relations[Coefficient.atom(number) ** 2 - UNIT] = None
+                return self.functions.power(value(base), exponent)
         return None
 
     def invertible(self, e: Expr) -> bool:

@@ -44,7 +44,9 @@ class Ranks:
         """With `nested`, Bz = 0 is known to give Az = 0."""
         if a.shape[1] != b.shape[1]:
             return False
-        taken = {node.data for node in self.known.nodes if node.op in ("variable", "named")}
+        # Properties go by name, so even a variable that the claim does not use must be avoided.
+        givens = self.known.translator.calculus.givens
+        taken = {*givens.declarations, *givens.definitions}
         names = ("z", "w", *(f"z_{{{i}}}" for i in range(len(taken))))
         z = ex.variable(next(name for name in names if name not in taken), (a.shape[1], ex.ONE))
         first, second = (Equation(ex.matmul(m, z), ex.zero((m.shape[0], ex.ONE))) for m in (a, b))

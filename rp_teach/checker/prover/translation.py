@@ -103,7 +103,6 @@ class Translator:
                 return algebra.add(*map(self.form, e.args))
             case "matmul":
                 return algebra.multiply(*map(self.form, e.args))
-
             case "kron":
                 return algebra.kron(*map(self.form, e.args))
             case "hadamard":
