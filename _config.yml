@@ -26,7 +26,7 @@ sphinx:
   config:
     html_static_path: [book/_static]
     html_css_files: [book.css]
-    html_js_files: [slider.js]
+    html_js_files: [book.js]
     # Summaries are fetched, which a browser forbids for a site opened from disk.
     html_show_search_summary: false
     myst_heading_anchors: 3

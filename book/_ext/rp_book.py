@@ -2,6 +2,7 @@
 
 import os
 import re
+from pathlib import Path
 from typing import Any
 
 import nbformat
@@ -38,8 +39,16 @@ def anchor_cells(app: Sphinx, doctree: nodes.document) -> None:
         ]
 
 
+def drop_unused_loaders(app: Sphinx, error: Exception | None) -> None:
+    """Remove the theme's font preloads, which fail from disk, and Thebe, which needs a server."""
+    unused = r'<link [^>]*as="font"[^>]*>|<script[^<]*(THEBE_JS_URL|sphinx-thebe)[^<]*</script>'
+    for page in Path(app.outdir).rglob("*.html"):
+        page.write_text(re.sub(unused, "", page.read_text("utf-8")), "utf-8")
+
+
 def setup(app: Sphinx) -> dict[str, Any]:
     os.environ[SITE_VARIABLE] = "1"  # The chapters' kernels inherit it.
     app.connect("doctree-read", fold_solutions)
     app.connect("doctree-read", anchor_cells)
+    app.connect("build-finished", drop_unused_loaders)
     return {"parallel_read_safe": True}

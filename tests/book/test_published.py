@@ -35,10 +35,16 @@ PATIENCE = 120_000  # Milliseconds. Only a broken page waits this long.
 # What is left of the mathematics that MathJax did not, or could not, typeset.
 UNRENDERED = r"""() => {
     const article = document.querySelector("article.bd-article").cloneNode(true);
+    article.querySelectorAll(".rp-verdict details:not([open])").forEach((n) => n.remove());
     const failed = [...article.querySelectorAll('mjx-merror, mjx-mtext[style*="color: red"]')];
     const faults = failed.map((node) => node.closest("mjx-container").textContent);
     article.querySelectorAll("mjx-container, pre, code, style, script").forEach((n) => n.remove());
     return faults.concat(article.textContent.match(/.{0,20}(\$|\\[a-zA-Z(\[]|:::).{0,20}/g) ?? []);
+}"""
+OPEN_PROOFS = """async () => {
+    await Promise.all([...document.querySelectorAll(".rp-verdict details")].map((proof) =>
+        new Promise((done) => { proof.addEventListener("toggle", done); proof.open = true })));
+    await MathJax.startup.promise;
 }"""
 # Formulas that stick out of the column, unless a box around them scrolls and that is allowed.
 OVERFLOWING = """(mayScroll) => {
@@ -102,6 +108,15 @@ def test_mathematics_is_typeset_and_fits(visit, name, width):
     assert page.evaluate(UNRENDERED) == []
     assert page.evaluate(OVERFLOWING, width == "phone") == []
     assert page.evaluate("document.documentElement.scrollWidth") <= WIDTHS[width]
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_the_checkers_proofs_are_typeset_when_opened(visit, name):
+    page = visit(name)
+    page.evaluate(chromium.UNFOLD_AND_TYPESET)
+    page.evaluate(OPEN_PROOFS)
+    assert page.evaluate(UNRENDERED) == []
+    assert page.evaluate(OVERFLOWING, True) == []
 
 
 def test_the_page_checks_notice_bad_mathematics(visit):
