@@ -164,3 +164,19 @@ def test_what_cannot_be_evaluated_exactly_is_never_rounded(text, error):
     with pytest.raises(error):
         at = Evaluator(Point({}, {"c": one}, {"c": [one]}))
         at.value(read_expression(text, read_givens(["c : scalar"])))
+
+
+@pytest.mark.parametrize(
+    ("still", "given"),
+    [
+        ("a", ["a : scalar", "a^6 = 0"]),
+        ("b", ["a, b : scalar", "a = b^2", "a^2 = 0"]),
+        ("Q", ["Q : n x n, orthogonal", "tr(Q) = n"]),
+        ("S", ["S : n x n, symmetric", "S^5 = 0"]),
+        ("x", ["x, u : n x 1, orthonormal columns", "u : constant", "u'x = 1"]),
+    ],
+)
+def test_a_variable_that_its_hypotheses_pin_down_never_moves(still, given):
+    givens = read_givens(given)
+    search = Search(read_equation(f"d{still} = 0", givens), givens, (), Meter())
+    assert not (search.quick() or search.wider()) and search.tried

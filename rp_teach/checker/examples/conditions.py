@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from math import prod
 
 from rp_teach.checker import expr as ex
 from rp_teach.checker.examples import structure
@@ -98,13 +99,24 @@ class Conditions:
 
     @cached_property
     def contact(self) -> int:
-        """How many derivatives of a motion must respect the surfaces.
+        """How many derivatives of a motion must respect the surfaces."""
+        return self.order if self.regular_only else self._singular_contact
 
-        At a singular point one is too few: every dA meets d(A^2) = 0 at A = 0, although only a
-        nilpotent dA begins a curve of solutions. The second derivative sees that.
+    @property
+    def regular_only(self) -> bool:
+        """Whether a motion through a singular point would need too many derivatives to test."""
+        return self._singular_contact > max(self.order, HIGHEST_CONTACT)
+
+    @cached_property
+    def _singular_contact(self) -> int:
+        """The derivatives to test at a singular point, where those of the claim are too few.
+
+        Every dA meets d(A^2) = 0 at A = 0, although only a nilpotent dA begins a curve of
+        solutions. The second derivative sees that. Surfaces that touch multiply their degrees.
         """
-        degrees = [structure.degree(e, self.moving) for e in self._fixed_hypotheses]
-        return max(self.order, min(max(degrees, default=0), HIGHEST_CONTACT))
+        bound = structure.variables(*self._fixed_hypotheses)
+        touching = [e for e in self.surfaces if set(structure.variables(e)) & set(bound)]
+        return self.order * prod(max(1, structure.degree(e, self.moving)) for e in touching)
 
     @cached_property
     def derivatives(self) -> list[list[Equation]]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from random import Random
 
-from flint import fmpq_mat
+from flint import fmpq, fmpq_mat
 
 from rp_teach.checker.examples import matrices, structure
 from rp_teach.checker.examples.conditions import Conditions
@@ -213,6 +214,8 @@ def _tangent(
             motion[name][-1] = motion[name][-1] + E * c
 
     first, *higher = conditions.derivatives
+    if conditions.regular_only and not _is_regular(replace(point, motion={}), first, basis, meter):
+        raise Unknown
     J = jacobian(first + conditions.on_motion)
     correct(J, residuals(first + conditions.on_motion, {}))
     if first and higher and conditions.on_motion:
@@ -222,3 +225,25 @@ def _tangent(
             motion[name].append(motion[name][0] * 0)
         correct(J, residuals(system, {}))
     return motion
+
+
+def _is_regular(
+    point: Point, first: list[Equation], basis: list[tuple[str, fmpq_mat]], meter: Meter
+) -> bool:
+    """Say whether the Jacobian of the surfaces has as high a rank here as at a generic point.
+
+    By the constant rank theorem, every tangent direction then begins a curve of solutions.
+    """
+
+    def jacobian(values: dict[str, fmpq_mat]) -> fmpq_mat:
+        nudged = (Evaluator(Point(point.sizes, values, {name: [E]}), meter) for name, E in basis)
+        columns = [_residuals(at, first) for at in nudged]
+        return _jacobian(columns[0] * 0, columns, meter)
+
+    J = jacobian(point.values)
+    if J.rank() == min(J.nrows(), J.ncols()):
+        return True
+    random, nearby = Random(0), dict(point.values)
+    for name, E in basis:
+        nearby[name] = nearby[name] + E * fmpq(random.randrange(1, 2**16), 2**18)
+    return J.rank() >= jacobian(nearby).rank()
