@@ -50,11 +50,20 @@ def differentiated(equations: list[Equation], nodes: list[Expr]) -> list[Equatio
     moved = [node.args[0] for node in nodes if node.op == "differential"]
     order = bool(moved) + any(contains(e, "differential") for e in moved)
     found = []
-    for equation in equations:
+    for equation in map(_without_root, equations):
         for _ in range(0 if contains(difference(equation), *rough) else order):
             equation = Equation(ex.differential(equation.left), ex.differential(equation.right))
             found.append(equation)
     return found
+
+
+def _without_root(equation: Equation) -> Equation:
+    """Square an equation such as |x| = 1, since a root has no derivative at zero."""
+    sides = (equation.left, equation.right)
+    if all(side.op != "sqrt" for side in sides):
+        return equation
+    left, right = (side.args[0] if side.op == "sqrt" else ex.power(side, 2) for side in sides)
+    return Equation(left, right)
 
 
 def _without_column_spaces(equations: list[Equation]) -> Iterator[Equation]:
