@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from rp_teach.checker.examples import structure
+from rp_teach.checker.examples.conditions import differentiated
 from rp_teach.checker.examples.properties import CURVED, SYMMETRIC
 from rp_teach.checker.examples.search import Failure, Search
 from rp_teach.checker.expr import Equation, Expr, Givens
@@ -50,15 +51,24 @@ class Question:
 
 
 def in_force(claim: Equation, givens: Givens, premises: tuple[Equation, ...]) -> Givens:
-    """Return the givens under which a claim is drawn from its premises.
+    """Return the givens that a counterexample to a step must meet, beside its premises.
 
     A premise holds at the point alone, as a first-order condition does. But a step that brings in
-    d, such as `Y = AX => dY = A dX`, differentiates its premise, so that is a hypothesis too.
+    d, such as `Y = AX => dY = A dX`, may differentiate its premise, so that is a hypothesis too.
     """
     differentiates = structure.order(claim) and not structure.contains([claim], "gradient")
     if differentiates and not structure.contains(premises, "differential", "gradient"):
         return replace(givens, hypotheses=givens.hypotheses + premises)
     return givens
+
+
+def _differentiates(claim: Equation, givens: Givens, premise: Equation, deadline: float) -> bool:
+    """Say whether the claim does no more than restate the differential of the premise.
+
+    Only then may a proof differentiate it: `b = 0 => df = 0` speaks of one point, where db is free.
+    """
+    moved = differentiated(premise, structure.order(claim))
+    return prove(moved, givens, (claim,), deadline, effort=1, explain=False).proved
 
 
 @dataclass
@@ -73,9 +83,16 @@ class Direction:
     failure: Failure | None = None
 
     def try_proof(self, deadline: float, effort: int, explain: bool) -> None:
-        self.attempt = prove(
-            self.claim, self.givens, self.premises, deadline, effort=effort, explain=explain
-        )
+        claim, givens = self.claim, self.givens
+        if self.may_differentiate:
+            lasting = [e for e in self.premises if _differentiates(claim, givens, e, deadline)]
+            givens = replace(givens, hypotheses=(*givens.hypotheses, *lasting))
+        self.attempt = prove(claim, givens, self.premises, deadline, effort=effort, explain=explain)
+
+    @property
+    def may_differentiate(self) -> bool:
+        """Whether the step has a second reading, in which its premises hold as variables move."""
+        return in_force(self.claim, self.givens, self.premises) != self.givens
 
     @property
     def unjustified(self) -> tuple[Expr, ...]:
@@ -154,10 +171,8 @@ def decide(question: Question, deadline: float, briefly: bool = False) -> Outcom
             pairs += [(premise, (question.claim,)) for premise in question.premises]
         directions = []
         for claim, premises in pairs:
-            givens = in_force(claim, question.givens, premises)
-            directions.append(
-                Direction(claim, givens, premises, Search(claim, givens, premises, meter))
-            )
+            search = Search(claim, in_force(claim, question.givens, premises), premises, meter)
+            directions.append(Direction(claim, question.givens, premises, search))
         outcome.directions = directions
         with suppress(_Refuted):
             _work(outcome.directions, deadline, briefly)

@@ -143,6 +143,11 @@ def undecided(outcome: Outcome) -> Verdict:
         return replace(verdict, reason=Sentence(reason))
     why = outcome.stopped or (attempt.reason.rstrip(".") if attempt else "")
     why = f": {why[0].lower()}{why[1:]}" if why else ""
+    if direction.may_differentiate:
+        why += (
+            ". The equation assumed was taken to hold at one point only; "
+            "if it holds as the variables move, state it as a given"
+        )
     remainder = to_latex(attempt.remainder) if attempt and attempt.remainder else ""
     return replace(
         verdict,

@@ -14,9 +14,11 @@ from support import by_sympy
 import rp_teach as rp
 from rp_teach.checker import decide
 from rp_teach.checker.language import read_derivation, read_equation, read_givens
+from rp_teach.checker.limits import deadline_after
 from rp_teach.checker.prover import Attempt
 
 check = partial(rp.check, time_limit=120)  # a busy machine must not change a verdict
+MOVING = ["A : n x n", "x : n x 1", "y : n x 1, constant", "a : scalar"]
 SQUARE = ["A : n x n", "B : n x n"]
 PROJECTORS = [r"P_1 := \frac{1}{T}\mathbb{1}_T\mathbb{1}_T^\top", "M_1 := I_T - P_1"]
 EQ_19 = (
@@ -157,6 +159,24 @@ def test_a_step_may_differentiate_both_sides():
     assert check(step, [*given, "A : constant"])
     assert "true if A is constant" in check(step, given).hints[0]
     assert check(r"X'X = I \Rightarrow X'dX = -(dX)'X", given)
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        r"x = 0 \Rightarrow d\|x - y\|^2 = 0",
+        r"a = 0 \Rightarrow d((a - 1)^2) = 0",
+        r"A = I \Rightarrow d(A^2) = dA",
+    ],
+)
+def test_a_premise_that_names_a_point_does_not_hold_the_variables_still(step):
+    question = decide.Question.of(*read_derivation(step, read_givens(MOVING)))
+    assert not decide.decide(question, deadline_after(60), briefly=True).directions[0].derived
+
+
+def test_a_differential_is_worked_out_at_the_point_that_a_premise_names():
+    assert check(r"A = I \Rightarrow d(A^2) = 2 dA", MOVING)
+    assert check(r"x = y \Rightarrow d\|x - y\|^2 = 0", MOVING)
 
 
 def test_a_first_order_condition_is_not_differentiated():
