@@ -23,6 +23,8 @@ class Returns(NamedTuple):
     def date_name(self, row: int) -> str:
         if isinstance(self.dates, pd.DatetimeIndex) and pd.notna(self.dates[row]):
             return f"{self.dates[row]:%Y-%m-%d}"
+        if isinstance(self.dates, pd.PeriodIndex):
+            return str(self.dates[row])
         return f"row {row if self.dates is None else self.dates[row]}"
 
 
@@ -120,6 +122,8 @@ def checked_tolerance(tol: Any) -> float:
 
 def checked_loadings(loadings: Any, returns: Returns) -> np.ndarray:
     """Return finite (N, K) loadings with rows in the order of X. A vector means K = 1."""
+    if hasattr(loadings, "n_sweeps"):
+        raise ValueError("loadings is a whole fit. Pass its loadings, as in fit.loadings.")
     Lam = real_array(loadings, "loadings")
     Lam = Lam[:, None] if Lam.ndim == 1 else Lam
     N = returns.values.shape[1]

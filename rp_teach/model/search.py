@@ -1,20 +1,30 @@
-"""Branch and bound: prove that a fit is the global minimum, or find a better one.
+"""The search: prove that a fit is the global minimum, or find a better one.
 
-The search covers the pricing errors of the few most lightly weighted directions with boxes.
-A box is closed once its lower bound is within tolerance of the best loss found.
+One tree of boxes on the problem itself is usually enough. If it is slow or fails, trees on
+reductions of the problem take turns with it, and any of them may finish the proof.
 """
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from rp_teach.model import acceleration
 from rp_teach.model.bound import Bounds, tolerance
-from rp_teach.model.solver import Run, factor_step
+from rp_teach.model.boxes import Tree
+from rp_teach.model.reduction import reduce
+from rp_teach.model.solver import Run
 from rp_teach.model.starts import other_starts
 
-MAX_SIDES = 12
-"""Boxes have at most this many dimensions. Their number grows exponentially with it."""
+TURN = 2000
+"""How many bounds a tree may compute before the next has its turn."""
+
+EXTRA_DIRECTIONS = (24, 48, 10, 96, 4, 192)
+"""How many directions beyond K each reduction keeps, in the order in which they are tried."""
+
+Descend = Callable[[np.ndarray], Run]
 
 
 class Outcome(NamedTuple):
@@ -26,13 +36,16 @@ class Outcome(NamedTuple):
     out_of_budget: bool = False
 
 
-def search(
-    bounds: Bounds,
-    run: Run,
-    descend: Callable[[np.ndarray], Run],
-    max_bounds: int,
-    share: float,
-) -> Outcome:
+class _Attempt(NamedTuple):
+    """A tree and the sweeps of its problem. For a reduction, also its offset and directions."""
+
+    tree: Tree
+    descend: Descend
+    offset: float = 0.0
+    P: np.ndarray | None = None
+
+
+def search(bounds: Bounds, run: Run, descend: Descend, max_bounds: int, share: float) -> Outcome:
     """Improve and bound `run` until the gap is `share` of the tolerance, or the budget ends.
 
     `descend` runs the sweeps from a start.
@@ -45,9 +58,8 @@ def search(
         if lower < target and used < max_bounds and bounds.d.min() > 0:
             # A weight near zero makes a box infinite. Its bound is then NaN, and closes nothing.
             with np.errstate(over="ignore", invalid="ignore", divide="ignore"):
-                tree = Tree(bounds, run, target)
-                better = tree.grow(descend, max_bounds - used)
-            lower, used = max(lower, tree.lower()), used + tree.n_bounds
+                better, proved, count = _take_turns(bounds, run, target, descend, max_bounds - used)
+            lower, used = max(lower, proved), used + count
         if better is None and lower < target and run.converged:
             # No proof, so at least make sure that no other start does better.
             better = next((r for r in map(descend, starts) if r.point.loss < target), None)
@@ -56,108 +68,37 @@ def search(
         run = better
 
 
-class Tree:
-    """The boxes that are still open, in an attempt to prove that no loss is below `target`.
-
-    Each box has its own curvature, a rung of `ladder`. A box is halved while its width is what
-    holds its bound down. If even its centre fails, the box has stalled: either a better fit lies
-    there or the curvature is too low, so we restart the sweeps and move the box up one rung.
-    """
-
-    def __init__(self, bounds: Bounds, run: Run, target: float) -> None:
-        self.bounds, self.target, self.point = bounds, target, run.point
-        order = np.argsort(bounds.d, kind="stable")[: MAX_SIDES + 1]
-        self.sides, self.d = order[:-1], bounds.d[order[:-1]]
-        self.ladder = _ladder(bounds.d[order])
-        self.closed = run.point.loss  # the lowest bound outside the open boxes
-        self.n_bounds = self.n_stalls = 0
-        R = len(self.sides)
-        self.boxes = np.zeros(
-            1, [("centre", float, (R,)), ("radius", float, (R,)), ("rung", int), ("bound", float)]
-        )
-        # No fit beats PCA on variance, so a better fit can spend only the rest on its errors.
-        self.boxes["radius"] = np.sqrt((run.point.loss - bounds.pca_loss) / self.d)
-        self.boxes["bound"] = bounds.pca_loss
-
-    def lower(self) -> float:
-        """Return the bound proved so far, over all pricing errors."""
-        return float(self.boxes["bound"].min(initial=self.closed))
-
-    def grow(self, descend: Callable[[np.ndarray], Run], budget: int) -> Run | None:
-        """Refine the boxes until all are closed. Stop early to return a better run."""
-        ladder = self.ladder[:budget]
-        tight = self.bounds.at(ladder, np.tile(self.point.alpha, (len(ladder), 1)))
-        self.n_bounds += len(ladder)
-        self.boxes["bound"] = np.fmax(self.boxes["bound"], tight[0])
-        if tight[0] >= self.target:
-            return None
-        # A curvature that cannot prove the best fit's own errors optimal cannot close its box.
-        passing = np.flatnonzero(tight >= self.target)
-        self.boxes["rung"] = passing[0] if len(passing) else len(ladder) - 1
-        batch = max(8, min(1024, 2**17 // self.point.Q.size))
-        while len(self.boxes) and self.n_bounds < budget:
-            count = min(batch, len(self.boxes), budget - self.n_bounds)
-            order = np.argpartition(self.boxes["bound"], count - 1)
-            boxes, waiting = self.boxes[order[:count]], self.boxes[order[count:]]
-            at_centre = self._tighten(boxes)
-            is_open = boxes["bound"] < self.target
-            stalled = is_open & ~(at_centre >= self.target)
-            if stalled.any():
-                better = self._restart(boxes[stalled][[at_centre[stalled].argmin()]], descend)
-                if better is not None:
-                    return better
-            boxes["rung"] += stalled
-            finished = ~is_open | (boxes["rung"] == len(self.ladder))
-            self.closed = boxes["bound"][finished].min(initial=self.closed)
-            halves = self._halve(boxes[is_open & ~stalled])
-            self.boxes = np.concatenate([waiting, boxes[stalled & ~finished], halves])
-        return None
-
-    def _anchors(self, boxes: np.ndarray) -> np.ndarray:
-        """Anchor at the box's centre where d < c, and at the best fit's errors elsewhere."""
-        anchors = np.tile(self.point.alpha, (len(boxes), 1))
-        concave = self.d < self.ladder[boxes["rung"], None]
-        anchors[:, self.sides] = np.where(concave, boxes["centre"], anchors[:, self.sides])
-        return anchors
-
-    def _sag(self, boxes: np.ndarray) -> np.ndarray:
-        """Return (c - d) w**2, what the width of each side costs the bound."""
-        return np.maximum(self.ladder[boxes["rung"], None] - self.d, 0) * boxes["radius"] ** 2
-
-    def _tighten(self, boxes: np.ndarray) -> np.ndarray:
-        """Raise each box's bound in place. Return what it would be if the box had no width."""
-        self.n_bounds += len(boxes)
-        at_centre = self.bounds.at(self.ladder[boxes["rung"]], self._anchors(boxes))
-        nearest = np.maximum(np.abs(boxes["centre"]) - boxes["radius"], 0)
-        by_distance = self.bounds.pca_loss + nearest**2 @ self.d
-        by_chords = at_centre - self._sag(boxes).sum(axis=1)
-        boxes["bound"] = np.fmax(boxes["bound"], np.fmax(by_distance, by_chords))
-        return at_centre
-
-    def _halve(self, boxes: np.ndarray) -> np.ndarray:
-        """Cut each box in two across the side that costs it most."""
-        if not len(boxes):
-            return boxes
-        cut = np.arange(len(boxes)), self._sag(boxes).argmax(axis=1)
-        boxes["radius"][cut] /= 2
-        other = boxes.copy()
-        boxes["centre"][cut] -= boxes["radius"][cut]
-        other["centre"][cut] += boxes["radius"][cut]
-        return np.concatenate([boxes, other])
-
-    def _restart(self, box: np.ndarray, descend: Callable[[np.ndarray], Run]) -> Run | None:
-        """Look for a better fit in a box that halving cannot close."""
-        self.n_stalls += 1
-        Q = self.bounds.loadings_at(self.ladder[box["rung"][0]], self._anchors(box)[0])
-        worth = (self.target + self.point.loss) / 2
-        # Sweeps cost far more than bounds, so try an unpromising start ever more rarely.
-        if self.n_stalls.bit_count() > 1 and factor_step(self.bounds.problem, Q).loss >= worth:
-            return None
-        run = descend(Q)
-        return run if run.point.loss < worth else None
+def _take_turns(
+    bounds: Bounds, run: Run, target: float, descend: Descend, budget: int
+) -> tuple[Run | None, float, int]:
+    """Return a better run if one turns up, the best bound proved, and the number of bounds."""
+    fresh, waiting = _attempts(bounds, run, target, descend), deque[_Attempt]()
+    lower, used = bounds.pca_loss, 0
+    while lower < target and used < budget:
+        attempt = next(fresh, None) or (waiting.popleft() if waiting else None)
+        if attempt is None:
+            break
+        tree, before = attempt.tree, attempt.tree.n_bounds
+        found = tree.grow(attempt.descend, min(TURN, budget - used))
+        lower, used = max(lower, tree.lower() + attempt.offset), used + tree.n_bounds - before
+        if found is None:
+            if len(tree.boxes):
+                waiting.append(attempt)
+        elif attempt.P is None:
+            return found, lower, used
+        elif (lifted := descend(attempt.P @ found.point.Q)).point.loss < target:
+            return lifted, lower, used
+    return None, lower, used
 
 
-def _ladder(d: np.ndarray) -> np.ndarray:
-    """Return the curvatures to try: the ascending weights d, and doublings that fill their gaps."""
-    steps = min(int(np.log2(d[-1]) - np.log2(d[0])), 100)
-    return np.union1d(d, np.geomspace(d[0], d[-1], steps + 2)[1:-1])
+def _attempts(bounds: Bounds, run: Run, target: float, descend: Descend) -> Iterator[_Attempt]:
+    """Yield the tree on the problem itself, then those on its reductions."""
+    yield _Attempt(Tree(bounds, run, target), descend)
+    for r in bounds.K + np.array(EXTRA_DIRECTIONS):
+        if r < len(bounds.d) and (reduction := reduce(bounds, run.point, r)):
+            small, P, offset = reduction
+            descend_small = partial(acceleration.descend, small, tol=1e-9, max_sweeps=200)
+            start = descend_small(np.linalg.qr(P.T @ run.point.Q).Q)
+            if start.point.loss + offset > target:
+                tree = Tree(Bounds(small, bounds.K), start, target - offset)
+                yield _Attempt(tree, descend_small, offset, P)

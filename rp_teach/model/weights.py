@@ -84,7 +84,7 @@ def _inverse_covariance(returns: Returns) -> Weight:
     if _is_constant(returns.values).all() or variances[0] <= 1e-12 * variances[-1]:
         raise ValueError(
             "weight='inverse_covariance' has nothing to invert: the covariance of X is singular "
-            f"even after shrinkage, because its {len(returns.values)} months vary too little. "
+            f"even after shrinkage, because it varies too little (T = {len(returns.values)}). "
             "Use more months, or weight='identity'."
         )
     values = variances.mean() / variances

@@ -130,6 +130,7 @@ def panel(request, data_folder):
 @pytest.mark.parametrize("weight", NAMES)
 @pytest.mark.parametrize("T", [60, 240, 600])
 def test_the_real_portfolios_are_certified(panel, T, weight):
-    for window in (panel.iloc[:T], panel.iloc[-T:]):
-        fit = rp.fit(window, 4, 10, weight)
+    # On the 370 portfolios with the inverse variance, the middle windows need a reduction.
+    for first in (0, {60: 408, 240: 183, 600: 25}[T], len(panel) - T):
+        fit = rp.fit(panel.iloc[first : first + T], 4, 10, weight)
         assert fit.certified and fit.converged and fit.gap <= 1.001e-6 * fit.objective
