@@ -105,7 +105,7 @@ def _sheets_in(name: str, data: bytes) -> list[Sheet]:
     text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise ValueError(f"{name} is neither text nor a workbook. Save it as CSV UTF-8 or .xlsx.")
-    lines = io.StringIO(str(text).replace("\ufeff", ""), newline=None).readlines()
+    lines = io.StringIO(str(text), newline=None).readlines()
     if lines and re.fullmatch(r"sep=.\s*", lines[0]):  # Excel's hint is not part of the table.
         lines[0] = "\n"
     try:

@@ -18,7 +18,7 @@ _TIME = re.compile(r"(t|,?\s+)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc
 _YEAR = r"(?P<y>(?:18|19|20|21)\d\d)"
 _SHORT_YEAR = r"'?(?P<y>(?:18|19|20|21)?\d\d)"
 _MONTH, _DAY, _NAME = r"(?P<m>\d\d?)", r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<m>[a-z]{3,9})"
-_GAP, _LOOSE = r"\s*[-/. ]\s*", r"[-/., ]*"
+_GAP, _LOOSE = r"\s*[-/._ ]\s*", r"[-/., ]*"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 
 # Each spelling: the order that it assumes (None if it leaves no doubt), its precision, its pattern.
@@ -29,6 +29,7 @@ _SPELLINGS = [
         (None, "month", _YEAR + r"(?P<m>\d\d)"),
         (None, "month", rf"{_YEAR}(?:{_GAP}m?|m|:){_MONTH}"),
         (None, "month", _MONTH + _GAP + _YEAR),
+        (None, "month", rf"{_YEAR}年{_MONTH}月"),
         (None, "month", _YEAR + _LOOSE + _NAME),
         (None, "month", _NAME + _LOOSE + _SHORT_YEAR),
         (None, "quarter", rf"{_YEAR}[- :]?q(?P<q>[1-4])"),
@@ -36,6 +37,7 @@ _SPELLINGS = [
         (None, "day", _YEAR + r"(?P<m>\d\d)(?P<d>\d\d)"),
         (None, "day", _YEAR + _GAP + _MONTH + _GAP + _DAY),
         (None, "day", _YEAR + _GAP + _NAME + _GAP + _DAY),
+        (None, "day", rf"{_YEAR}年{_MONTH}月{_DAY}日"),
         (None, "day", _DAY + _LOOSE + _NAME + _LOOSE + _SHORT_YEAR),
         (None, "day", _NAME + _LOOSE + _DAY + r"[-/., ]+" + _SHORT_YEAR),
         (None, "serial", r"(?P<serial>[1-7]\d{4})"),

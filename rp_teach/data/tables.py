@@ -1,7 +1,8 @@
 """Find the dated tables among the titles, notes and summary rows of a sheet."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 from rp_teach.data.cells import Row, Sheet
 from rp_teach.data.dates import precision
@@ -123,6 +124,7 @@ class Table:
 
 def find_tables(sheet: Sheet) -> list[Table]:
     """Return a sheet's tables from the top. Empty rows and notes do not end a table."""
+    sheet = replace(sheet, rows=list(_join_date_parts(sheet.rows)))
     date_column = _date_column(sheet.rows)
     tables: list[Table] = []
     pending: list[Row] = []
@@ -142,6 +144,25 @@ def find_tables(sheet: Sheet) -> list[Table]:
     if tables:
         tables[-1].undated += pending
     return [table for table in tables if any(_has_number(row, date_column) for row in table.rows)]
+
+
+def _join_date_parts(rows: list[Row]) -> Iterator[Row]:
+    """Below a header with the columns year, month and perhaps day, put them in one cell."""
+    parts: list[int] = []
+    for row in rows:
+        is_header = not precision(row.cell(parts[0])) if parts else True
+        names = [cell.lower() for cell in row.cells] if is_header else []
+        if "year" in names and "month" in names and "date" not in names:
+            parts = [names.index(name) for name in ("year", "month", "day") if name in names]
+            joined = "date"
+        elif not is_header:
+            joined = "-".join(filter(None, map(row.cell, parts)))
+        else:
+            yield row
+            continue
+        cells = ["" if j in parts else cell for j, cell in enumerate(row.cells)]
+        cells[parts[0]] = joined
+        yield Row(row.number, cells)
 
 
 def _date_column(rows: list[Row]) -> int:

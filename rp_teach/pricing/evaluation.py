@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ def evaluate(
     idiosyncratic: str = "pooled",
     validation: int = 60,
     certify: bool = True,
+    max_bounds: int | None = None,
     progress: bool = True,
 ) -> pd.DataFrame:
     """Return `sharpe`, `rms_alpha` and `idiosyncratic`, both `in_sample` and `out_of_sample`.
@@ -51,11 +53,13 @@ def evaluate(
         idiosyncratic: "pooled" divides the sum of residual variances by the sum of variances.
             "mean_ratio" averages the assets' own ratios.
         validation: With a list, how many months after the first window only inform the choice.
-        certify: Whether to prove each window's fit to be the global minimum.
+        certify: Whether to search for each window's global minimum, and try to prove it.
+        max_bounds: The budget of that search in each window. Since there are hundreds of
+            windows, the default is less than `fit` allows: 600,000 / N, and at least 500.
         progress: Whether a run of more than two seconds shows a progress bar.
     """
     check_choice(idiosyncratic, "idiosyncratic", IDIOSYNCRATIC)
-    study = _study(X, n_factors, eta, weight, window, portfolio, certify, validation)
+    study = _study(X, n_factors, eta, weight, window, portfolio, certify, max_bounds, validation)
     tests = study.run(progress)
     best = compare(tests)
     whole = fit(study.panel.to_numpy(), best.n_factors, best.eta, study.weight, certify=certify)
@@ -73,10 +77,11 @@ def backtest(
     portfolio: str = "loadings",
     validation: int = 60,
     certify: bool = True,
+    max_bounds: int | None = None,
     progress: bool = True,
 ) -> Backtest:
     """Return month by month what `evaluate` sums up as `out_of_sample`. eta = 1 + gamma."""
-    study = _study(X, n_factors, eta, weight, window, portfolio, certify, validation)
+    study = _study(X, n_factors, eta, weight, window, portfolio, certify, max_bounds, validation)
     return follow_leader(study.run(progress), study.validation)
 
 
@@ -89,10 +94,12 @@ def validate(
     *,
     portfolio: str = "loadings",
     certify: bool = True,
+    max_bounds: int | None = None,
     progress: bool = True,
 ) -> Validation:
     """Score every pair of K and eta = 1 + gamma out of sample. The arguments are `evaluate`'s."""
-    return compare(_study(X, n_factors, eta, weight, window, portfolio, certify).run(progress))
+    study = _study(X, n_factors, eta, weight, window, portfolio, certify, max_bounds)
+    return compare(study.run(progress))
 
 
 def factor_returns(X: Any, fitted: Fit, portfolio: str = "loadings") -> Any:
@@ -114,27 +121,34 @@ class _Study:
     window: int
     portfolio: str
     certify: bool
+    max_bounds: int
     validation: int
 
     def run(self, progress: bool) -> dict[Setting, Backtest]:
         """Test every setting, and sum up the windows' warnings in one."""
-        notes: list[str] = []
+        notes: list[tuple[float, str]] = []
         with warnings.catch_warnings(action="ignore", category=FitWarning):
             tests = {setting: self._test(setting, progress, notes) for setting in self.settings}
         if notes:
-            warnings.warn(f"{len(notes)} fits warned. The first: {notes[0]}", FitWarning, 3)
+            total = len(tests) * (len(self.panel) - self.window)
+            worst = max(notes, key=lambda note: note[0])[1]
+            warnings.warn(f"{len(notes)} of {total} fits warned. The worst: {worst}", FitWarning, 3)
         return tests
 
-    def _test(self, setting: Setting, progress: bool, notes: list[str]) -> Backtest:
+    def _test(self, setting: Setting, progress: bool, notes: list[tuple[float, str]]) -> Backtest:
+        """Test one setting. Add to `notes` each window's warning, with its relative gap."""
         X, (K, eta) = self.panel.to_numpy(), setting
+        fit_to = partial(fit, certify=self.certify, max_bounds=self.max_bounds)
 
         def factors_for(t: int) -> np.ndarray:
-            where = f"In the window before {self.panel.index[t]}"
+            where = f"In the window before {str(self.panel.index[t]).removesuffix(' 00:00:00')}"
             try:
-                past = fit(X[t - self.window : t], K, eta, self.weight, certify=self.certify)
+                past = fit_to(X[t - self.window : t], K, eta, self.weight)
             except ValueError as error:
                 raise ValueError(f"{where}: {error}") from error
-            notes.extend(f"{where}: {note}" for note in past.notes[:1])
+            if past.notes:
+                gap = past.gap / max(past.objective, 1e-300) if past.converged else np.inf
+                notes.append((gap, f"{where} (objective {past.objective:.3g}): {past.notes[0]}"))
             return factor_returns(X[t - self.window : t + 1], past, self.portfolio)
 
         label = f"K = {K}, eta = {eta:g} ({self.settings.index(setting) + 1}/{len(self.settings)})"
@@ -150,6 +164,7 @@ def _study(
     window: int,
     portfolio: str,
     certify: bool,
+    max_bounds: int | None,
     validation: int | None = None,
 ) -> _Study:
     check_choice(portfolio, "portfolio", PORTFOLIOS)
@@ -162,7 +177,10 @@ def _study(
     window = checked_window(window, len(panel), Ks[-1], held_back)
     # The windows are plain arrays, so a labelled matrix is put in the assets' order here.
     weight = weight if isinstance(weight, str) else weight_matrix(X, weight)
-    return _Study(panel, settings, weight, window, portfolio, certify, held_back)
+    if max_bounds is None:  # The cost of a bound grows with the number of assets.
+        max_bounds = max(600_000 // panel.shape[1], 500)
+    max_bounds = checked_count(max_bounds, "max_bounds", 0)
+    return _Study(panel, settings, weight, window, portfolio, certify, max_bounds, held_back)
 
 
 def _listed(value: Any, name: str) -> list[Any]:

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rp_teach.data.dates import frequency, parse_dates, precision
 from rp_teach.data.excess import rate_columns
 from rp_teach.model.inputs import checked_count, checked_returns, real_array
 
@@ -12,15 +13,41 @@ from rp_teach.model.inputs import checked_count, checked_returns, real_array
 def checked_panel(X: Any) -> pd.DataFrame:
     """Return finite (T, N) returns whose dates, if they have any, run forward."""
     returns = checked_returns(X)
-    dates = returns.dates
-    if isinstance(dates, pd.DatetimeIndex | pd.PeriodIndex):
+    dates = None if returns.dates is None else _as_dates(returns.dates)
+    if dates is not None:
         backward = np.flatnonzero(~(dates[1:] > dates[:-1]))
         if len(backward):
             raise ValueError(
                 f"The dates of X must increase, but {returns.date_name(backward[0] + 1)} follows "
-                f"{returns.date_name(backward[0])}. Use X.sort_index(), with one row for each date."
+                f"{returns.date_name(backward[0])}. Sort X by date, with one row for each."
             )
-    return pd.DataFrame(returns.values, dates, returns.assets)
+    return pd.DataFrame(returns.values, returns.dates, returns.assets)
+
+
+def _as_dates(index: pd.Index) -> pd.DatetimeIndex | None:
+    """Return the dates for which labels such as 196307 or "Jul 1963" stand, or else None."""
+    if isinstance(index, pd.PeriodIndex):
+        return index.to_timestamp(how="end").normalize()
+    if isinstance(index, pd.DatetimeIndex):
+        return index
+    texts = [str(label) for label in index]
+    # Labels such as 2003 or 40000 may only number the rows.
+    if not all(precision(text) in ("day", "month", "quarter") for text in texts):
+        return None
+    try:
+        return parse_dates(texts, lambda row: f"row {row}")
+    except ValueError as error:
+        cause = str(error).partition(". ")[0]
+        message = f"In the index, {cause}. Give one row for each date, with a DatetimeIndex."
+        raise ValueError(message) from None
+
+
+def _periods(index: pd.Index) -> pd.Index:
+    """Return labels to match on: months for monthly data, whichever day stands for them."""
+    dates = _as_dates(index)
+    if dates is None or frequency(dates) not in ("monthly", "quarterly", "annual"):
+        return index if dates is None else dates
+    return dates.tz_localize(None).to_period("M")
 
 
 def aligned_factors(X: Any, factors: Any) -> np.ndarray:
@@ -29,13 +56,14 @@ def aligned_factors(X: Any, factors: Any) -> np.ndarray:
     if rates := rate_columns(table):
         raise ValueError(f"factors holds {rates}, and the risk-free rate is no factor. Drop it.")
     if isinstance(X, pd.DataFrame) and isinstance(factors, pd.DataFrame | pd.Series):
-        absent = X.index.difference(table.index, sort=False)
+        wanted, table = _periods(X.index), table.set_axis(_periods(table.index))
+        absent = wanted.difference(table.index, sort=False)
         if len(absent):
             raise ValueError(
                 f"factors lacks {len(absent)} of the dates of X, the first being {absent[0]}. "
                 "Shorten X, or give factors with the same dates."
             )
-        table = table.loc[X.index]
+        table = table.loc[wanted]
     if len(table) != len(X) or table.empty:
         raise ValueError(f"factors has shape {table.shape}, but X has {len(X)} rows.")
     F = real_array(table, "factors")

@@ -50,7 +50,8 @@ def assert_right(returns, names=NAMES):
     "date",
     ["%Y%m", "%Y-%m", "%YM%m", "%m/%Y", "%b-%y", "%B %Y", "%Y %b", "%Y%m.0", "%Y%m%d", "%Y-%m-01"]
     + ["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%m/%d/%y", "%y-%m-%d", "%d-%b-%y", "%d%b%Y"]
-    + ['"%b %d, %Y"', "%Y-%m-%d 00:00:00", "%Y-%m-%dT23:30:00-05:00", "%m/%d/%Y 12:00 AM"],
+    + ['"%b %d, %Y"', "%Y-%m-%d 00:00:00", "%Y-%m-%dT23:30:00-05:00", "%m/%d/%Y 12:00 AM"]
+    + ["%Y_%m"],
 )
 def test_the_spelling_of_dates_does_not_matter(read, date):
     assert_right(read(lines(date)))
@@ -78,6 +79,9 @@ LAYOUTS = {
     "margins": [f",{line}," for line in lines()],
     "row numbers": [f"{k or ''},{line}" for k, line in enumerate(lines())],
     "date last": [",".join(line.split(",")[1:] + line.split(",")[:1]) for line in lines()],
+    "year and month apart": edited(0, ",".join(["Year", "Month", *NAMES]), date="%Y,%m"),
+    "day, month, year": edited(0, ",".join(["day", "month", "year", *NAMES]), date="%d,%b,%Y"),
+    "Chinese dates": [re.sub(r"^(\d+)-(\d+)", r"\1年\2月", line) for line in lines("%Y-%m")],
     "no name over the dates": edited(0, ",".join(NAMES)),
     "annual table below": [*lines(), "", "1967,1.5,2.5,-3.5", "1968,1.5,2.5,-3.5"],
 }

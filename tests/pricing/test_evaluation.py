@@ -148,10 +148,47 @@ def test_bad_input_names_its_cause(call, message):
 
 
 def test_unfinished_fits_give_one_warning_that_counts_them(monkeypatch):
-    monkeypatch.setattr(evaluation, "fit", partial(rp.fit, max_sweeps=0, max_bounds=0))
-    with pytest.warns(FitWarning, match="4 fits warned") as caught:
-        pricing.backtest(X, 2, 10, "inverse_covariance", 66)
+    monkeypatch.setattr(evaluation, "fit", partial(rp.fit, max_sweeps=0))
+    with pytest.warns(FitWarning, match="4 of 4 fits warned") as caught:
+        pricing.backtest(X, 2, 10, "inverse_covariance", 66, max_bounds=0)
     assert len(caught) == 1
+
+
+def test_many_assets_get_a_small_budget_in_each_window(monkeypatch):
+    budgets = []
+
+    def spy(*arguments, **options):
+        budgets.append(options["max_bounds"])
+        return rp.fit(*arguments, **options)
+
+    monkeypatch.setattr(evaluation, "fit", spy)
+    wide = np.random.default_rng(0).normal(size=(12, 300))
+    pricing.backtest(wide, 1, window=10)
+    pricing.validate(wide, 1, window=10, max_bounds=7)
+    assert budgets == [2000, 2000, 7, 7]
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        X.index.strftime("%Y-%m"),
+        X.index.strftime("%b %Y"),
+        X.index.strftime("%Y%m").astype(int),
+        X.index.date,
+        X.index.to_period("M"),
+        X.index.to_period("M").to_timestamp(),
+    ],
+)
+def test_dates_in_other_forms_match_by_month_and_must_run_forward(dates):
+    market, relabelled = FACTORS["Mkt-RF"], X.set_axis(dates)
+    assert pricing.grs(relabelled, market) == pricing.grs(X, market)
+    with pytest.raises(ValueError, match="dates of X must increase"):
+        rp.evaluate(relabelled[::-1], 2, window=36)
+
+
+def test_row_numbers_are_not_taken_for_dates():
+    numbered = X.set_axis(range(2050, 1980, -1))
+    assert rp.evaluate(numbered, 2, window=60).equals(rp.evaluate(X, 2, window=60))
 
 
 def test_a_long_run_shows_progress_unless_told_not_to(monkeypatch, capsys):
