@@ -39,6 +39,16 @@ def anchor_cells(app: Sphinx, doctree: nodes.document) -> None:
         ]
 
 
+def hold_punctuation(app: Sphinx, doctree: nodes.document) -> None:
+    """Keep a comma or full stop on the same line as the formula before it."""
+    for formula in list(doctree.findall(nodes.math)):
+        parent, place = formula.parent, formula.parent.index(formula)
+        for text in parent[place + 1 : place + 2]:
+            if isinstance(text, nodes.Text) and text.startswith(tuple(".,:;?)")):
+                pair = nodes.inline("", "", formula, nodes.Text(text[0]), classes=["text-nowrap"])
+                parent[place : place + 2] = [pair, nodes.Text(text[1:])]
+
+
 def drop_unused_loaders(app: Sphinx, error: Exception | None) -> None:
     """Remove the theme's font preloads, which fail from disk, and Thebe, which needs a server."""
     unused = r'<link [^>]*as="font"[^>]*>|<script[^<]*(THEBE_JS_URL|sphinx-thebe)[^<]*</script>'
@@ -50,5 +60,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     os.environ[SITE_VARIABLE] = "1"  # The chapters' kernels inherit it.
     app.connect("doctree-read", fold_solutions)
     app.connect("doctree-read", anchor_cells)
+    app.connect("doctree-read", hold_punctuation)
     app.connect("build-finished", drop_unused_loaders)
     return {"parallel_read_safe": True}

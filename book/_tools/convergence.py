@@ -20,7 +20,7 @@ FIGURES = Path(__file__).parents[1] / "figures"
 K, ETA, WEIGHT, STARTS = 4, 10, "inverse_covariance", 10
 
 
-def read_panels(folder):
+def read_panels(folder: Path) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the excess returns of both sets of portfolios, up to the end of 2017."""
     anomalies = rp.read_returns(folder / "anomalies370_excess.csv", units="decimal")
     size_value = rp.read_returns(folder / "french" / "25_Portfolios_5x5.CSV")
@@ -28,7 +28,7 @@ def read_panels(folder):
     return rp.excess_returns(size_value.loc["1963-11":"2017-12"], factors), anomalies
 
 
-def study(returns):
+def study(returns: pd.DataFrame) -> list[list[int]]:
     """Draw one panel for each T, and return a row of numbers for each."""
     N, rows = returns.shape[1], []
     figure, panels = plt.subplots(1, 3, sharey=True, figsize=(6.8, 3.2))
