@@ -150,13 +150,14 @@ def _join_date_parts(rows: list[Row]) -> Iterator[Row]:
     """Below a header with the columns year, month and perhaps day, put them in one cell."""
     parts: list[int] = []
     for row in rows:
-        is_header = not precision(row.cell(parts[0])) if parts else True
-        names = [cell.lower() for cell in row.cells] if is_header else []
+        values = [row.cell(j).removesuffix(".0") for j in parts]
+        is_dated = bool(values and precision(values[0]))
+        names = [] if is_dated else [cell.lower() for cell in row.cells]
         if "year" in names and "month" in names and "date" not in names:
             parts = [names.index(name) for name in ("year", "month", "day") if name in names]
             joined = "date"
-        elif not is_header:
-            joined = "-".join(filter(None, map(row.cell, parts)))
+        elif is_dated:
+            joined = "-".join(filter(None, values))
         else:
             yield row
             continue

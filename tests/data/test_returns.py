@@ -80,6 +80,7 @@ LAYOUTS = {
     "row numbers": [f"{k or ''},{line}" for k, line in enumerate(lines())],
     "date last": [",".join(line.split(",")[1:] + line.split(",")[:1]) for line in lines()],
     "year and month apart": edited(0, ",".join(["Year", "Month", *NAMES]), date="%Y,%m"),
+    "year.0 and month.0": edited(0, ",".join(["year", "month", *NAMES]), date="%Y.0,%m.0"),
     "day, month, year": edited(0, ",".join(["day", "month", "year", *NAMES]), date="%d,%b,%Y"),
     "Chinese dates": [re.sub(r"^(\d+)-(\d+)", r"\1年\2月", line) for line in lines("%Y-%m")],
     "no name over the dates": edited(0, ",".join(NAMES)),

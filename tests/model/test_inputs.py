@@ -86,3 +86,14 @@ def test_bad_loadings_are_refused(call, loadings, message):
 def test_als_needs_independent_columns():
     with pytest.raises(ValueError, match="2 columns but rank 1"):
         rp.als(X, np.ones((3, 2)))
+
+
+def test_a_whole_fit_is_not_taken_for_its_loadings():
+    returns = rp.load_example()
+    with pytest.raises(ValueError, match=r"as in fit\.loadings"):
+        rp.certify(returns, rp.fit(returns, 2))
+
+
+def test_a_missing_value_is_placed_by_its_period():
+    with pytest.raises(ValueError, match="'NoDur' at 1949-01 "):
+        rp.fit(rp.load_example().to_period("M").shift(), 2)
