@@ -79,7 +79,23 @@ def _rank(assignment: str, upload: Upload) -> tuple:
         assignment not in path.name
     )
     numbers = [int(digits) for digits in re.findall(r"\d{1,18}", upload.name)]
-    return upload.is_notebook, not another, canvas, upload.time, numbers, upload.name
+    return (
+        upload.is_notebook,
+        not another,
+        _is_a_copy(upload),
+        canvas,
+        upload.time,
+        numbers,
+        upload.name,
+    )
+
+
+def _is_a_copy(upload: Upload) -> bool:
+    """Tell an assignment from a scratch notebook, or a printout, that was sent along with it."""
+    with contextlib.suppress(ValueError):
+        content = upload.read() if upload.is_notebook else b""
+        return b'"cell_type"' in content and b"Assignment(" in content
+    return False
 
 
 def _uploads(source: Path) -> list[Upload]:

@@ -69,6 +69,8 @@ def mark_derivation(text: Any, task: Task) -> Mark:
             return Mark(0, fault if fault and not links else "Begin with your question's start.")
         links.insert(0, opening)
 
+    if not fault:
+        route.accept_regrouped_goal(links)
     credit, shortfall = route.credit(links, generous=False, faulty=bool(fault))
     if route.credit(links, generous=True, faulty=bool(fault))[0] > credit:
         reason = "could not tell whether your lines are enough working"
@@ -175,6 +177,19 @@ class _Route:
         if verdict.status in ("refuted", "ill-formed"):
             return None
         return _Link(self._start, first, len(first) == 1, bool(verdict))
+
+    def accept_regrouped_goal(self, links: list[_Link]) -> None:
+        """Let a last line stand for the goal if it only groups the goal's terms differently."""
+        goal, last, like = self._goal, links[-1].after, self._like
+        seen = {like.key(line) for link in links for line in (link.before, link.after)}
+        if (
+            goal
+            and len(goal) == len(last) == 1
+            and like.key(goal) not in seen
+            and like.regroups(last[0], goal[0])
+            and not like.regroups(self._start[0], goal[0])  # Or regrouping is the very task.
+        ):
+            self._goal = last
 
     def credit(self, links: list[_Link], generous: bool, faulty: bool) -> tuple[float, str]:
         """Return the credit and what is lacking. If generous, each doubt goes the student's way."""

@@ -12,7 +12,8 @@ from rp_teach.course import pages, sheet
 from rp_teach.course.collect import Collection, collect
 from rp_teach.course.folder import Course, write_file
 from rp_teach.course.marking import MISSING, Result, mark_submission
-from rp_teach.course.master import Master
+from rp_teach.course.marks import BLANK, WAITING
+from rp_teach.course.master import PUBLIC_SEED, Master
 from rp_teach.course.records import Record, Records
 from rp_teach.course.release import fingerprint, released_questions
 from rp_teach.course.roster import Student, id_key
@@ -68,6 +69,8 @@ def grade(
             result, file = record.result, record.file
             notes = result.notes + _file_notes(student, record, collection, source)
             notes += _copy_notes(student, result, owners, released.get(key, {}))
+            if owners.get(result.seed, student) == student and result.seed != PUBLIC_SEED:
+                result = _hold_changed(result)
         typed = entries.pop(key, sheet.Entries())
         grades.append(sheet.Grade(student, result, typed, master.points, file, notes))
     problems = [f"matches no student: {upload.name!r}" for upload in collection.unmatched]
@@ -84,11 +87,24 @@ def _mark(
     return student, mark_submission(master, seed, key, notebook.read_bytes(), box)
 
 
+def _hold_changed(result: Result) -> Result:
+    """Leave it to the instructor if a student lost marks on a question that they never saw."""
+    reason = "This copy shows another version of the question, so your instructor will mark it."
+    held = {
+        name: replace(question, status=WAITING, message=reason)
+        for name, question in result.questions.items()
+        if name in result.unseen and question.status != BLANK and question.earned < question.points
+    }
+    return replace(result, questions=result.questions | held)
+
+
 def _file_notes(student: Student, record: Record, found: Collection, source: Path) -> list[str]:
     notes = [
         f"second submission: graded {record.file!r}, not {upload.name!r}"
         for upload in found.passed_over.get(student, [])
     ]
+    if "_LATE_" in record.file:
+        notes.append("Canvas marks it late")
     if student in found.sender_unknown:
         notes.append(f"the sender of {record.file!r} is not on the roster: matched by file name")
     if record.earlier:

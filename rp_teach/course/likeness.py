@@ -20,6 +20,7 @@ Novelty = Literal["new", "old", "doubtful"]
 # Each scalar stands for a fixed number modulo a prime, so 1/c and c^{-1} are one coefficient.
 _PRIME = 2**61 - 1
 _MOST_TERMS = 500
+_GROUPING = {"add", "scale", "matmul", "number", "identity"}
 _LINEAR = {"transpose", "trace", "vec", "differential"}
 
 
@@ -168,6 +169,15 @@ class Likeness:
                 return "new"
             return "old" if padded else "doubtful"
         return "doubtful" if self._holds(line[0], start[0]) else "new"
+
+    def regroups(self, e: Expr, goal: Expr) -> bool:
+        """Say whether this is the goal with factors taken out: W(aH + bM) for aWH + bWM."""
+        own, wanted = (
+            Counter((n.op, n.data) for n in self.written(side) if n.op not in _GROUPING)
+            for side in (e, goal)
+        )
+        coefficients = [sorted(self._coefficients(side, False)) for side in (e, goal)]
+        return own <= wanted and set(own) == set(wanted) and coefficients[0] == coefficients[1]
 
     def _holds(self, e: Expr, part: Expr) -> bool:
         """Say whether the part stands whole in the expression, as some of its terms or factors."""

@@ -18,6 +18,7 @@ from nbformat import NotebookNode
 from rp_teach.course.kit import Assignment, Check, Question, Written
 
 SEED = re.compile(r"""\bAssignment\(\s*seed\s*=\s*["']([\w-]*)["']\s*,?\s*\)""")
+PUBLIC_SEED = "self-study"
 WRITTEN_STUB = "YOUR ANSWER HERE"
 COPY_FORMAT = 1
 _HIDDEN = re.compile(r"^.*(BEGIN|END) HIDDEN TESTS.*$", re.MULTILINE)

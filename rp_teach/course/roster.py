@@ -58,13 +58,13 @@ def _columns(heading: Row, wanted: list[str]) -> list[int]:
 
 def _students(sheet: Sheet, heading: Row, rows: list[Row]) -> list[Student]:
     ids = _columns(heading, _IDS + _EMAILS)
-    main = next((column for column in ids if any(row.cell(column) for row in rows)), ids[0])
     others = ids + _columns(heading, _OTHER_IDS)
     parts = [column for part in _NAME_PARTS for column in _columns(heading, part)[:1]]
     names = parts if len(parts) == 2 else _columns(heading, _NAMES)[:1] or parts
     students: dict[str, Student] = {}
     for row in rows:
         name = " ".join(" ".join(row.cell(column) for column in names).split())
+        main = next((column for column in ids if row.cell(column)), ids[0])  # Moodle has gaps.
         student_id, place = _whole(row.cell(main)), f"{sheet.name}, {sheet.place(row)}"
         if row.cells == heading.cells or (not student_id and name in ("", "Points Possible")):
             continue  # A repeated heading, or the rows that Canvas puts under its own.

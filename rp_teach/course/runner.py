@@ -8,11 +8,14 @@ import os
 import sys
 from typing import Any
 
+import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from rp_teach.course import plain
 from rp_teach.course.kit import Question
+
+LARGEST_KEPT = 2**23  # In bytes. Keeping a larger value would count against the memory limit.
 
 
 class _Shell(InteractiveShell):
@@ -20,6 +23,11 @@ class _Shell(InteractiveShell):
 
     def enable_gui(self, gui: Any = None) -> None:
         pass
+
+    def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
+        """Skip what could only fail here, and take the rest of its cell with it."""
+        if magic_name not in ("matplotlib", "pip", "conda", "config"):
+            return super().run_line_magic(magic_name, line, _stack_depth + 1)
 
     def showtraceback(self, *arguments: Any, **options: Any) -> None:
         pass
@@ -37,16 +45,33 @@ def _limit(memory: int, file_size: int, threads: int) -> None:
             resource.setrlimit(resource.RLIMIT_NPROC, (threads, threads))
 
 
-def _serve(shell: InteractiveShell, request: dict[str, Any]) -> dict[str, Any]:
+def _serve(
+    shell: InteractiveShell, request: dict[str, Any], kept: dict[int, dict[str, Any]]
+) -> dict[str, Any]:
+    """Run a cell, or fetch an answer. `kept` holds the names as they stood after some cells."""
+    names = shell.user_ns
     if "cell" in request:
-        shell.run_cell(request["cell"], silent=True).raise_error()
+        outcome = shell.run_cell(request["cell"], silent=True)
+        if number := request.get("keep"):
+            kept[number] = {n: v for n, v in names.items() if _is_small(v)}
+        outcome.raise_error()
         return {"value": None}
-    if request["name"] not in shell.user_ns:
+    if request["name"] not in names:
         return {"undefined": True}
-    value = shell.user_ns[request["name"]]
-    if "arguments" in request:
-        value = value(*plain.decode(request["arguments"]))
-    return {"value": plain.encode(value)}
+    final = dict(names)
+    names.update(kept.get(request["after"], {}))
+    try:
+        value = names[request["name"]]
+        if "arguments" in request:
+            value = value(*plain.decode(request["arguments"]))
+        return {"value": plain.encode(value)}
+    finally:
+        if request["after"]:
+            names.update(final)
+
+
+def _is_small(value: Any) -> bool:
+    return not isinstance(value, np.ndarray) or value.nbytes <= LARGEST_KEPT
 
 
 def main() -> None:
@@ -57,9 +82,10 @@ def main() -> None:
         os.dup2(nothing, stream)
     Question.on_check = lambda check: None
     shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
+    kept: dict[int, dict[str, Any]] = {}
     for line in requests:
         try:
-            reply = json.dumps(_serve(shell, json.loads(line)))
+            reply = json.dumps(_serve(shell, json.loads(line), kept))
         except BaseException as error:  # sys.exit() in a cell ends that cell only.
             reply = json.dumps({"error": type(error).__name__, "text": str(error)[:500]})
         replies.write(reply.encode() + b"\n")

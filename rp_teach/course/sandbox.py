@@ -53,6 +53,7 @@ class Sandbox:
             return dict(os.environ) | shared | {"IPYTHONDIR": scratch}
         found = [*_site_packages(), _PACKAGE.parent]
         path = {"PYTHONPATH": os.pathsep.join(map(str, found))}
+        shared["PIP_NO_INDEX"] = "1"  # Or `!pip install` spends its cell's time on retries.
         return shared | path | {"HOME": "/tmp", "PATH": "/usr/bin:/bin", "LANG": "C.UTF-8"}
 
     def require(self) -> None:

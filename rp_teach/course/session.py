@@ -7,7 +7,7 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -73,6 +73,12 @@ class _Process:
         except Exception:  # No bytes, or any bytes at all.
             raise self._breach or NoResult("The kernel died.", DEAD_KERNEL) from None
 
+    def is_full(self) -> bool:
+        with contextlib.suppress(psutil.Error):
+            held = max((process.memory_info().vms for process in self._family()), default=0)
+            return held > self._limits.memory_mb * MEGABYTE / 2
+        return True
+
     def close(self) -> None:
         self._closed.set()
         self._watcher.join()
@@ -117,9 +123,10 @@ def _out_of_memory() -> NoResult:
 class Session:
     """Runs a notebook's cells. A cell that ends the process is left out, and the rest run anew."""
 
-    def __init__(self, sandbox: Sandbox, cells: dict[int, str]) -> None:
+    def __init__(self, sandbox: Sandbox, cells: dict[int, str], keep: Collection[int] = ()) -> None:
+        """An answer can be asked for as it stood after any of the cells in `keep`."""
         self.errors: dict[int, NoResult] = {}  # By cell number.
-        self._sandbox, self._cells = sandbox, dict(cells)
+        self._sandbox, self._cells, self._keep = sandbox, dict(cells), keep
         self._process: _Process | None = None
         self._seconds_left = sandbox.limits.total_seconds
 
@@ -130,7 +137,7 @@ class Session:
             self._exchange({"cell": ""}, starting=True)
             for number, source in list(self._cells.items()):
                 try:
-                    self._exchange({"cell": source})
+                    self._exchange({"cell": source, "keep": number in self._keep and number})
                 except NoResult as error:
                     self.errors.setdefault(number, error)
                     if self._process is None:
@@ -161,6 +168,8 @@ class Session:
         finally:
             self._seconds_left -= 0 if starting else time.monotonic() - began
         if reply.get("error") == "MemoryError":
+            if self._process.is_full():  # What it still holds would starve every later cell.
+                self.close()
             raise _out_of_memory()
         if "error" in reply:
             raise failure(str(reply["error"]), str(reply.get("text")))
@@ -174,6 +183,7 @@ class RemoteAnswer:
     session: Session
     name: str
     cells: list[int]
+    after: int = 0  # Take the names as they stood after this cell, not at the end.
 
     def value(self) -> Any:
         return self._ask({})
@@ -182,7 +192,7 @@ class RemoteAnswer:
         return self._ask({"arguments": plain.encode(arguments)})
 
     def _ask(self, request: dict[str, Any]) -> Any:
-        reply = self.session.ask({"name": self.name} | request)
+        reply = self.session.ask({"name": self.name, "after": self.after} | request)
         if "undefined" not in reply:
             return reply["value"]
         for number in self.cells:

@@ -7,6 +7,7 @@ differs from those is the instructor's, even in a sheet that was saved over a ne
 import csv
 import io
 import re
+import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -105,8 +106,31 @@ def read_entries(
                     marks[name] = _in_range(mark, points[name], f"{place}, {name}")
         text = {n: c for n, c in cells.items() if n == "comment" or n.casefold() not in known}
         text = {n: c for n, c in text.items() if c or not re.fullmatch(r"column \d+", n)}
+        if key in enrolled:
+            _check_total(cells, points, written, place)
+            if cells.get("notes") and written.get("notes") not in (None, _digest(cells["notes"])):
+                text["your notes"] = f"{text.get('your notes', '')} {cells['notes']}".strip()
         found[key] = Entries(marks, text, cells)
     return found
+
+
+def _check_total(
+    cells: dict[str, str], points: dict[str, float], written: dict[str, str], place: str
+) -> None:
+    """Refuse a typed total that is not the sum of the marks, since writing would undo it."""
+    if cells.get("total") and "total" in written:
+        total = _read_mark(cells["total"], f"{place}, total")
+        marks = sum(_read_mark(cells[name], place) for name in points if cells.get(name))
+        if number(total) != written["total"] and abs(total - marks) > 0.01:
+            raise ValueError(
+                f"{place}: the total {total:g} is not the sum of the marks. Empty it, and change "
+                "a mark or add a column of your own, say for a late penalty."
+            )
+
+
+def _digest(text: str) -> str:
+    """Return a checksum of what no spreadsheet alters: the ASCII letters and digits."""
+    return f"{zlib.crc32(re.sub('[^A-Za-z0-9]', '', text).encode()):x}"
 
 
 def _whose(cells: dict[str, str], students: list[Student], place: str) -> str:
@@ -143,7 +167,8 @@ def to_csv(grades: list[Grade], points: dict[str, float], strays: list[Entries])
             **{name: number(grade.mark(name)) for name in points},
             "notes": "; ".join(grade.notes),
             "file": grade.file,
-            "automatic": " ".join(f"{n}={_written(grade, n)}" for n in points),
+            "automatic": " ".join(f"{n}={_written(grade, n)}" for n in points)
+            + f" total={number(grade.total)} notes={_digest('; '.join(grade.notes))}",
         }
         for grade in grades
     ]

@@ -36,6 +36,12 @@ def test_a_roster_reads_the_same_however_it_was_saved(tmp_path, content):
     assert read_roster(tmp_path / "roster.csv") == expected
 
 
+def test_a_student_with_no_id_number_goes_by_their_address(tmp_path):
+    text = "First name,Last name,ID number,Email address\nWei,Li,007,w@x.org\nSam,Roe,,s@x.org"
+    (tmp_path / "roster.csv").write_text(text)
+    assert [student.id for student in read_roster(tmp_path / "roster.csv")] == ["007", "s@x.org"]
+
+
 def test_a_roster_may_be_a_workbook(tmp_path):
     book = openpyxl.Workbook()
     for row in [["Spring term"], ["ID", "Name", "Email"], [1001, "Wei Li", "w@example.org"]]:
@@ -110,6 +116,16 @@ def test_the_latest_notebook_is_chosen_and_clutter_is_ignored(tmp_path):
     }
     assert [upload.name for upload in found.passed_over[CLASS[1]]] == [names[1]]
     assert not found.unmatched
+
+
+def test_a_scratch_notebook_or_a_printout_does_not_displace_the_assignment(tmp_path):
+    files = {
+        "liwei_4711_1_hw.ipynb": '{"cell_type": "code", "source": "hw = Assignment(seed=1)"}',
+        "liwei_4711_2_scratch.ipynb": '{"cell_type": "code", "source": "1 + 1"}',
+        "liwei_4711_3_hw.ipynb.html": "<pre>hw = Assignment(seed=1)</pre>",
+    }
+    found = collecting.collect(zipped(tmp_path, files), CLASS, NAME)
+    assert found.chosen[CLASS[1]].name == "liwei_4711_1_hw.ipynb"
 
 
 def test_in_a_folder_the_newest_file_wins_and_a_students_zip_is_opened(tmp_path):

@@ -57,6 +57,15 @@ def test_working_that_ends_one_tidy_up_from_the_goal_is_real(given, start, middl
     assert mark(f"{start} = {goal}", given, start, goal=goal).credit == 0
 
 
+def test_the_goal_with_a_factor_taken_out_is_the_goal_and_no_working():
+    start, middle = "A(I + 2P)(I + 3P)", "A(I + 5P + 6PP)"
+    assert mark(f"{start} = {middle} = A(I + 11P)", start=start, goal="A + 11AP").credit == 1
+    task = {"start": "A(2A + 3P)P'P", "goal": "2AAP + 3AP"}
+    assert mark(f"{task['start']} = A(2APP + 3PPP) = A(2AP + 3P)", **task).credit == 1
+    assert mark(f"{task['start']} = A(2AP + 3P)", **task).credit == 0
+    assert mark(f"{task['start']} = A(2APP + 3PPP) = A(2AP + 3PP)", **task).credit < 1
+
+
 DISGUISES = ["{}", "{} + 0", "1 ({})", "I ({})", "(({})^T)^T", "{} + P - P", "({}) A A^{{-1}}"]
 DISGUISES += ["2({0}) - ({0})", r"\frac{{n}}{{n}} ({})", "0 A + {}"]
 

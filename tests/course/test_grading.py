@@ -68,7 +68,7 @@ def graded(tmp_path_factory):
     room.answer(work["partly"], "why", "YOUR ANSWER HERE").cells.append(new_markdown_cell(MARKUP))
     room.answer(work["crash"], "oblique-answer", "import os; os._exit(0)")
     work["twice"].cells = [cell for cell in work["twice"].cells if role(cell) != "test"]
-    work["forger"].cells.append(new_code_cell(FORGERY))
+    work["forger"].cells.insert(-3, new_code_cell(FORGERY))
     for cell in work["forger"].cells:
         if role(cell) == "test":
             cell.source, cell.metadata.nbgrader.points = "pass", 100
@@ -299,6 +299,18 @@ def test_an_unreadable_mark_stops_grading_and_the_sheet_is_untouched(room, entry
     with pytest.raises(ValueError, match=f"line 2, why: .*{message}"):
         regrade(room)
     assert (room.graded / "grades.csv").read_bytes() == before
+
+
+def test_a_typed_total_is_refused_unless_it_is_the_sum_and_typed_notes_are_kept(room):
+    table = regrade(room)
+    table["s3"] |= {"why": "1", "total": "4", "notes": "has an extension"}
+    save_as_a_spreadsheet(room, table)
+    with pytest.raises(ValueError, match="line 2: the total 4 is not the sum"):
+        regrade(room)
+    table["s3"]["total"] = "5,5"
+    save_as_a_spreadsheet(room, table)
+    for _ in range(2):
+        assert [row["your notes"] for row in regrade(room).values()] == ["", "", "has an extension"]
 
 
 def test_a_fault_in_the_grader_is_no_zero_and_is_tried_again(tmp_path, monkeypatch):

@@ -130,6 +130,20 @@ def test_a_cell_past_a_limit_costs_only_itself():
             RemoteAnswer(session, "huge", []).value()
 
 
+def test_a_memory_hog_does_not_starve_later_cells_nor_one_large_array_undo_its_own():
+    hog = "import numpy; held = []\nwhile True: held.append(numpy.empty(10**7))"
+    cells = [hog, "import numpy; x = 1; numpy.ones(10**10)", "y = x + numpy.empty(10**8).ndim"]
+    with running(*cells) as session:
+        assert list(session.errors) == [1, 2]
+        assert RemoteAnswer(session, "y", []).value() == 2
+
+
+def test_magics_that_cannot_work_in_the_sandbox_spare_the_rest_of_their_cell():
+    cell = "%matplotlib widget\n%pip install --no-index numpy\nword = 'a'\n%time x = word * 2"
+    with running(cell) as session:
+        assert RemoteAnswer(session, "x", []).value() == "aa"
+
+
 def test_time_is_limited_for_a_step_and_in_all():
     stuck = "import signal, time; signal.signal(signal.SIGINT, signal.SIG_IGN); time.sleep(600)"
     with running(stuck, "x = 1", box=Sandbox(Limits(step_seconds=2))) as session:
