@@ -194,7 +194,8 @@ def _declared(x: ex.Expr, properties: frozenset[str]) -> Declaration:
 def _candidates(givens: Givens) -> Iterator[Equation | tuple[str, str]]:
     yield from givens.hypotheses
     for name, declared in givens.declarations.items():
-        yield from ((name, own) for own in _IMPLIES if own in declared.properties)
+        # A constant stays one, or the proof that is shown would fill with its differentials.
+        yield from ((name, own) for own in _IMPLIES if own in declared.properties - {"constant"})
 
 
 def _without(givens: Givens, drop: Equation | tuple[str, str]) -> Givens:
