@@ -28,6 +28,7 @@ MOST_STEPS = 60
 SECONDS_A_STEP = 10
 SECONDS_IN_ALL = 60
 MOST_UNFINISHED_CREDIT = 0.8
+_UNFINISHED = "Every step holds, but you have not yet reached"
 
 _OPENS_WITH_A_SIGN = re.compile(
     r"\A[\s$]*(\\begin\{\w+\*?\})?\s*(?=&?\s*(=|\\stackrel|\\overset|\\iff|\\implies|\\\w+arrow))"
@@ -74,6 +75,11 @@ def mark_derivation(text: Any, task: Task) -> Mark:
     credit, shortfall = route.credit(links, generous=False, faulty=bool(fault))
     if route.credit(links, generous=True, faulty=bool(fault))[0] > credit:
         reason = "could not tell whether your lines are enough working"
+        if shortfall.startswith(_UNFINISHED):
+            reason, fault = (
+                "cannot tell whether your last line is as good as the goal",
+                fault or shortfall,
+            )
         if not all(link.proved for link in links):
             reason = "could neither prove nor refute a step (smaller steps may settle it)"
         message = f"The checker {reason}, so your instructor will mark this answer.\n\n{fault}"
@@ -222,6 +228,8 @@ class _Route:
         }
         if finished and len(working) >= task.working and not faulty:
             return 1, ""
+        if generous and self._goal and len(working) > task.working and not faulty:
+            return 1, ""  # There is enough working, and the last line may do for the goal.
         real_steps = len(working) + (finished and not self._goal)  # An unshown result is work.
         credit = min(real_steps / max(task.steps, real_steps + 1), MOST_UNFINISHED_CREDIT)
         if finished:
@@ -232,7 +240,7 @@ class _Route:
         lacking = f"${task.goal}$" if task.goal else f"a form with {task.form()}"
         if not working:
             return 0, f"This only restates the question. Work from the start towards {lacking}."
-        return credit, f"Every step holds, but you have not yet reached {lacking}."
+        return credit, f"{_UNFINISHED} {lacking}."
 
     def _moves(self, link: _Link) -> bool:
         return self._like.loose_key(link.before) != self._like.loose_key(link.after)

@@ -27,7 +27,7 @@ ASSIGNMENTS = [
 # Two students take turns to make a mistake, since a wrong step would spoil the solver built on it.
 MISTAKEN = ["hasty", "careless"]
 STUDENTS = ["reference", "blank", "copier", "shortcut", "original", *MISTAKEN]
-PERSONAL_CODE = {"holes", "balance", "rolling", "study"}
+PERSONAL_CODE = {"holes", "balance", "power", "solver", "rolling", "study"}
 SECRET = re.compile(r"### BEGIN (?:SOLUTION|HIDDEN TESTS)(.*?)### END", re.DOTALL)
 
 

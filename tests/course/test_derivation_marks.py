@@ -66,6 +66,13 @@ def test_the_goal_with_a_factor_taken_out_is_the_goal_and_no_working():
     assert mark(f"{task['start']} = A(2APP + 3PPP) = A(2AP + 3PP)", **task).credit < 1
 
 
+def test_sound_working_that_ends_in_another_form_of_the_goal_goes_to_the_instructor():
+    result = mark(f"{START} = {ONE} = {TWO} = I + 11P'P")
+    assert result.status == WAITING and GOAL in result.message
+    assert mark(f"{START} = {ONE}").status == MARKED
+    assert mark(f"{START} = {ONE} = {TWO} = I").status == MARKED
+
+
 DISGUISES = ["{}", "{} + 0", "1 ({})", "I ({})", "(({})^T)^T", "{} + P - P", "({}) A A^{{-1}}"]
 DISGUISES += ["2({0}) - ({0})", r"\frac{{n}}{{n}} ({})", "0 A + {}"]
 

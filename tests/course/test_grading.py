@@ -117,6 +117,7 @@ def test_strays_absences_copies_and_second_files_are_reported(graded, capsys):
 
 def test_feedback_explains_and_gives_nothing_away(graded):
     assert "The columns are orthonormal" in page(graded, "forger")
+    assert "3. basis" in page(graded, "forger")
     assert "A = array(" in page(graded, "forger")
     assert "SyntaxError" in page(graded, "partly")
     assert "not in your copy, failed" in page(graded, "partly")

@@ -15,7 +15,11 @@ MISTAKES = {
     "balance": ("** 0.25", "** 0", "equal sizes are not the best"),
     "unfold": ("H_1 E W_1", "W_1 E H_1", "cannot be read"),
     "eigen": ("<<a>>^2", "<<a>>", "Step 4 is false"),
-    "power": ("(mean @ vectors * values**p) @ vectors.T", "mean @ W**p", "each entry to the power"),
+    "power": (
+        "(mean @ vectors * values**p) @ vectors.T",
+        "mean @ (W + c * np.eye(len(W))) ** p",
+        "each entry to the power",
+    ),
     "blind": (
         "vectors[:, values < 1e-8], member / np.sqrt(member.sum())",
         "member / np.sqrt(member.sum()), vectors[:, values < 1e-8]",
@@ -137,7 +141,9 @@ def balance(F, Lam):
 from scipy.linalg import fractional_matrix_power
 def apply_power(E, regimes, weights, p):
     H = [np.outer(regimes == g, regimes == g) / sum(regimes == g) for g in range(len(weights))]
-    return E - sum(H) @ E + sum(h @ E @ fractional_matrix_power(W, p) for h, W in zip(H, weights))
+    c, I = q3.numbers["c"], np.eye(E.shape[1])
+    means = sum(h @ E @ fractional_matrix_power(W + c * I, p) for h, W in zip(H, weights))
+    return (1 + c) ** p * (E - sum(H) @ E) + means
 """,
     "blind": """
 def blind_spots(regimes, weights):
@@ -161,6 +167,7 @@ def fit_regimes(X, start, regimes, etas, V):
     F = factor_step(X, start, regimes, etas, V)
     while True:
         Lam = -np.linalg.svd(loading_step(X, F, regimes, etas, V), full_matrices=False)[0]
+        Lam *= q5.numbers["c"] ** 0.5
         F = factor_step(X, Lam, regimes, etas, V)
         E = X - F @ Lam.T
         gradient = -2 * (E.T @ (F - H @ F) + V @ E.T @ (etas[regimes] * H) @ F)
