@@ -18,6 +18,7 @@ if __name__ == "__main__":
         axes.axline((0, 0), slope=1, color="0.6", linestyle="--")
         axes.plot(means - fit.pricing_errors, means, "o", color=colour, markersize=5)
         axes.set(xlim=(0, 1.5), ylim=(0, 1.5), aspect=1, xlabel="model's mean (% a month)")
+        axes.set(xticks=[0, 0.5, 1, 1.5], yticks=[0, 0.5, 1, 1.5])
         axes.set_title(f"{name}: {fit.variance_explained:.0%} of the variance")
     panels[0].set_ylabel("actual mean (% a month)")
     figure.savefig(folder("book") / "figures" / "cover.png", dpi=144)

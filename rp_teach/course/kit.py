@@ -226,4 +226,4 @@ def _latex(value: Any) -> str:
         return str(value)
     rows = np.array(value, dtype=object).reshape(len(np.array(value)), -1)
     body = r" \\ ".join(" & ".join(map(_latex, row)) for row in rows)
-    return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}"
+    return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"

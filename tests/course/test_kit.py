@@ -27,7 +27,7 @@ def test_the_kit_needs_none_of_the_instructors_libraries():
 def test_a_question_shows_the_students_numbers_in_latex():
     numbers = {"a": Fraction(-1, 2), "A": np.array([[1, 2], [3, 4]])}
     shown = Assignment("s").code("q", "$<<a>> <<A>>$", numbers=numbers)._repr_markdown_()
-    assert shown == r"$-\frac{1}{2} \begin{pmatrix} 1 & 2 \\ 3 & 4 \end{pmatrix}$"
+    assert shown == r"$-\frac{1}{2} \begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}$"
 
 
 def test_close_is_relative_and_strict_about_shape_and_nan():
