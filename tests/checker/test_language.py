@@ -232,7 +232,6 @@ def test_bare_tr_is_refused_when_t_and_r_are_variables():
         r"\tr A (A + B) = \tr(A^2) + \tr(AB)",
         r"2 \tr A \otimes B = 2 \tr B \otimes A",
         r"\det A B = \det A \det B",
-        r"\tr (A + B)(A - B) = \tr (A - B)(A + B)",
         r"\log a b = \log a + \log b",
         r"\log a / b = \log a - \log b",
         r"\mathrm{d} \tr A B = \tr A \, \mathrm{d}B",
@@ -251,6 +250,7 @@ def test_an_operator_that_could_reach_further_needs_brackets(text):
     [
         (r"\nabla_A \det A = \det A \, A^{-T}", r"\nabla_A(\det(A)) = \det(A) A^{-T}"),
         (r"\tr(A + B)(A - B) = A", r"(\tr(A + B)) (A - B) = A"),
+        (r"\det(A + B)(\tr A + 1) = 0", r"(\det(A + B)) (\tr(A) + 1) = 0"),
         (r"\det A B = B \det A", r"\det(A) B = B \det(A)"),
         (r"\tr A / n = \log\det A \tr B", r"\tr(A) / n = \log(\det(A)) \tr(B)"),
     ],

@@ -34,15 +34,6 @@ def _open_operator(part: Part) -> Tree | None:
     return None if _is_operator(part) else found
 
 
-def _on_first_bracket(pair: Sequence[Part]) -> Tree | None:
-    """Return the operator of `tr (A + B)(A - B)`, where the sum needs its brackets anyway."""
-    if [kind(part) for part in pair[:1]] != ["apply"] or kind(innermost(pair[-1])) != "bracket":
-        return None
-    operator, argument = pair[0].children
-    is_sum = kind(argument) == "bracket" and kind(argument.children[1]) == "sum"
-    return pair[0] if is_sum and operator.value.value in ("trace", "det") else None
-
-
 def _is_operator(part: Part) -> bool:
     part = innermost(part)
     while kind(part) == "apply" and part.children[0].value.value == "d":
@@ -56,7 +47,7 @@ def reaches(trees: Sequence[Tree]) -> list[Reach]:
     for node in (node for tree in trees for node in tree.iter_subtrees_topdown()):
         parts = node.children if kind(node) in ("product", "tensor") else []
         for start, part in enumerate(parts):
-            if operator := _open_operator(part) or _on_first_bracket(parts[start : start + 2]):
+            if operator := _open_operator(part):
                 stop = start + 1
                 for k in range(start + 1, len(parts)):
                     if kind(parts[k]) == "TIMES" or _is_operator(parts[k]):
