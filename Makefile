@@ -14,8 +14,9 @@ book: site
 site: $(READY)
 	$(BIN)/jupyter-book build . -W -n --all --keep-going
 
+# Two workers are much slower if each also runs its linear algebra on every core.
 test: $(READY)
-	$(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope book notebooks tests
+	OMP_NUM_THREADS=1 $(BIN)/pytest --nbval --nbval-current-env -n 2 --dist loadscope book notebooks tests
 
 lab: $(READY)
 	$(BIN)/jupyter lab --ServerApp.root_dir=. book/01-why.ipynb
