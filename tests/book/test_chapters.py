@@ -95,3 +95,9 @@ def test_only_the_checker_is_credited_with_a_proof():
         if check.evidence in ("proved", "witness"):
             assert re.search(r"%%derivation|rp\.check\(", source), check
             assert not re.search(r"--expect (?!\S*proved)", source), check
+
+
+def test_every_erratum_is_shown_by_a_check_in_a_chapter():
+    listed = set(re.findall(r"^#+ (E\d+)\.", prose(ROOT / "book" / "errata.ipynb"), re.M))
+    assert len(listed) == 17
+    assert {erratum for check in read_checks() for erratum in check.errata} == listed
