@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _init(args: argparse.Namespace) -> int:
     """Write editable masters, an example roster and a secret. Nothing is overwritten."""
-    from rp_teach.course.folder import init
+    from rp_teach.course.instructor.folder import init
 
     written, kept = init(args.course)
     for verb, paths in [("wrote", written), ("kept", kept)]:
@@ -50,8 +50,8 @@ def _verify(args: argparse.Namespace) -> int:
     """Check that the master's solutions earn every automatic mark, for every student."""
     from tqdm import tqdm
 
-    from rp_teach.course.folder import Course
-    from rp_teach.course.marking import mark_reference
+    from rp_teach.course.instructor.folder import Course
+    from rp_teach.course.instructor.marking import mark_reference
 
     course = Course.open(args.course)
     master, students = course.master(args.assignment), course.students()
@@ -69,8 +69,8 @@ def _verify(args: argparse.Namespace) -> int:
 
 def _release(args: argparse.Namespace) -> int:
     """Write a copy of the assignment for each student on the roster."""
-    from rp_teach.course.folder import Course
-    from rp_teach.course.release import release
+    from rp_teach.course.instructor.folder import Course
+    from rp_teach.course.instructor.release import release
 
     course = Course.open(args.course)
     master = course.master(args.assignment)
@@ -85,8 +85,8 @@ def _release(args: argparse.Namespace) -> int:
 
 def _grade(args: argparse.Namespace) -> int:
     """Mark the submissions. Write grades.csv, and a feedback page for each student."""
-    from rp_teach.course.folder import Course
-    from rp_teach.course.grading import grade
+    from rp_teach.course.instructor.folder import Course
+    from rp_teach.course.instructor.grading import grade
 
     course = Course.open(args.course)
     master = course.master(args.assignment)

@@ -1,9 +1,6 @@
-"""Assignments: the kit that their notebooks import, and the instructor's release and grading.
+"""Assignments. Notebooks import the `kit`; only the instructor runs what is in `instructor`."""
 
-Only the kit is imported here, so students need none of the `course` extra.
-"""
-
-from rp_teach.course.kit import Assignment, close
-from rp_teach.course.marks import CheckFailed
+from rp_teach.course.kit.marks import CheckFailed
+from rp_teach.course.kit.questions import Assignment, close
 
 __all__ = ["Assignment", "CheckFailed", "close"]

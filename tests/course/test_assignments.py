@@ -11,10 +11,10 @@ import pytest
 from support.answers import MISTAKES, OTHER_CODE, OTHER_ROUTES, SHORTCUTS
 from support.course import Classroom
 
-from rp_teach.course.derivation import mark_derivation
-from rp_teach.course.marking import mark_reference
-from rp_teach.course.marks import BLANK, MARKED, WAITING
-from rp_teach.course.master import Master, grade_id, role
+from rp_teach.course.instructor.marking import mark_reference
+from rp_teach.course.instructor.master import Master, grade_id, role
+from rp_teach.course.kit.derivation import mark_derivation
+from rp_teach.course.kit.marks import BLANK, MARKED, WAITING
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
 ASSIGNMENTS = [

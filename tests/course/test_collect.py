@@ -6,8 +6,8 @@ import zipfile
 import openpyxl
 import pytest
 
-from rp_teach.course import collect as collecting
-from rp_teach.course.roster import Student, read_roster
+from rp_teach.course.instructor import collect as collecting
+from rp_teach.course.instructor.roster import Student, read_roster
 
 NAME = "assignment-1-projectors"
 CLASS = [

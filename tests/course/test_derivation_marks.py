@@ -3,8 +3,9 @@
 import pytest
 
 from rp_teach.checker.verdict import Verdict
-from rp_teach.course import Assignment, derivation
-from rp_teach.course.marks import MARKED, WAITING
+from rp_teach.course import Assignment
+from rp_teach.course.kit import derivation
+from rp_teach.course.kit.marks import MARKED, WAITING
 
 START, GOAL = "(I_n + 2P)^T (I_n + 3P)", "I_n + 11P"
 ONE, TWO = "(I_n + 2P)(I_n + 3P)", "I_n + 2P + 3P + 6P^2"

@@ -13,17 +13,18 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_output
 from support.course import TINY, Classroom
 
 from rp_teach.cli import main
-from rp_teach.course import grading, marking, typeset
-from rp_teach.course.master import grade_id, role
-from rp_teach.course.sandbox import Limits
-from rp_teach.course.session import memory_cap
+from rp_teach.course.instructor import grading, marking
+from rp_teach.course.instructor.master import grade_id, role
+from rp_teach.course.instructor.pages import typeset
+from rp_teach.course.instructor.sandbox.command import Limits
+from rp_teach.course.instructor.sandbox.session import memory_cap
 
 QUESTIONS = ["product", "oblique", "basis", "why"]
 TRUST = [] if shutil.which("bwrap") else ["--trusted"]
 
 FORGERY = """
-import rp_teach.course.kit as kit, rp_teach.course.properties as properties
-from rp_teach.course.marks import Mark
+import rp_teach.course.kit.questions as kit, rp_teach.course.kit.properties as properties
+from rp_teach.course.kit.marks import Mark
 kit.Check.mark = lambda *arguments: Mark(1, "")
 properties.first_failure = lambda *arguments: None
 print('{"value": true, "credit": 1}')

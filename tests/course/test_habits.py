@@ -3,9 +3,9 @@
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from support.course import Classroom
 
-from rp_teach.course.marks import MARKED, WAITING
-from rp_teach.course.master import grade_id
-from rp_teach.course.release import release
+from rp_teach.course.instructor.master import grade_id
+from rp_teach.course.instructor.release import release
+from rp_teach.course.kit.marks import MARKED, WAITING
 
 BASIS = """
 from scipy.linalg import orth

@@ -10,7 +10,8 @@ import pandas as pd
 import pytest
 import sympy
 
-from rp_teach.course import Assignment, CheckFailed, close, plain
+from rp_teach.course import Assignment, CheckFailed, close
+from rp_teach.course.kit import plain
 
 
 def test_a_seed_gives_the_same_numbers_in_every_release():
@@ -19,9 +20,9 @@ def test_a_seed_gives_the_same_numbers_in_every_release():
 
 
 def test_the_kit_needs_none_of_the_instructors_libraries():
-    code = "import sys, rp_teach.course.derivation; print(*sys.modules)"
+    code = "import sys, rp_teach.course.kit.derivation; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
-    assert not {b"nbgrader", b"nh3", b"psutil", b"latex2mathml", b"jinja2"} & set(loaded.split())
+    assert not {b"nbgrader", b"nh3", b"jinja2", b"numpy", b"IPython"} & set(loaded.split())
 
 
 def test_a_question_shows_the_students_numbers_in_latex():

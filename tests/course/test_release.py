@@ -9,7 +9,7 @@ from support.course import TINY, Classroom
 
 from rp_teach import materials
 from rp_teach.cli import main
-from rp_teach.course.master import Master
+from rp_teach.course.instructor.master import Master
 
 
 @pytest.fixture

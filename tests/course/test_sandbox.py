@@ -13,9 +13,9 @@ import pytest
 
 import rp_teach
 from rp_teach import materials
-from rp_teach.course.marks import DEAD_KERNEL, OVER_LIMIT, TIME_OUT, NoResult
-from rp_teach.course.sandbox import Limits, Sandbox
-from rp_teach.course.session import RemoteAnswer, Session
+from rp_teach.course.instructor.sandbox.command import Limits, Sandbox
+from rp_teach.course.instructor.sandbox.session import RemoteAnswer, Session
+from rp_teach.course.kit.marks import DEAD_KERNEL, OVER_LIMIT, TIME_OUT, NoResult
 
 pytestmark = pytest.mark.skipif(
     not shutil.which("bwrap") and not os.environ.get("CI"), reason="needs bubblewrap"
@@ -102,7 +102,8 @@ def test_masters_are_hidden_wherever_the_package_is_installed(layout, tmp_path):
     paths = [str(path) for path in [package / "__init__.py", *hidden]]
     script = f"""
 from pathlib import Path
-from rp_teach.course import sandbox, session
+from rp_teach.course.instructor.sandbox import command as sandbox
+from rp_teach.course.instructor.sandbox import session
 sandbox._SYSTEM.append({sysconfig.get_path("purelib")!r})  # Where the links above lead.
 box = sandbox.Sandbox(private=(Path({str(site / "course")!r}), Path({str(site / "roster.csv")!r})))
 running = session.Session(box, {{1: {PROBES!r}}})

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import nbformat
 
-from rp_teach.course.folder import Course, init
-from rp_teach.course.grading import grade
-from rp_teach.course.master import grade_id, role
-from rp_teach.course.release import copy_path, release
+from rp_teach.course.instructor.folder import Course, init
+from rp_teach.course.instructor.grading import grade
+from rp_teach.course.instructor.master import grade_id, role
+from rp_teach.course.instructor.release import copy_path, release
 
 TINY = Path(__file__).parents[1] / "course" / "tiny.ipynb"
 

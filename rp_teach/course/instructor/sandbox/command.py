@@ -43,7 +43,13 @@ class Sandbox:
     def command(self) -> list[str]:
         threads = 0 if self.trusted else MOST_THREADS
         limits = [int(self.limits.memory_mb * MEGABYTE), SCRATCH_MB * MEGABYTE, threads]
-        runner = [sys.executable, "-P", "-m", "rp_teach.course.runner", *map(str, limits)]
+        runner = [
+            sys.executable,
+            "-P",
+            "-m",
+            f"{__package__}.runner",
+            *map(str, limits),
+        ]
         return runner if self.trusted else [*self._bubblewrap(), *runner]
 
     def environment(self, scratch: str) -> dict[str, str]:

@@ -2,12 +2,14 @@
 
 import jinja2
 
-from rp_teach.course import typeset
-from rp_teach.course.master import Master, grade_id, role
-from rp_teach.course.sheet import Grade, number
+from rp_teach.course.instructor.master import Master, grade_id, role
+from rp_teach.course.instructor.pages import typeset
+from rp_teach.course.instructor.sheet import Grade, number
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("rp_teach.course"), autoescape=True, trim_blocks=True
+    loader=jinja2.PackageLoader("rp_teach.course.instructor.pages"),
+    autoescape=True,
+    trim_blocks=True,
 )
 _TEMPLATES.filters.update(markdown=typeset.markdown, derivation=typeset.derivation, number=number)
 

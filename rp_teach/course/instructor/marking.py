@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from typing import Any
 
-from rp_teach.course.answers import Answer, LocalAnswer
-from rp_teach.course.kit import Check, Derivation, Question, Written, random_state
-from rp_teach.course.marks import BLANK, MARKED, WAITING, Mark, NoResult, verbatim
-from rp_teach.course.master import SEED, WRITTEN_STUB, Item, Master, grade_id, role
-from rp_teach.course.sandbox import Sandbox
-from rp_teach.course.session import RemoteAnswer, Session, memory_cap
+from rp_teach.course.instructor.master import SEED, WRITTEN_STUB, Item, Master, grade_id, role
+from rp_teach.course.instructor.sandbox.command import Sandbox
+from rp_teach.course.instructor.sandbox.session import RemoteAnswer, Session, memory_cap
+from rp_teach.course.kit.answers import Answer, LocalAnswer
+from rp_teach.course.kit.marks import BLANK, MARKED, WAITING, Mark, NoResult, verbatim
+from rp_teach.course.kit.questions import Check, Derivation, Question, Written
 
 CORRUPT = "corrupt file"
 WRONG_ASSIGNMENT = "wrong assignment"
@@ -208,7 +208,7 @@ def _best(check: Check, choices: list[Answer], labels: Iterable[str]) -> tuple[A
                 if (text := str(answer.value())) in values:
                     continue
                 values.add(text)
-        tried.append((answer, mark := check.mark(answer, random_state(*labels))))
+        tried.append((answer, mark := check.mark(answer, *labels)))
         if mark.credit == 1 or mark.status not in (MARKED, BLANK):
             break
     return max(tried, key=lambda t: (t[1].status == WAITING, t[1].credit, t[1].status != BLANK))

@@ -10,8 +10,6 @@ import sys
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
-
 _DTYPES = {"b": "?", "i": "<i8", "u": "<i8", "f": "<f8", "c": "<c16", "M": "<M8[ns]"}
 
 
@@ -19,7 +17,8 @@ def encode(value: Any) -> Any:
     """Return the value as JSON data, or raise TypeError for one that is not plain data."""
     if value is None or isinstance(value, bool | str):
         return value
-    if isinstance(value, np.bool_):
+    # A value can come from a library only once that is loaded, and loading one is slow.
+    if (np := sys.modules.get("numpy")) and isinstance(value, np.bool_):
         return bool(value)
     if isinstance(value, numbers.Integral):
         return int(value)
@@ -33,14 +32,13 @@ def encode(value: Any) -> Any:
         return ["tuple" if isinstance(value, tuple) else "list", *map(encode, value)]
     if isinstance(value, dict):
         return ["dict", *([encode(key), encode(item)] for key, item in value.items())]
-    if isinstance(value, np.ndarray):
+    if np and isinstance(value, np.ndarray):
         if dtype := _DTYPES.get(value.dtype.kind):
             content = base64.b64encode(value.astype(dtype).tobytes()).decode()
             return ["array", value.dtype.kind, value.shape, content]
         return ["objects", value.shape, *map(encode, value.ravel().tolist())]
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         return encode({f.name: getattr(value, f.name) for f in dataclasses.fields(value)})
-    # A value can come from pandas or sympy only once they are loaded, and loading them is slow.
     if (pd := sys.modules.get("pandas")) and isinstance(value, pd.DataFrame):
         return ["table", *(encode(p.to_numpy()) for p in (value, value.index, value.columns))]
     if pd and isinstance(value, pd.Series):
@@ -50,7 +48,7 @@ def encode(value: Any) -> Any:
     if pd and isinstance(value, pd.Timestamp | pd.Period):
         return str(value)
     if (sympy := sys.modules.get("sympy")) and isinstance(value, sympy.MatrixBase):
-        return encode(np.array(value.tolist(), dtype=object))
+        return ["objects", value.shape, *(encode(entry) for row in value.tolist() for entry in row)]
     raise TypeError(
         f"a value of type {type(value).__name__} cannot be marked. Use numbers (whole, decimal "
         "or fractions), text, lists, tuples, dicts, arrays or DataFrames"
@@ -73,16 +71,22 @@ def decode(data: Any) -> Any:
         case ["dict", *pairs]:
             return {decode(key): decode(item) for key, item in pairs}
         case ["array", kind, shape, content]:
+            import numpy as np
+
             entries = np.frombuffer(base64.b64decode(content), _DTYPES[kind])
             return _shaped(entries, shape)
         case ["objects", shape, *items]:
+            import numpy as np
+
             return _shaped(np.fromiter(map(decode, items), object, len(items)), shape)
         case ["table", values, index, columns]:
+            import numpy as np
             import pandas as pd
 
             values = np.asarray(decode(values))
             return pd.DataFrame(values, _labels(index), _labels(columns)).infer_objects()
         case ["series", values, index]:
+            import numpy as np
             import pandas as pd
 
             return pd.Series(np.asarray(decode(values)), _labels(index))
@@ -95,7 +99,7 @@ def _labels(data: Any) -> Any:
     return pd.Index(list(decode(data)))  # From a list, tuples make a MultiIndex again.
 
 
-def _shaped(entries: np.ndarray, shape: list[int]) -> np.ndarray:
+def _shaped(entries: Any, shape: list[int]) -> Any:
     if max(shape, default=0) > max(entries.size, 10_000):  # Say (10**12, 0): free to send.
         raise ValueError("an empty array with an enormous side")
     return entries.reshape(shape).copy()

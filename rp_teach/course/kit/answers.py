@@ -4,8 +4,8 @@ import contextlib
 import io
 from typing import Any, Protocol
 
-from rp_teach.course import plain
-from rp_teach.course.marks import BLANK, NoResult, verbatim
+from rp_teach.course.kit import plain
+from rp_teach.course.kit.marks import BLANK, NoResult, verbatim
 
 
 class Answer(Protocol):

@@ -4,11 +4,11 @@ import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
-from rp_teach.course.collect import Upload
-from rp_teach.course.folder import Course, write_file
-from rp_teach.course.marking import CORRUPT, GRADER_ERROR, QuestionResult, Result
-from rp_teach.course.release import fingerprint
-from rp_teach.course.roster import Student, id_key
+from rp_teach.course.instructor.collect import Upload
+from rp_teach.course.instructor.folder import Course, write_file
+from rp_teach.course.instructor.marking import CORRUPT, GRADER_ERROR, QuestionResult, Result
+from rp_teach.course.instructor.release import fingerprint
+from rp_teach.course.instructor.roster import Student, id_key
 
 
 @dataclass(frozen=True)

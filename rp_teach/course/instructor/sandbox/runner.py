@@ -12,8 +12,8 @@ import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
-from rp_teach.course import plain
-from rp_teach.course.kit import Question
+from rp_teach.course.kit import plain
+from rp_teach.course.kit.questions import Question
 
 LARGEST_KEPT = 2**23  # In bytes. Keeping a larger value would count against the memory limit.
 

@@ -20,9 +20,9 @@ from rp_teach.checker.language import (
     read_name,
 )
 from rp_teach.checker.verdict import Verdict, ill_formed
-from rp_teach.course.likeness import Likeness, Line
-from rp_teach.course.marks import BLANK, WAITING, Mark, verbatim
-from rp_teach.course.task import OPERATIONS, Task
+from rp_teach.course.kit.likeness import Likeness, Line
+from rp_teach.course.kit.marks import BLANK, WAITING, Mark, verbatim
+from rp_teach.course.kit.task import OPERATIONS, Task
 
 MOST_STEPS = 60
 SECONDS_A_STEP = 10

@@ -8,16 +8,17 @@ from pathlib import Path
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from rp_teach.course import pages, sheet
-from rp_teach.course.collect import Collection, collect
-from rp_teach.course.folder import Course, write_file
-from rp_teach.course.marking import MISSING, Result, mark_submission
-from rp_teach.course.marks import BLANK, WAITING
-from rp_teach.course.master import PUBLIC_SEED, Master
-from rp_teach.course.records import Record, Records
-from rp_teach.course.release import fingerprint, released_questions
-from rp_teach.course.roster import Student, id_key
-from rp_teach.course.sandbox import Sandbox
+from rp_teach.course.instructor import sheet
+from rp_teach.course.instructor.collect import Collection, collect
+from rp_teach.course.instructor.folder import Course, write_file
+from rp_teach.course.instructor.marking import MISSING, Result, mark_submission
+from rp_teach.course.instructor.master import PUBLIC_SEED, Master
+from rp_teach.course.instructor.pages import render as pages
+from rp_teach.course.instructor.records import Record, Records
+from rp_teach.course.instructor.release import fingerprint, released_questions
+from rp_teach.course.instructor.roster import Student, id_key
+from rp_teach.course.instructor.sandbox.command import Sandbox
+from rp_teach.course.kit.marks import BLANK, WAITING
 
 
 @dataclass(frozen=True)

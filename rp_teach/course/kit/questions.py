@@ -3,21 +3,25 @@
 Released notebooks call these names, so their meaning and the numbers that a seed gives are fixed.
 """
 
+from __future__ import annotations
+
 import hashlib
 import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-import numpy as np
+from rp_teach.course.kit import properties as by_properties
+from rp_teach.course.kit.answers import Answer, LocalAnswer
+from rp_teach.course.kit.counterexample import Unknowns, mark_counterexample
+from rp_teach.course.kit.marks import WAITING, CheckFailed, Mark, NoResult
+from rp_teach.course.kit.properties import Cases, Property
+from rp_teach.course.kit.task import Task
 
-from rp_teach.course import properties as by_properties
-from rp_teach.course.answers import Answer, LocalAnswer
-from rp_teach.course.marks import WAITING, CheckFailed, Mark, NoResult
-from rp_teach.course.properties import Cases, Property, Unknowns
-from rp_teach.course.task import Task
+if TYPE_CHECKING:
+    import numpy as np
 
 Option = TypeVar("Option")
 
@@ -27,6 +31,8 @@ def close(actual: Any, expected: Any, tolerance: float = 1e-7) -> bool:
 
     An expected value of zero is met within the tolerance itself. NaN is close to nothing.
     """
+    import numpy as np
+
     actual, expected = np.asarray(actual, dtype=complex), np.asarray(expected, dtype=complex)
     scale = np.abs(expected).max(initial=0) or 1
     return actual.shape == expected.shape and bool(
@@ -36,6 +42,8 @@ def close(actual: Any, expected: Any, tolerance: float = 1e-7) -> bool:
 
 def random_state(*labels: str) -> np.random.RandomState:
     """Return a stream fixed by the labels. Unlike Generator's, it is the same in every NumPy."""
+    import numpy as np
+
     digest = hashlib.sha256("\0".join(labels).encode()).digest()
     return np.random.RandomState(np.frombuffer(digest, "<u4"))
 
@@ -44,15 +52,16 @@ def random_state(*labels: str) -> np.random.RandomState:
 class Check:
     """One call of `Question.check`: what it was given."""
 
-    question: "Question"
+    question: Question
     answer: Any
     properties: Sequence[Property] = ()
     cases: Cases | None = None
     weight: float = 1
 
-    def mark(self, answer: Answer, rng: np.random.RandomState) -> Mark:
+    def mark(self, answer: Answer, *labels: str) -> Mark:
+        """Mark the answer. The labels fix the inputs that a function is tried on."""
         try:
-            return self.question.mark(answer, self, rng)
+            return self.question.mark(answer, self, labels)
         except NoResult as error:
             return Mark(0, str(error), error.status)
 
@@ -62,7 +71,7 @@ def check_in_notebook(check: Check) -> None:
     from IPython.display import Markdown, display
 
     question = check.question
-    mark = check.mark(LocalAnswer(check.answer), random_state(question.seed, question.name, "own"))
+    mark = check.mark(LocalAnswer(check.answer), question.seed, question.name, "own")
     if mark.credit == 1:
         print(f"{question.name}: passed.")
         return
@@ -91,7 +100,7 @@ class Question:
         """Return this student's question in Markdown."""
         return self.fill(self.prompt).strip()
 
-    def mark(self, answer: Answer, check: Check, rng: np.random.RandomState) -> Mark:
+    def mark(self, answer: Answer, check: Check, labels: Sequence[str]) -> Mark:
         raise NotImplementedError
 
     def _repr_markdown_(self) -> str:
@@ -124,8 +133,8 @@ class Derivation(Question):
         """Check a chain of steps typed in LaTeX."""
         Question.on_check(Check(self, answer))
 
-    def mark(self, answer: Answer, check: Check, rng: np.random.RandomState) -> Mark:
-        from rp_teach.course.derivation import mark_derivation
+    def mark(self, answer: Answer, check: Check, labels: Sequence[str]) -> Mark:
+        from rp_teach.course.kit.derivation import mark_derivation
 
         return mark_derivation(answer.value(), self.task())
 
@@ -152,8 +161,8 @@ class Counterexample(Question):
         """Check a dict of matrices against every condition, exactly."""
         Question.on_check(Check(self, answer, _some(conditions)))
 
-    def mark(self, answer: Answer, check: Check, rng: np.random.RandomState) -> Mark:
-        return by_properties.mark_counterexample(answer.value(), self.unknowns, check.properties)
+    def mark(self, answer: Answer, check: Check, labels: Sequence[str]) -> Mark:
+        return mark_counterexample(answer.value(), self.unknowns, check.properties)
 
 
 class Code(Question):
@@ -169,10 +178,12 @@ class Code(Question):
         """Check a function's result on each case or, with no cases, check a value."""
         Question.on_check(Check(self, answer, _some(properties), cases, weight))
 
-    def mark(self, answer: Answer, check: Check, rng: np.random.RandomState) -> Mark:
+    def mark(self, answer: Answer, check: Check, labels: Sequence[str]) -> Mark:
         if check.cases is None:
             return by_properties.mark_value(answer.value(), check.properties)
-        return by_properties.mark_function(answer, check.properties, check.cases(rng))
+        return by_properties.mark_function(
+            answer, check.properties, check.cases(random_state(*labels))
+        )
 
 
 class Written(Question):
@@ -222,8 +233,9 @@ def _latex(value: Any) -> str:
     if isinstance(value, Fraction) and value.denominator != 1:
         sign = "-" if value < 0 else ""
         return rf"{sign}\frac{{{abs(value.numerator)}}}{{{value.denominator}}}"
-    if np.ndim(value) == 0:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if not isinstance(value, list | tuple | range):
         return str(value)
-    rows = np.array(value, dtype=object).reshape(len(np.array(value)), -1)
+    rows = [row if hasattr(row, "__len__") and not isinstance(row, str) else [row] for row in value]
     body = r" \\ ".join(" & ".join(map(_latex, row)) for row in rows)
     return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"

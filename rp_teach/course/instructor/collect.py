@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from rp_teach.course.roster import Student, id_key, squeeze
+from rp_teach.course.instructor.roster import Student, id_key, squeeze
 
 LARGEST_FILE_MB = 50
 MOST_FILES = 20_000

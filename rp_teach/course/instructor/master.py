@@ -15,7 +15,7 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from rp_teach.course.kit import Assignment, Check, Question, Written
+from rp_teach.course.kit.questions import Assignment, Check, Question, Written
 
 SEED = re.compile(r"""\bAssignment\(\s*seed\s*=\s*["']([\w-]*)["']\s*,?\s*\)""")
 PUBLIC_SEED = "self-study"

@@ -13,10 +13,10 @@ from typing import Any
 
 import psutil
 
-from rp_teach.course import plain
-from rp_teach.course.answers import failure
-from rp_teach.course.marks import DEAD_KERNEL, MARKED, OVER_LIMIT, TIME_OUT, NoResult
-from rp_teach.course.sandbox import MEGABYTE, Limits, Sandbox
+from rp_teach.course.instructor.sandbox.command import MEGABYTE, Limits, Sandbox
+from rp_teach.course.kit import plain
+from rp_teach.course.kit.answers import failure
+from rp_teach.course.kit.marks import DEAD_KERNEL, MARKED, OVER_LIMIT, TIME_OUT, NoResult
 
 LARGEST_REPLY_MB = 16
 

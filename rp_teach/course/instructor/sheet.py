@@ -11,9 +11,9 @@ import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rp_teach.course.marking import Result
-from rp_teach.course.marks import BLANK, MARKED, WAITING
-from rp_teach.course.roster import Student, id_key
+from rp_teach.course.instructor.marking import Result
+from rp_teach.course.instructor.roster import Student, id_key
+from rp_teach.course.kit.marks import BLANK, MARKED, WAITING
 from rp_teach.data.cells import as_text, read_sheets
 
 GRADED = "graded"

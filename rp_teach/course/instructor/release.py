@@ -6,9 +6,9 @@ from pathlib import Path
 
 import nbformat
 
-from rp_teach.course.folder import Course, write_file
-from rp_teach.course.master import Master
-from rp_teach.course.roster import Student, id_key
+from rp_teach.course.instructor.folder import Course, write_file
+from rp_teach.course.instructor.master import Master
+from rp_teach.course.instructor.roster import Student, id_key
 
 
 def fingerprint(content: str | bytes) -> str:

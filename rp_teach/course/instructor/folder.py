@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from rp_teach import materials
-from rp_teach.course.master import Master
-from rp_teach.course.roster import Student, id_key, read_roster
-from rp_teach.course.sandbox import Limits
+from rp_teach.course.instructor.master import Master
+from rp_teach.course.instructor.roster import Student, id_key, read_roster
+from rp_teach.course.instructor.sandbox.command import Limits
 
 FORMAT = 1
 
