@@ -8,13 +8,13 @@ import numpy as np
 
 from rp_teach.model import inputs
 from rp_teach.model.acceleration import descend
-from rp_teach.model.bound import Bounds, tolerance
-from rp_teach.model.certificate import Certificate, judge
 from rp_teach.model.objective import objective
 from rp_teach.model.problem import Problem
+from rp_teach.model.proof.bound import Bounds, tolerance
+from rp_teach.model.proof.certificate import Certificate, judge
+from rp_teach.model.proof.search import Outcome, search
 from rp_teach.model.report import factors_and_loadings, report
 from rp_teach.model.result import Fit, FitWarning
-from rp_teach.model.search import Outcome, search
 from rp_teach.model.solver import alternate, factor_step
 from rp_teach.model.starts import column_basis, matching_eta, rp_pca
 from rp_teach.model.weights import checked_weight

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rp_teach.model.certificate import judge
 from rp_teach.model.inputs import Returns
 from rp_teach.model.objective import objective
 from rp_teach.model.problem import Problem
+from rp_teach.model.proof.certificate import judge
+from rp_teach.model.proof.search import Outcome
 from rp_teach.model.result import Fit
-from rp_teach.model.search import Outcome
 from rp_teach.model.solver import Point, Run
 from rp_teach.model.weights import Weight
 

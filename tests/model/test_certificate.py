@@ -8,8 +8,7 @@ import pytest
 from support.model_problems import audit, badly_scaled
 
 import rp_teach as rp
-from rp_teach.model import secular
-from rp_teach.model.result import FitWarning
+from rp_teach.model.proof import secular
 from rp_teach.model.weights import NAMES
 
 EXAMPLE = rp.load_example()
@@ -85,7 +84,7 @@ def test_dependent_columns_do_not_count_as_more_factors(mix):
 
 def test_a_spent_budget_is_reported_with_a_true_bound():
     problem = (EXAMPLE, 2, 10, "inverse_covariance")
-    with pytest.warns(FitWarning, match="Not certified.*max_bounds"):
+    with pytest.warns(rp.FitWarning, match="Not certified.*max_bounds"):
         short = rp.fit(*problem, max_bounds=30)
     assert not short.certified and short.n_bounds <= 30 and "gap at most" in repr(short)
     assert 0 < short.objective - short.gap < rp.fit(*problem).objective
@@ -94,7 +93,7 @@ def test_a_spent_budget_is_reported_with_a_true_bound():
 def test_bounds_that_are_too_loose_do_not_blame_the_budget():
     # Twenty light weights are more than a box has sides, and no curvature near them is exact.
     V = np.diag([1e-3] * 20 + [10] * 10)
-    with pytest.warns(FitWarning, match="too loose"):
+    with pytest.warns(rp.FitWarning, match="too loose"):
         fit = rp.fit(EXAMPLE, 2, weight=V)
     assert not fit.certified and fit.objective - fit.gap >= 0.999 * rp.fit(EXAMPLE, 2, 0).objective
 

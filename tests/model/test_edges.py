@@ -6,7 +6,6 @@ import pytest
 from sklearn.covariance import LedoitWolf
 
 import rp_teach as rp
-from rp_teach.model.result import FitWarning
 from rp_teach.model.weights import NAMES
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -73,7 +72,7 @@ def test_a_constant_asset_is_fitted(weight):
 @each_weight
 def test_k_above_the_rank_fits_exactly_and_says_so(weight):
     low_rank = X.to_numpy()[:, :2] @ np.random.default_rng(0).normal(size=(2, 8))
-    with pytest.warns(FitWarning, match="4 factors have rank 2"):
+    with pytest.warns(rp.FitWarning, match="4 factors have rank 2"):
         fit = rp.fit(low_rank, 4, weight=weight)
     assert fit.certified and fit.converged
     np.testing.assert_allclose(fit.fitted, low_rank, atol=1e-12)
@@ -96,14 +95,14 @@ def test_returns_that_never_move_are_one_constant_factor(returns):
 
 
 def test_zero_returns_have_zero_factors():
-    with pytest.warns(FitWarning, match="rank 0"):
+    with pytest.warns(rp.FitWarning, match="rank 0"):
         fit = rp.fit(np.zeros((4, 3)), 2, weight=np.diag([1, 2, 3]))
     assert fit.certified and fit.objective == 0 and not fit.factors.any()
 
 
 def test_a_singular_weight_is_never_certified_but_has_a_bound():
     short = X.iloc[:20]
-    with pytest.warns(FitWarning, match="V is singular"):
+    with pytest.warns(rp.FitWarning, match="V is singular"):
         fit = rp.fit(short, 2, 1, np.linalg.pinv(short.cov()) * short.var().mean())
     assert fit.converged and not fit.certified
     assert fit.objective - fit.gap == pytest.approx(rp.fit(short, 2, 0).objective)
@@ -112,7 +111,7 @@ def test_a_singular_weight_is_never_certified_but_has_a_bound():
 
 def test_a_minimum_that_does_not_exist_is_not_claimed():
     returns, V = [[1, 1], [1, -1]], np.diag([1, 0])
-    with pytest.warns(FitWarning, match="singular.*no minimum"):
+    with pytest.warns(rp.FitWarning, match="singular.*no minimum"):
         fit, run = rp.fit(returns, 1, 1, V), rp.als(returns, [1, 1], 1, V, max_sweeps=50)
     assert not (fit.certified or fit.converged or run.converged)
     assert fit.gap >= fit.objective  # the infimum is 0

@@ -4,13 +4,12 @@ import numpy as np
 import pytest
 
 import rp_teach as rp
-from rp_teach.model import search
 from rp_teach.model.acceleration import descend
-from rp_teach.model.bound import Bounds
 from rp_teach.model.inputs import checked_returns
 from rp_teach.model.problem import Problem
-from rp_teach.model.reduction import reduce
-from rp_teach.model.result import FitWarning
+from rp_teach.model.proof import search
+from rp_teach.model.proof.bound import Bounds
+from rp_teach.model.proof.reduction import reduce
 from rp_teach.model.solver import factor_step
 from rp_teach.model.starts import rp_pca
 from rp_teach.model.weights import checked_weight
@@ -47,5 +46,5 @@ def test_reductions_certify_a_fit_that_the_boxes_alone_cannot(monkeypatch):
     assert fit.certified
     assert all(rp.als(X, start, 1, V).objective >= fit.objective - fit.gap for start in starts)
     monkeypatch.setattr(search, "EXTRA_DIRECTIONS", ())
-    with pytest.warns(FitWarning, match="too loose"):
+    with pytest.warns(rp.FitWarning, match="too loose"):
         rp.fit(X, 2, 1, V)

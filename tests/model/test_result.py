@@ -10,7 +10,6 @@ import pytest
 from linearmodels.datasets import french
 
 import rp_teach as rp
-from rp_teach.model.result import FitWarning
 
 X = rp.load_example()
 FIT = rp.fit(X, 3, weight="inverse_covariance")
@@ -71,7 +70,7 @@ def test_one_portfolio_moves_with_the_factors_and_the_other_has_their_means():
 
 
 def test_every_view_shows_the_same_facts():
-    with pytest.warns(FitWarning, match="did not converge"):
+    with pytest.warns(rp.FitWarning, match="did not converge"):
         fit = rp.fit(X, 3, weight="inverse_covariance", certify=False, max_sweeps=1)
     summary = fit.summary()
     for view in (repr(fit), str(summary), fit._repr_html_(), summary.as_latex().replace("\\", "")):

@@ -9,7 +9,6 @@ import rp_teach as rp
 from rp_teach.model import literal, solver
 from rp_teach.model.inputs import checked_returns
 from rp_teach.model.problem import Problem
-from rp_teach.model.result import FitWarning
 from rp_teach.model.weights import NAMES, checked_weight
 
 EXAMPLE = rp.load_example()
@@ -39,7 +38,7 @@ def test_the_fast_sweep_equals_the_literal_one(seed):
 
 def test_als_retraces_the_literal_sweeps_on_real_returns():
     X, Lam = EXAMPLE.to_numpy()[:36], 3 * random_start(30, 3) + 1
-    with pytest.warns(FitWarning, match="did not converge"):
+    with pytest.warns(rp.FitWarning, match="did not converge"):
         run = rp.als(X, Lam, 10, "inverse_covariance", max_sweeps=3)
     for phi in run.history:
         F, following = literal.sweep(X, Lam, 10, run.V)
@@ -80,7 +79,7 @@ def test_the_identity_weight_gives_the_eigenvectors(eta):
     assert subspace_angles(rp.als(X, random_start(30, 4), eta).loadings, top).max() < 1e-5
 
 
-@pytest.mark.filterwarnings("ignore::rp_teach.model.result.FitWarning")
+@pytest.mark.filterwarnings("ignore::rp_teach.FitWarning")
 @pytest.mark.parametrize("seed", range(30))
 def test_the_objective_never_rises(seed):
     X, K, eta, V = badly_scaled(seed)

@@ -10,7 +10,6 @@ from sklearn.covariance import LedoitWolf
 
 import rp_teach as rp
 from rp_teach import pricing
-from rp_teach.model.result import FitWarning
 from rp_teach.pricing import evaluation, rolling
 
 X = rp.load_example().iloc[-70:, ::4]
@@ -149,7 +148,7 @@ def test_bad_input_names_its_cause(call, message):
 
 def test_unfinished_fits_give_one_warning_that_counts_them(monkeypatch):
     monkeypatch.setattr(evaluation, "fit", partial(rp.fit, max_sweeps=0))
-    with pytest.warns(FitWarning, match="4 of 4 fits warned") as caught:
+    with pytest.warns(rp.FitWarning, match="4 of 4 fits warned") as caught:
         pricing.backtest(X, 2, 10, "inverse_covariance", 66, max_bounds=0)
     assert len(caught) == 1
 

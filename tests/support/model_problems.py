@@ -10,7 +10,6 @@ import rp_teach as rp
 from rp_teach.model.acceleration import descend
 from rp_teach.model.inputs import checked_returns
 from rp_teach.model.problem import Problem
-from rp_teach.model.result import FitWarning
 from rp_teach.model.weights import checked_weight
 
 
@@ -59,7 +58,7 @@ def audit(seed, decades, **budget):
     ends = sorted((descend(problem, Q, 1e-9, 200).point for Q in starts), key=lambda end: end.loss)
     best, worst = problem.to_assets(ends[0].Q), problem.to_assets(ends[-1].Q)
     with warnings.catch_warnings():
-        warnings.simplefilter("ignore", FitWarning)
+        warnings.simplefilter("ignore", rp.FitWarning)
         fit = rp.fit(X, K, eta, V, **budget)
     lowest = min(exact_objective(X, Lam, eta, V) for Lam in (best, fit.loadings))
     floor = 1e-13 * X.var(axis=0).mean()

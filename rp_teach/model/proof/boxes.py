@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rp_teach.model.bound import Bounds
+from rp_teach.model.proof.bound import Bounds
 from rp_teach.model.solver import Run, factor_step
 
 MAX_SIDES = 12

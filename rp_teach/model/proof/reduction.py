@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rp_teach.model.bound import Bounds
 from rp_teach.model.problem import Problem
+from rp_teach.model.proof.bound import Bounds
 from rp_teach.model.solver import Point
 
 

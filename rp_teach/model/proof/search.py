@@ -12,9 +12,9 @@ from typing import NamedTuple
 import numpy as np
 
 from rp_teach.model import acceleration
-from rp_teach.model.bound import Bounds, tolerance
-from rp_teach.model.boxes import Tree
-from rp_teach.model.reduction import reduce
+from rp_teach.model.proof.bound import Bounds, tolerance
+from rp_teach.model.proof.boxes import Tree
+from rp_teach.model.proof.reduction import reduce
 from rp_teach.model.solver import Run
 from rp_teach.model.starts import other_starts
 

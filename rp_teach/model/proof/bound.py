@@ -11,7 +11,7 @@ alpha within w of the anchor. What is left is RP-PCA with eta = c and means mu +
 import numpy as np
 
 from rp_teach.model.problem import Problem
-from rp_teach.model.secular import top_eigenvectors, trailing_sum
+from rp_teach.model.proof.secular import top_eigenvectors, trailing_sum
 from rp_teach.model.weights import rounding
 
 RELATIVE_GAP = 1e-6

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from rp_teach.model.bound import tolerance
 from rp_teach.model.problem import Problem
-from rp_teach.model.search import Outcome
+from rp_teach.model.proof.bound import tolerance
+from rp_teach.model.proof.search import Outcome
 
 
 @dataclass(frozen=True)
