@@ -16,7 +16,7 @@ _PUBLIC = {
     "model.proof.certificate": ["Certificate"],
     "pricing.evaluation": ["evaluate"],
     "checker.api": ["check", "differential", "gradient"],
-    "checker.verdict": ["Verdict"],
+    "checker.report.verdict": ["Verdict"],
     "magic": ["load_ipython_extension"],
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}

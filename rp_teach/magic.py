@@ -12,9 +12,9 @@ from IPython.display import display
 from rp_teach.checker.api import check
 from rp_teach.checker.documents.comments import take_comments
 from rp_teach.checker.documents.macros import Macros
-from rp_teach.checker.language import IllFormed
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT
-from rp_teach.checker.verdict import Status, Verdict
+from rp_teach.checker.read import IllFormed
+from rp_teach.checker.report.verdict import Status, Verdict
 
 
 class UnexpectedVerdict(AssertionError):

@@ -1,1 +1,40 @@
-"""Decide matrix identities for every size. Nothing here uses the estimator."""
+"""The derivation checker. Other parts of the package import it from here alone."""
+
+from rp_teach.checker.api import check, differential, gradient
+from rp_teach.checker.judge import judge_derivation, judge_equation, judge_implication
+from rp_teach.checker.limits import DEFAULT_TIME_LIMIT
+from rp_teach.checker.read import (
+    IllFormed,
+    Step,
+    read_derivation,
+    read_equation,
+    read_expression,
+    read_givens,
+    to_latex,
+)
+from rp_teach.checker.report.verdict import Status, Verdict, ill_formed
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr
+
+__all__ = [
+    "DEFAULT_TIME_LIMIT",
+    "Expr",
+    "Givens",
+    "IllFormed",
+    "Relation",
+    "Status",
+    "Step",
+    "Verdict",
+    "check",
+    "differential",
+    "gradient",
+    "ill_formed",
+    "judge_derivation",
+    "judge_equation",
+    "judge_implication",
+    "read_derivation",
+    "read_equation",
+    "read_expression",
+    "read_givens",
+    "to_latex",
+]

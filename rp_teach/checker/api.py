@@ -7,13 +7,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from rp_teach.checker import expr as ex
 from rp_teach.checker.decide import Question, constrained_gradient
 from rp_teach.checker.documents.comments import take_comments
 from rp_teach.checker.examples.search import Search
-from rp_teach.checker.expr import Equation, Expr, Givens
 from rp_teach.checker.judge import judge_derivation, judge_equation, unreadable
-from rp_teach.checker.language import (
+from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, Meter, OutOfTime, deadline_after
+from rp_teach.checker.prover import simplify
+from rp_teach.checker.read import (
     IllFormed,
     read_derivation,
     read_expression,
@@ -21,12 +21,13 @@ from rp_teach.checker.language import (
     read_name,
     to_latex,
 )
-from rp_teach.checker.language.bounds import LEAST_READING_TIME, reading_until
-from rp_teach.checker.language.symbolic import from_sympy, to_sympy
-from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, Meter, OutOfTime, deadline_after
-from rp_teach.checker.prover import simplify
-from rp_teach.checker.verdict import Verdict, ill_formed
-from rp_teach.checker.views.markup import is_safe
+from rp_teach.checker.read.bounds import LEAST_READING_TIME, reading_until
+from rp_teach.checker.read.symbolic import from_sympy, to_sympy
+from rp_teach.checker.report.markup import is_safe
+from rp_teach.checker.report.verdict import Verdict, ill_formed
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr
 
 
 def check(
@@ -75,7 +76,7 @@ def check(
         return Verdict("undecided", reason="The time limit was reached while reading the claim.")
     except IllFormed as error:
         return unreadable(error, claim if isinstance(claim, str) else "")
-    if not isinstance(equation, Equation):
+    if not isinstance(equation, Relation):
         return ill_formed("A claim needs two sides: pass sympy.Eq(left, right) or (left, right).")
     return judge_equation(equation, givens, remaining(), hints=hints)
 
@@ -163,11 +164,11 @@ def _read(expression: Any, given: Iterable[Any] | str) -> tuple[Expr, Givens]:
 
 def _derive(derivative: Expr, givens: Givens, deadline: float) -> Expr:
     """Simplify a derivative, and test the result against exact examples."""
-    if reason := constrained_gradient(Question(Equation(derivative, derivative), givens)):
+    if reason := constrained_gradient(Question(Relation(derivative, derivative), givens)):
         raise ValueError(reason)
     result = simplify(derivative, givens, deadline)
     try:
-        search = Search(Equation(derivative, result), givens, (), Meter(deadline))
+        search = Search(Relation(derivative, result), givens, (), Meter(deadline))
         failure = search.quick() or search.until_witness()
     except OutOfTime:
         raise ValueError("The time limit was reached before the result could be tested.") from None

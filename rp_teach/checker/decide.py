@@ -6,19 +6,20 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from rp_teach.checker.examples import structure
 from rp_teach.checker.examples.conditions import differentiated
 from rp_teach.checker.examples.properties import CURVED, SYMMETRIC
 from rp_teach.checker.examples.search import Failure, Search
-from rp_teach.checker.expr import Equation, Expr, Givens
-from rp_teach.checker.language import Step, to_latex
 from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
 from rp_teach.checker.prover import Attempt, prove
+from rp_teach.checker.read import Step, to_latex
+from rp_teach.checker.terms import structure
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr
 
 BRIEF_WORK = 200_000
 
 
-def written(equation: Equation) -> str:
+def written(equation: Relation) -> str:
     return f"{to_latex(equation.left)} = {to_latex(equation.right)}"
 
 
@@ -26,9 +27,9 @@ def written(equation: Equation) -> str:
 class Question:
     """Is the claim an identity? Or, with premises: does it follow, and perhaps conversely?"""
 
-    claim: Equation
+    claim: Relation
     givens: Givens
-    premises: tuple[Equation, ...] = ()
+    premises: tuple[Relation, ...] = ()
     both_ways: bool = False
 
     @staticmethod
@@ -40,7 +41,7 @@ class Question:
         return Question(step.claim, step.givens, premises, step.kind == "equivalent")
 
     @property
-    def equations(self) -> list[Equation]:
+    def equations(self) -> list[Relation]:
         return [*self.premises, self.claim]
 
     @property
@@ -50,7 +51,7 @@ class Question:
         return (before and before + sign) + written(self.claim)
 
 
-def in_force(claim: Equation, givens: Givens, premises: tuple[Equation, ...]) -> Givens:
+def in_force(claim: Relation, givens: Givens, premises: tuple[Relation, ...]) -> Givens:
     """Return the givens that a counterexample to a step must meet, beside its premises.
 
     A premise holds at the point alone, as a first-order condition does. But a step that brings in
@@ -62,7 +63,7 @@ def in_force(claim: Equation, givens: Givens, premises: tuple[Equation, ...]) ->
     return givens
 
 
-def _differentiates(claim: Equation, givens: Givens, premise: Equation, deadline: float) -> bool:
+def _differentiates(claim: Relation, givens: Givens, premise: Relation, deadline: float) -> bool:
     """Say whether the claim does no more than restate the differential of the premise.
 
     Only then may a proof differentiate it: `b = 0 => df = 0` speaks of one point, where db is free.
@@ -75,9 +76,9 @@ def _differentiates(claim: Equation, givens: Givens, premise: Equation, deadline
 class Direction:
     """One thing to prove, and what has been found out about it."""
 
-    claim: Equation
+    claim: Relation
     givens: Givens
-    premises: tuple[Equation, ...]
+    premises: tuple[Relation, ...]
     search: Search
     attempt: Attempt | None = None
     failure: Failure | None = None

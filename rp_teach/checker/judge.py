@@ -4,18 +4,18 @@ import time
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rp_teach.checker import evidence
 from rp_teach.checker.decide import Question, constrained_gradient, decide, written
 from rp_teach.checker.examples.shrink import shrink
-from rp_teach.checker.expr import Equation, Givens
 from rp_teach.checker.hints import hints_for_refuted, hints_for_shapes
-from rp_teach.checker.language import IllFormed, Step, to_latex
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, deadline_after
-from rp_teach.checker.verdict import Row, Verdict, combined, ill_formed
+from rp_teach.checker.read import IllFormed, Step, to_latex
+from rp_teach.checker.report import evidence
+from rp_teach.checker.report.verdict import Row, Verdict, combined, ill_formed
+from rp_teach.checker.terms.claims import Givens, Relation
 
 
 def judge_equation(
-    claim: Equation, givens: Givens, time_limit: float = DEFAULT_TIME_LIMIT, *, hints: bool = True
+    claim: Relation, givens: Givens, time_limit: float = DEFAULT_TIME_LIMIT, *, hints: bool = True
 ) -> Verdict:
     """Judge whether `claim` holds at every size and point that meets the givens."""
     verdict = _judge(Question(claim, givens), deadline_after(time_limit), hints)
@@ -24,8 +24,8 @@ def judge_equation(
 
 
 def judge_implication(
-    before: Equation,
-    after: Equation,
+    before: Relation,
+    after: Relation,
     givens: Givens,
     time_limit: float = DEFAULT_TIME_LIMIT,
     *,

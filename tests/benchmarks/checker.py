@@ -19,8 +19,8 @@ from sympy.core.cache import clear_cache
 from sympy.matrices.expressions.kronecker import combine_kronecker
 
 from rp_teach import check
-from rp_teach.checker.language import IllFormed, read_equation, read_givens
-from rp_teach.checker.language.symbolic import to_sympy
+from rp_teach.checker.read import IllFormed, read_equation, read_givens
+from rp_teach.checker.read.symbolic import to_sympy
 
 GIVEN = [
     *["X : T x N", "F : T x K", r"\Lambda : N x K", "V : N x N, symmetric", r"\eta : scalar"],

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import rp_teach as rp
-from rp_teach.checker.language import IllFormed, read_derivation, read_equation, read_givens
+from rp_teach.checker.read import IllFormed, read_derivation, read_equation, read_givens
 from rp_teach.cli import main
 
 HALF = r"(X - F\Lambda') W \Lambda (dF)' + (X - F\Lambda') W (d\Lambda) F'"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rp_teach.checker.language import read_derivation, read_givens, to_latex
+from rp_teach.checker.read import read_derivation, read_givens, to_latex
 
 GIVENS = read_givens(["A, B, C, D : n x n", "x : n x 1"])
 SIGNS = {"implies": "=>", "equivalent": "<=>"}

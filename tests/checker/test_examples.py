@@ -15,8 +15,8 @@ from rp_teach.checker.examples.evaluate import Evaluator, Point
 from rp_teach.checker.examples.exact import Undefined, Unknown
 from rp_teach.checker.examples.properties import GENERIC, SPECIAL, TINY, Drawer
 from rp_teach.checker.examples.search import Search
-from rp_teach.checker.language import read_equation, read_expression, read_givens
 from rp_teach.checker.limits import Meter
+from rp_teach.checker.read import read_equation, read_expression, read_givens
 
 check = partial(rp.check, time_limit=120)  # a busy machine must not change a verdict
 SQUARE = ["A : n x n", "B : n x n"]

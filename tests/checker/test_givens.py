@@ -1,7 +1,7 @@
 import pytest
 
-from rp_teach.checker import expr as e
-from rp_teach.checker.language import IllFormed, PastLimit, read_expression, read_givens
+from rp_teach.checker.read import IllFormed, PastLimit, read_expression, read_givens
+from rp_teach.checker.terms import expr as e
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,8 @@ from fractions import Fraction
 
 import pytest
 
-from rp_teach.checker import expr as e
-from rp_teach.checker.language import (
+from rp_teach.checker.limits import OutOfTime
+from rp_teach.checker.read import (
     IllFormed,
     PastLimit,
     read_equation,
@@ -14,8 +14,9 @@ from rp_teach.checker.language import (
     read_name,
     to_latex,
 )
-from rp_teach.checker.language.bounds import reading_until
-from rp_teach.checker.limits import OutOfTime
+from rp_teach.checker.read.bounds import reading_until
+from rp_teach.checker.terms import expr as e
+from rp_teach.checker.terms.sizes import Size, describe
 
 GIVENS = read_givens(
     r"""
@@ -29,7 +30,7 @@ GIVENS = read_givens(
     h(A) := \mathrm{d}A
     """
 )
-n = e.Size(1, ("n",))
+n = Size.of("n")
 A, B, x, y, c = (GIVENS.declarations[name].variable for name in "ABxyc")
 
 
@@ -205,7 +206,7 @@ def test_a_clash_names_its_place_and_both_shapes():
     error = caught.value
     assert error.text[error.start : error.end] == r"X \Lambda^\top"
     assert (error.line, error.column) == (2, 3)
-    assert [e.describe(shape) for shape in error.shapes] == ["T x N", "K x N"]
+    assert [describe(shape) for shape in error.shapes] == ["T x N", "K x N"]
     assert str(error).endswith("X \\Lambda^\\top\n    " + "^" * 14)
 
 

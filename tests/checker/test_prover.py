@@ -10,9 +10,9 @@ import pytest
 from support.prover_claims import FOLDER, claims
 
 from rp_teach.checker.examples.search import Search
-from rp_teach.checker.language import read_equation, read_givens, to_latex
 from rp_teach.checker.limits import Meter
 from rp_teach.checker.prover import prove
+from rp_teach.checker.read import read_equation, read_givens, to_latex
 
 FILES = sorted(FOLDER.glob("*.txt"))
 SQUARE = ["A : n x n", "B : n x n", "a : scalar", "b : scalar"]

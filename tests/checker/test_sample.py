@@ -6,7 +6,7 @@ import pytest
 from support import by_sympy
 
 import rp_teach as rp
-from rp_teach.checker.language import read_equation, read_givens
+from rp_teach.checker.read import read_equation, read_givens
 
 
 @pytest.fixture(scope="module")

@@ -4,10 +4,10 @@ import pytest
 from support.prover_claims import FOLDER, claims
 
 from rp_teach.checker.examples.search import Search
-from rp_teach.checker.expr import Equation
-from rp_teach.checker.language import read_expression, read_givens, to_latex
 from rp_teach.checker.limits import Meter
 from rp_teach.checker.prover import simplify
+from rp_teach.checker.read import read_expression, read_givens, to_latex
+from rp_teach.checker.terms.claims import Relation
 
 GIVENS = [
     *["X : T x N, constant", "F : T x K", "L : N x K", "A : N x N", "S : N x N, symmetric"],
@@ -52,7 +52,7 @@ def test_results_agree_with_exact_evaluation_and_have_d_on_variables_only():
         assert all(node.op != "gradient" for node in result.walk())
         moved = [node.args[0].op for node in result.walk() if node.op == "differential"]
         assert set(moved) <= {"variable", "differential"}
-        search = Search(Equation(side, result), givens, (), Meter())
+        search = Search(Relation(side, result), givens, (), Meter())
         assert not search.quick() and search.tried, to_latex(side)
 
 

@@ -13,9 +13,9 @@ from support import by_sympy
 
 import rp_teach as rp
 from rp_teach.checker import decide
-from rp_teach.checker.language import read_derivation, read_equation, read_givens
 from rp_teach.checker.limits import deadline_after
 from rp_teach.checker.prover import Attempt
+from rp_teach.checker.read import read_derivation, read_equation, read_givens
 
 check = partial(rp.check, time_limit=120)  # a busy machine must not change a verdict
 MOVING = ["A : n x n", "x : n x 1", "y : n x 1, constant", "a : scalar"]

@@ -7,8 +7,8 @@ from html import unescape
 import pytest
 
 import rp_teach as rp
-from rp_teach.checker.views.breaking import broken
-from rp_teach.checker.views.markup import is_safe
+from rp_teach.checker.report.breaking import broken
+from rp_teach.checker.report.markup import is_safe
 
 check = partial(rp.check, time_limit=120)  # a busy machine must not change a verdict
 SQUARE = ["A : n x n", "B : n x n"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rp_teach.checker.verdict import Verdict
+from rp_teach.checker.report.verdict import Verdict
 from rp_teach.course import Assignment
 from rp_teach.course.kit import derivation
 from rp_teach.course.kit.marks import MARKED, WAITING

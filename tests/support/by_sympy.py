@@ -1,6 +1,5 @@
 """Evaluate expressions and test givens with sympy alone, as a check on the checker's evaluator."""
 
-import math
 from functools import reduce
 from operator import add, mul
 
@@ -8,7 +7,7 @@ import sympy as sp
 
 
 def length(size, sizes):
-    return size.number * math.prod(sizes[letter] for letter in size.letters)
+    return size.at(sizes)
 
 
 def value(expr, sizes, matrices):

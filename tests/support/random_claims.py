@@ -8,16 +8,18 @@ from random import Random
 import sympy as sp
 from support import by_sympy
 
-from rp_teach.checker import expr as ex
 from rp_teach.checker.decide import written
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.hints.edits import places
 from rp_teach.checker.judge import judge_equation, judge_implication
-from rp_teach.checker.language import read_equation, read_givens
 from rp_teach.checker.limits import Meter, deadline_after
 from rp_teach.checker.prover import prove, simplify
+from rp_teach.checker.read import read_equation, read_givens
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.sizes import ONE, SCALAR, Size
 
-M, N = ex.Size(1, ("m",)), ex.Size(1, ("n",))
+M, N = Size.of("m"), Size.of("n")
 SQUARE = [
     *["symmetric", "idempotent", "invertible", "orthogonal", "diagonal", "positive definite"],
     *["positive semidefinite", "constant", "symmetric, idempotent", "symmetric, orthogonal"],
@@ -51,14 +53,14 @@ class Maker:
         self.variables = [d.variable for d in self.givens.declarations.values()]
 
     def size(self):
-        return self.random.choice([N, N, N, M, ex.ONE])
+        return self.random.choice([N, N, N, M, ONE])
 
     def leaf(self, shape):
         rows, cols = shape
         options = [v for v in self.variables if v.shape == shape] * 3
         options += [ex.transpose(v) for v in self.variables if v.shape == (cols, rows)]
         options.append(ex.matmul(ex.ones(rows), ex.transpose(ex.ones(cols))))
-        if shape == ex.SCALAR:
+        if shape == SCALAR:
             options[-1:] = [ex.number(2), ex.number(Fraction(-1, 2)), ex.size("n")]
         elif rows == cols:
             options.append(ex.identity(rows))
@@ -75,14 +77,14 @@ class Maker:
         options = [lambda: ex.matmul(sub(rows, k), sub(k, cols))] * 5 + [
             lambda: ex.add(sub(), sub()),
             lambda: ex.subtract(sub(), sub()),
-            lambda: ex.scale(sub(ex.ONE, ex.ONE), sub()),
+            lambda: ex.scale(sub(ONE, ONE), sub()),
             lambda: ex.transpose(sub(cols, rows)),
             lambda: ex.hadamard(sub(), sub()),
-            lambda: ex.kron(sub(rows, ex.ONE), sub(ex.ONE, cols)),
+            lambda: ex.kron(sub(rows, ONE), sub(ONE, cols)),
         ]
         if rows == cols:
             options += [lambda: ex.inverse(sub()), lambda: ex.power(sub(), 2)]
-        if shape == ex.SCALAR:
+        if shape == SCALAR:
             options += [lambda: ex.trace(sub(k, k))] * 4 + [
                 lambda: ex.det(sub(k, k)),
                 lambda: ex.log(ex.det(sub(k, k))),
@@ -145,7 +147,7 @@ class Maker:
         if kind < 0.15:
             left = ex.differential(ex.differential(left) if kind < 0.03 else left)
         elif kind < 0.25:
-            left = ex.gradient(self.make(ex.SCALAR, 3), random.choice(self.variables))
+            left = ex.gradient(self.make(SCALAR, 3), random.choice(self.variables))
         elif kind < 0.35:
             left = ex.vec(left)
         right = left
@@ -154,26 +156,24 @@ class Maker:
                 right = simplify(left, self.givens, deadline_after(5))
         for _ in range(random.choice([0, 1, 2] if right is not left else [1, 2, 3])):
             right = self.changed(right, self.rewritten)
-        return ex.Equation(
-            left, self.changed(right, self.mutated) if random.random() < 0.3 else right
-        )
+        return Relation(left, self.changed(right, self.mutated) if random.random() < 0.3 else right)
 
 
 def examine_implication(seed, relations):
     """Apply a factor or an operator to an equation, and judge the step forwards or backwards."""
     maker = Maker(seed, relations)
     random, shape = maker.random, (maker.size(), maker.size())
-    first = ex.Equation(maker.make(shape, random.choice([0, 1, 2])), maker.make(shape, 1))
+    first = Relation(maker.make(shape, random.choice([0, 1, 2])), maker.make(shape, 1))
     left, right = (
         maker.make((maker.size(), shape[0]), random.choice([0, 1])),
         maker.leaf((shape[1], maker.size())),
     )
-    scalar = maker.make(ex.SCALAR, random.choice([0, 1]))
+    scalar = maker.make(SCALAR, random.choice([0, 1]))
     options = [ex.transpose, ex.vec, lambda e: ex.scale(scalar, e), lambda e: ex.kron(right, e)]
     options += [lambda e: ex.matmul(left, e), lambda e: ex.matmul(e, right)] * 2
     options += [ex.trace, ex.det, ex.inverse, lambda e: ex.power(e, 2)] * (shape[0] == shape[1])
     apply = random.choice(options)
-    second = ex.Equation(apply(first.left), maker.changed(apply(first.right), maker.rewritten))
+    second = Relation(apply(first.left), maker.changed(apply(first.right), maker.rewritten))
     before, after = (first, second) if random.random() < 0.4 else (second, first)
     story = f"seed {seed}: {written(before)} => {written(after)} given {maker.given}"
     verdict = judge_implication(before, after, maker.givens, time_limit=60, hints=False)

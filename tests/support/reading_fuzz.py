@@ -7,10 +7,10 @@ from random import Random
 from flint import fmpq_mat
 from support.random_claims import Maker
 
-from rp_teach.checker import expr as e
 from rp_teach.checker.examples.evaluate import Evaluator, Point, dimensions
 from rp_teach.checker.examples.exact import Undefined, Unknown
-from rp_teach.checker.language import (
+from rp_teach.checker.limits import TooLarge
+from rp_teach.checker.read import (
     IllFormed,
     read_derivation,
     read_expression,
@@ -18,7 +18,9 @@ from rp_teach.checker.language import (
     spellings,
     to_latex,
 )
-from rp_teach.checker.limits import TooLarge
+from rp_teach.checker.terms import expr as e
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.sizes import SCALAR
 
 GIVEN = [
     *["A, B : n x n, positive definite", r"X \in \mathbb{R}^{n \times m}", "x : n x 1", "c > 0"],
@@ -82,9 +84,9 @@ def round_trips(seeds):
         maker = Maker(seed, relations=False)
         random, expr = maker.random, maker.make((maker.size(), maker.size()), 4)
         if seed % 4 == 0:
-            expr = e.scale(e.differential(maker.make(e.SCALAR, 1)), e.differential(expr))
+            expr = e.scale(e.differential(maker.make(SCALAR, 1)), e.differential(expr))
         elif seed % 4 == 1:
-            gradient = e.gradient(maker.make(e.SCALAR, 2), random.choice(maker.variables))
+            gradient = e.gradient(maker.make(SCALAR, 2), random.choice(maker.variables))
             expr = e.matmul(gradient, maker.make((gradient.shape[1], maker.size()), 1))
         latex = to_latex(expr)
         again = read_expression(latex, maker.givens)
@@ -94,7 +96,7 @@ def round_trips(seeds):
             continue
         evaluator = Evaluator(_point(maker))
         try:
-            assert evaluator.residual(e.Equation(expr, again)).is_zero(), latex
+            assert evaluator.residual(Relation(expr, again)).is_zero(), latex
             counts["the same value"] += 1
         except (Undefined, Unknown, TooLarge):
             counts["no value at the point"] += 1

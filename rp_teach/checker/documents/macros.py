@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from rp_teach.checker.language import IllFormed, PastLimit
-from rp_teach.checker.language.bounds import MAX_CHARACTERS, MAX_EXPANSIONS
+from rp_teach.checker.read import IllFormed, PastLimit
+from rp_teach.checker.read.bounds import MAX_CHARACTERS, MAX_EXPANSIONS
 
 DEFINER = (
     r"\\(?:(?:re)?newcommand|providecommand|DeclareRobustCommand|DeclareMathOperator"

@@ -14,13 +14,13 @@ from rp_teach.checker.documents.comments import Directive
 from rp_teach.checker.documents.scan import Document, Found
 from rp_teach.checker.documents.scopes import DISPLAY, FILE, Scopes, UnreadableGiven
 from rp_teach.checker.judge import judge_derivation
-from rp_teach.checker.language import IllFormed, Step
-from rp_teach.checker.language.declarations import read_declared
-from rp_teach.checker.language.derivation import read_display
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT
-from rp_teach.checker.verdict import Verdict, ill_formed
-from rp_teach.checker.views import wording
-from rp_teach.checker.views.text import explanation
+from rp_teach.checker.read import IllFormed, Step
+from rp_teach.checker.read.declarations import read_declared
+from rp_teach.checker.read.derivation import read_display
+from rp_teach.checker.report import wording
+from rp_teach.checker.report.text import explanation
+from rp_teach.checker.report.verdict import Verdict, ill_formed
 
 FORMAT_VERSION = 1
 

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from rp_teach.checker.documents.comments import Directive, read_comment, take_comments
 from rp_teach.checker.documents.macros import DEFINER, Macros, take_argument, take_option
-from rp_teach.checker.language import IllFormed
-from rp_teach.checker.language.bounds import MAX_EXPANSIONS, MAX_FILE_BYTES, MAX_FILES
+from rp_teach.checker.read import IllFormed
+from rp_teach.checker.read.bounds import MAX_EXPANSIONS, MAX_FILE_BYTES, MAX_FILES
 
 MARKDOWN_SUFFIXES = {".md", ".markdown", ".qmd", ".rmd"}
 _DISPLAYS = (

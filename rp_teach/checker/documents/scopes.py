@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rp_teach.checker.expr import Givens
-from rp_teach.checker.language import IllFormed, read_givens
-from rp_teach.checker.language.givens import Outline, outline, split_givens
+from rp_teach.checker.read import IllFormed, read_givens
+from rp_teach.checker.read.givens import Outline, outline, split_givens
+from rp_teach.checker.terms.claims import Givens
 
 FILE, DISPLAY = -1, 100  # levels below and above that of every heading
 

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from math import prod
 
-from rp_teach.checker import expr as ex
-from rp_teach.checker.examples import structure
 from rp_teach.checker.examples.evaluate import Evaluator, Point, dimensions
 from rp_teach.checker.examples.properties import ORTHONORMAL, SYMMETRIC, TESTS, has
-from rp_teach.checker.expr import Declaration, Equation, Givens
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms import structure
+from rp_teach.checker.terms.claims import Declaration, Givens, Relation
 
 HIGHEST_CONTACT = 4
 
@@ -20,9 +20,9 @@ def meets(point: Point, givens: Givens) -> bool:
     return Conditions(givens.declarations, givens.hypotheses).hold(Evaluator(point))
 
 
-def differentiated(equation: Equation, times: int) -> Equation:
+def differentiated(equation: Relation, times: int) -> Relation:
     for _ in range(times):
-        equation = Equation(ex.differential(equation.left), ex.differential(equation.right))
+        equation = Relation(ex.differential(equation.left), ex.differential(equation.right))
     return equation
 
 
@@ -35,8 +35,8 @@ class Conditions:
     def __init__(
         self,
         declarations: dict[str, Declaration],
-        hypotheses: Sequence[Equation],
-        premises: Sequence[Equation] = (),
+        hypotheses: Sequence[Relation],
+        premises: Sequence[Relation] = (),
         order: int = 0,
     ) -> None:
         self.declarations = declarations
@@ -70,7 +70,7 @@ class Conditions:
         return self.declarations[name].properties
 
     @cached_property
-    def linear_in(self) -> dict[Equation, list[str]]:
+    def linear_in(self) -> dict[Relation, list[str]]:
         """The variables that each equation on values can be solved for."""
         return {
             e: [name for name in self.mentions[e] if structure.degree(e, {name}) == 1]
@@ -86,15 +86,15 @@ class Conditions:
         return [name for name in names if name not in still] if self.order else []
 
     @cached_property
-    def surfaces(self) -> list[Equation]:
+    def surfaces(self) -> list[Relation]:
         """The equations that the variables must keep meeting as they move."""
         found = []
         for name in self.moving:
             X = self.declarations[name].variable
             if "idempotent" in self.properties(name):
-                found.append(Equation(ex.matmul(X, X), X))
+                found.append(Relation(ex.matmul(X, X), X))
             if self.properties(name) & ORTHONORMAL:
-                found.append(Equation(ex.matmul(ex.transpose(X), X), ex.identity(X.shape[1])))
+                found.append(Relation(ex.matmul(ex.transpose(X), X), ex.identity(X.shape[1])))
         return found + [e for e in self._fixed_hypotheses if self._moves(self.mentions[e])]
 
     @cached_property
@@ -119,12 +119,12 @@ class Conditions:
         return self.order * prod(max(1, structure.degree(e, self.moving)) for e in touching)
 
     @cached_property
-    def derivatives(self) -> list[list[Equation]]:
+    def derivatives(self) -> list[list[Relation]]:
         """The surfaces differentiated once, twice, and so on."""
         return [[differentiated(e, k + 1) for e in self.surfaces] for k in range(self.contact)]
 
     @property
-    def _fixed_hypotheses(self) -> list[Equation]:
+    def _fixed_hypotheses(self) -> list[Relation]:
         return [e for e in self.hypotheses if e in self.on_values]
 
     def _moves(self, names: Collection[str]) -> bool:

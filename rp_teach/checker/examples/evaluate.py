@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from functools import reduce
-from math import prod
 
 from flint import fmpq, fmpq_mat
 
 from rp_teach.checker.examples import matrices
 from rp_teach.checker.examples.exact import Exact, Monomial, Singular, Undefined, Unknown, afford
-from rp_teach.checker.expr import Equation, Expr, Size
 from rp_teach.checker.limits import MAX_DERIVATIVES, MAX_STORED_WORDS, Meter, TooLarge
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.sizes import Size
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class Point:
 
 
 def length(size: Size, sizes: dict[str, int]) -> int:
-    return size.number * prod(sizes[letter] for letter in size.letters)
+    return size.at(sizes)
 
 
 def dimensions(expr: Expr, sizes: dict[str, int]) -> tuple[int, int]:
@@ -81,10 +82,10 @@ class Evaluator:
         self.known[id(expr)] = expr, value
         return value
 
-    def residual(self, equation: Equation) -> Exact:
+    def residual(self, equation: Relation) -> Exact:
         return self.value(equation.left) - self.value(equation.right)
 
-    def holds(self, equation: Equation) -> bool:
+    def holds(self, equation: Relation) -> bool:
         """Say whether both sides are known to exist and to be equal."""
         try:
             return self.residual(equation).is_zero()

@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from itertools import cycle
 from random import Random
 
-from rp_teach.checker.examples import structure
 from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.evaluate import Evaluator, Point, length
 from rp_teach.checker.examples.exact import Singular, Undefined, Unknown
@@ -23,8 +22,10 @@ from rp_teach.checker.examples.properties import (
     Style,
 )
 from rp_teach.checker.examples.solve import draft, settle
-from rp_teach.checker.expr import Equation, Expr, Givens
 from rp_teach.checker.limits import Meter, TooLarge
+from rp_teach.checker.terms import structure
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr
 
 Plan = Sequence[tuple[range, Style]]  # the sizes and the style of each attempt
 
@@ -57,9 +58,9 @@ class Search:
 
     def __init__(
         self,
-        claim: Equation,
+        claim: Relation,
         givens: Givens,
-        premises: Sequence[Equation],
+        premises: Sequence[Relation],
         meter: Meter,
     ) -> None:
         self.claim, self.meter = claim, meter
@@ -202,7 +203,7 @@ class Search:
         tall = [
             d.variable.shape
             for d in declarations
-            if d.properties & FULL_RANK or (roomy and d.variable.shape[1].number > 7)
+            if d.properties & FULL_RANK or (roomy and d.variable.shape[1].height > 7)
         ]
         for rows, cols in tall * 3:
             if (wanted := length(cols, sizes)) > (present := length(rows, sizes)):

@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from flint import fmpq_mat
 
-from rp_teach.checker.examples import structure
 from rp_teach.checker.examples.evaluate import Point
 from rp_teach.checker.examples.matrices import columns, eye
 from rp_teach.checker.examples.properties import GENERIC, SPECIAL, SYMMETRIC, TINY, Drawer, has
 from rp_teach.checker.examples.search import Failure, Search
 from rp_teach.checker.examples.solve import settle
-from rp_teach.checker.expr import Size
 from rp_teach.checker.limits import OutOfTime, TooLarge
+from rp_teach.checker.terms import structure
+from rp_teach.checker.terms.sizes import Size
 
 WORK = 80_000  # for each stage
 STYLES = (TINY, GENERIC, TINY, SPECIAL, TINY, GENERIC)
@@ -72,7 +72,7 @@ def _trimmed(search: Search, failure: Failure) -> Iterator[Failure | None]:
 
 def _without(search: Search, point: Point, letter: str, index: int) -> Point | None:
     """Return the point less one index of a size, unless it is the last or is part of a product."""
-    size, declarations = Size(1, (letter,)), search.conditions.declarations
+    size, declarations = Size.of(letter), search.conditions.declarations
     shapes = {name: declaration.variable.shape for name, declaration in declarations.items()}
     in_product = any(letter in n.letters and n != size for shape in shapes.values() for n in shape)
     if in_product or point.sizes[letter] == 1:

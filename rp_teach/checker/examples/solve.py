@@ -6,14 +6,15 @@ from random import Random
 
 from flint import fmpq, fmpq_mat
 
-from rp_teach.checker.examples import matrices, structure
+from rp_teach.checker.examples import matrices
 from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.evaluate import Evaluator, Point
 from rp_teach.checker.examples.exact import Exact, Undefined, Unknown
 from rp_teach.checker.examples.properties import CURVED, ORTHONORMAL, Drawer, coordinates, has
 from rp_teach.checker.examples.spectral import eigenbasis
-from rp_teach.checker.expr import Equation
 from rp_teach.checker.limits import MAX_DRAWN_ENTRIES, MAX_UNKNOWNS, Meter, TooLarge
+from rp_teach.checker.terms import structure
+from rp_teach.checker.terms.claims import Relation
 
 GUESSES = 10  # at one variable of an equation that no linear solve meets
 
@@ -56,7 +57,7 @@ def _with(at: Evaluator, name: str, value: fmpq_mat) -> Evaluator:
     return Evaluator(replace(at.point, values=at.point.values | {name: value}), at.meter)
 
 
-def _residuals(at: Evaluator, equations: Sequence[Equation]) -> fmpq_mat:
+def _residuals(at: Evaluator, equations: Sequence[Relation]) -> fmpq_mat:
     entries = [x for e in equations for x in at.residual(e).rational().entries()]
     Exact(len(entries), 1, {}).afford_elimination()
     return fmpq_mat(len(entries), 1, entries)
@@ -79,7 +80,7 @@ def _basis(conditions: Conditions, name: str, point: Point) -> list[fmpq_mat]:
 
 
 def _solved(
-    conditions: Conditions, at: Evaluator, target: Equation, met: list[Equation], drawer: Drawer
+    conditions: Conditions, at: Evaluator, target: Relation, met: list[Relation], drawer: Drawer
 ) -> Evaluator | None:
     """Meet `target` by solving for one variable, if possible without undoing what is `met`."""
     names = list(conditions.linear_in[target])
@@ -99,7 +100,7 @@ def _solved(
 
 
 def _solutions(
-    conditions: Conditions, at: Evaluator, name: str, system: Sequence[Equation]
+    conditions: Conditions, at: Evaluator, name: str, system: Sequence[Relation]
 ) -> list[fmpq_mat]:
     """Solve equations that are affine in one variable.
 
@@ -130,7 +131,7 @@ def _solutions(
     return found
 
 
-def _guessed(conditions: Conditions, at: Evaluator, target: Equation, drawer: Drawer) -> Evaluator:
+def _guessed(conditions: Conditions, at: Evaluator, target: Relation, drawer: Drawer) -> Evaluator:
     """Replace one variable of `target`, in the hope of meeting it or of making it solvable."""
     if not conditions.mentions[target]:
         return at
@@ -154,11 +155,11 @@ def _guessed(conditions: Conditions, at: Evaluator, target: Equation, drawer: Dr
     return best
 
 
-def _eigenvectors(at: Evaluator, name: str, target: Equation, drawer: Drawer) -> fmpq_mat | None:
+def _eigenvectors(at: Evaluator, name: str, target: Relation, drawer: Drawer) -> fmpq_mat | None:
     """Propose, for a variable with orthonormal columns, eigenvectors of a matrix beside it."""
     rows, cols = at.point.values[name].nrows(), at.point.values[name].ncols()
     parts = [target.left, target.right, *structure.nodes([target])]
-    free = [e for e in parts if name not in structure.variables(Equation(e, e))]
+    free = [e for e in parts if name not in structure.variables(Relation(e, e))]
     for part in free[:1] if drawer.random.random() < 0.5 else drawer.random.sample(free, len(free)):
         try:
             value = at.value(part)
@@ -199,10 +200,10 @@ def _tangent(
     motion = {name: list(steps) for name, steps in point.motion.items()}
     basis = [(name, E) for name in tied for E in _basis(conditions, name, point)]
 
-    def residuals(system: list[Equation], changes: dict[str, list[fmpq_mat]]) -> fmpq_mat:
+    def residuals(system: list[Relation], changes: dict[str, list[fmpq_mat]]) -> fmpq_mat:
         return _residuals(Evaluator(replace(point, motion=motion | changes), meter), system)
 
-    def jacobian(system: list[Equation]) -> fmpq_mat:
+    def jacobian(system: list[Relation]) -> fmpq_mat:
         nudged = [residuals(system, {name: [motion[name][0] + E]}) for name, E in basis]
         return _jacobian(residuals(system, {}), nudged, meter)
 
@@ -228,7 +229,7 @@ def _tangent(
 
 
 def _is_regular(
-    point: Point, first: list[Equation], basis: list[tuple[str, fmpq_mat]], meter: Meter
+    point: Point, first: list[Relation], basis: list[tuple[str, fmpq_mat]], meter: Meter
 ) -> bool:
     """Say whether the Jacobian of the surfaces has as high a rank here as at a generic point.
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import combinations
 
-from rp_teach.checker import expr as ex
-from rp_teach.checker.expr import Expr, ShapeError
-from rp_teach.checker.language import to_latex
+from rp_teach.checker.read import to_latex
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.expr import Expr, ShapeError
 
 SIDE = "the whole side"  # whoever knows which side it is puts that in
 

@@ -6,12 +6,13 @@ from itertools import combinations_with_replacement
 
 from flint import fmpq
 
-from rp_teach.checker import expr as ex
 from rp_teach.checker.examples.evaluate import Evaluator
 from rp_teach.checker.examples.exact import Exact, Undefined, Unknown
-from rp_teach.checker.expr import Equation, Expr
 from rp_teach.checker.hints.edits import Change, Place, term_name, times
-from rp_teach.checker.language import to_latex
+from rp_teach.checker.read import to_latex
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import Expr
 
 LARGEST_NUMBER = 64  # above or below the bar: a longer one is a coincidence, not a slip
 
@@ -22,8 +23,8 @@ def lost_factor(
     """Propose a number times at most two of the `scalars` or their reciprocals."""
     if not place.is_term or place.node.op in ("colsp", "zero"):
         return
-    without = Equation(place.replaced(ex.zero(place.node.shape)), other_side)
-    whole = Equation(place.replaced(place.node), other_side)
+    without = Relation(place.replaced(ex.zero(place.node.shape)), other_side)
+    whole = Relation(place.replaced(place.node), other_side)
     needed = []
     for at in points:
         try:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import combinations, product
 
-from rp_teach.checker import expr as ex
 from rp_teach.checker.decide import Question
-from rp_teach.checker.examples import structure
-from rp_teach.checker.expr import Equation, Givens
-from rp_teach.checker.language.declarations import with_implied
+from rp_teach.checker.read.declarations import with_implied
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms import structure
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.sizes import SCALAR
 
 Wish = tuple[str, str]  # a variable's name and a property
 _PHRASES = {
@@ -22,7 +23,7 @@ def candidates(question: Question) -> Iterator[list[tuple[str, Givens]]]:
     givens = question.givens
     names = structure.variables(*question.equations)
     shapes = {name: givens.declarations[name].variable.shape for name in names}
-    scalars = [name for name in names if shapes[name] == ex.SCALAR]
+    scalars = [name for name in names if shapes[name] == SCALAR]
     square = [name for name in names if shapes[name][0] == shapes[name][1] and name not in scalars]
     oblong = [name for name in names if name not in scalars + square]
 
@@ -68,5 +69,5 @@ def _granted(givens: Givens, wishes: list[Wish]) -> tuple[str, Givens]:
 
 def _commuting(givens: Givens, a: str, b: str) -> tuple[str, Givens]:
     A, B = givens.declarations[a].variable, givens.declarations[b].variable
-    hypothesis = Equation(ex.matmul(A, B), ex.matmul(B, A))
+    hypothesis = Relation(ex.matmul(A, B), ex.matmul(B, A))
     return f"${a}$ and ${b}$ commute", replace(givens, hypotheses=(*givens.hypotheses, hypothesis))

@@ -5,18 +5,19 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 
-from rp_teach.checker import expr as ex
 from rp_teach.checker.decide import Direction, Question, constrained_gradient, decide, in_force
-from rp_teach.checker.examples import structure
 from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.evaluate import Evaluator
 from rp_teach.checker.examples.exact import Undefined, Unknown
 from rp_teach.checker.examples.search import Search
-from rp_teach.checker.expr import Equation, ShapeError
 from rp_teach.checker.hints import edits, hypotheses
 from rp_teach.checker.hints.factors import lost_factor
 from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
-from rp_teach.checker.sentence import Sentence
+from rp_teach.checker.report.sentence import Sentence
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms import structure
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import ShapeError
 
 MAX_PLACES = 300  # in one side
 MAX_PROOFS = 4  # tried for each kind of hint
@@ -37,7 +38,7 @@ def hints_for_refuted(
     return tuple(hints)
 
 
-def _agrees(at: Evaluator, claim: Equation) -> bool | None:
+def _agrees(at: Evaluator, claim: Relation) -> bool | None:
     """Say whether the sides are equal at this point, or None if they cannot be compared."""
     try:
         return at.residual(claim).is_zero()
@@ -71,7 +72,7 @@ def _edited(question: Question, refuted: Direction, meter: Meter) -> Iterator[Se
 
 def _changes(
     question: Question, points: list[Evaluator], meter: Meter
-) -> Iterator[tuple[Equation, str, Callable[[], str]]]:
+) -> Iterator[tuple[Relation, str, Callable[[], str]]]:
     """Yield each changed claim, the side that was changed, and words for the change."""
     claim, everything = question.claim, list(structure.nodes(question.equations))
     scalars = [ex.size(letter) for letter in structure.letters(everything)]
@@ -90,7 +91,7 @@ def _changes(
                 meter.spend(30 + 10 * len(place.above))
                 with suppress(ShapeError):
                     changed = sides | {name: place.replaced(new)}
-                    yield Equation(changed["left"], changed["right"]), name, words
+                    yield Relation(changed["left"], changed["right"]), name, words
 
 
 def _strengthened(

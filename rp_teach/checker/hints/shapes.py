@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from rp_teach.checker.decide import Question, constrained_gradient, decide
-from rp_teach.checker.language import Step, read_derivation
-from rp_teach.checker.sentence import Sentence
+from rp_teach.checker.read import Step, read_derivation
+from rp_teach.checker.report.sentence import Sentence
 
 MAX_READINGS = 60
 MAX_PROOFS = 6

@@ -11,8 +11,10 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from .. import expr as ex
-from ..expr import Expr, Size
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.sizes import Size
+
 from .budget import GiveUp, check_size, spend
 from .coefficients import UNIT, Coefficient, product
 
@@ -116,8 +118,8 @@ class Alphabet:
         return Coefficient.atom(number)
 
     def size(self, *sizes: Size) -> Coefficient:
-        numbers = [Coefficient.of(size.number) for size in sizes]
-        return product(numbers + [self.atom("size", n) for size in sizes for n in size.letters])
+        numbers = [Coefficient.of(size.height) for size in sizes]
+        return product(numbers + [self.atom("size", n) for size in sizes for n in size.terms[0][0]])
 
     def readings(self, word: str, cyclic: bool) -> list[str]:
         """List the words that give the same inner product, or the same trace, as this one."""

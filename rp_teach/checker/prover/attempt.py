@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import get_args
 
-from .. import expr as ex
-from ..expr import Declaration, Equation, Expr, Givens
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Declaration, Givens, Relation
+from rp_teach.checker.terms.expr import Expr
+
 from .budget import GiveUp, OutOfTime, allow
 from .calculus import difference
 from .entries import entries_agree, has_small_sizes
@@ -45,9 +48,9 @@ class _Outcome:
 
 
 def prove(
-    claim: Equation,
+    claim: Relation,
     givens: Givens,
-    premises: tuple[Equation, ...] = (),
+    premises: tuple[Relation, ...] = (),
     deadline: float | None = None,
     *,
     effort: int = 2,
@@ -61,6 +64,16 @@ def prove(
     Without `explain`, the steps and the givens used are left out, which is several times faster.
     """
     problem = Problem(claim, givens, tuple(premises))
+    relations = [claim, *premises, *givens.hypotheses]
+    nodes = [n for r in relations for n in r.difference.walk()]
+    known = get_args(ex.Op)[: get_args(ex.Op).index("block")]
+    if any(r.sign != "=" for r in relations) or any(
+        n.op not in known
+        or (n.op in ("sqrt", "size_power") and not n.is_scalar)
+        or any(len(size.terms) > 1 for size in n.shape)
+        for n in nodes
+    ):
+        return Attempt(False, reason="this notation has no method of proof")
     try:
         failures = []
         for plan, limit in _plans(problem, effort, deadline):
@@ -191,15 +204,15 @@ def _declared(x: ex.Expr, properties: frozenset[str]) -> Declaration:
     return Declaration(x, properties, f"{x.data} : {', '.join(_strongest(properties))}")
 
 
-def _candidates(givens: Givens) -> Iterator[Equation | tuple[str, str]]:
+def _candidates(givens: Givens) -> Iterator[Relation | tuple[str, str]]:
     yield from givens.hypotheses
     for name, declared in givens.declarations.items():
         # A constant stays one, or the proof that is shown would fill with its differentials.
         yield from ((name, own) for own in _IMPLIES if own in declared.properties - {"constant"})
 
 
-def _without(givens: Givens, drop: Equation | tuple[str, str]) -> Givens:
-    if isinstance(drop, Equation):
+def _without(givens: Givens, drop: Relation | tuple[str, str]) -> Givens:
+    if isinstance(drop, Relation):
         return replace(givens, hypotheses=tuple(h for h in givens.hypotheses if h != drop))
     name, own = drop
     declared = givens.declarations[name]

@@ -7,8 +7,10 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import cast
 
-from .. import expr as ex
-from ..expr import Equation, Expr, Givens, Op
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr, Op
+
 from .budget import GiveUp, spend
 
 # det(X) has a differential where X is singular too, so its inverse may not be used there.
@@ -19,7 +21,7 @@ FLAT = frozenset({"symmetric", "diagonal", "positive definite", "positive semide
 Move = Callable[[Expr], Expr | None]
 
 
-def difference(equation: Equation) -> Expr:
+def difference(equation: Relation) -> Expr:
     return ex.subtract(equation.left, equation.right)
 
 

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from .. import expr as ex
-from ..expr import Expr, Givens
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Givens
+from rp_teach.checker.terms.expr import Expr
+
 from .calculus import CURVED, contains, inner_first, with_operands
 from .knowledge import Knowledge
 

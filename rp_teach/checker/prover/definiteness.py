@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import expr as ex
-from ..expr import Expr
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.expr import Expr
+
 from .budget import spend
 from .forms import Form
 from .readback import flipped

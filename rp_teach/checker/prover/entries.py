@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .. import expr as ex
-from ..expr import Equation, Expr, Givens
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.sizes import SCALAR
+
 from .budget import GiveUp, spend
 from .calculus import Calculus, difference, inner_first
 from .coefficients import UNIT, ZERO, Coefficient, total
@@ -19,8 +22,8 @@ _MOST_ENTRIES = 100
 
 def has_small_sizes(nodes: list[Expr]) -> bool:
     shapes = [node.shape for node in nodes]
-    return any(shape != ex.SCALAR for shape in shapes) and all(
-        not (rows * cols).letters and (rows * cols).number <= _MOST_ENTRIES for rows, cols in shapes
+    return any(shape != SCALAR for shape in shapes) and all(
+        not (rows * cols).letters and (rows * cols).height <= _MOST_ENTRIES for rows, cols in shapes
     )
 
 
@@ -39,12 +42,12 @@ class Entries:
 
     def table(self, e: Expr) -> Table:
         if e not in self._tables:
-            spend(e.shape[0].number * e.shape[1].number)
+            spend(e.shape[0].height * e.shape[1].height)
             self._tables[e] = self._evaluate(e)
         return self._tables[e]
 
     def _evaluate(self, e: Expr) -> Table:
-        rows, cols = (range(size.number) for size in e.shape)
+        rows, cols = (range(size.height) for size in e.shape)
 
         def each(entry: Callable[[int, int], Coefficient]) -> Table:
             return [[entry(i, j) for j in cols] for i in rows]
@@ -123,7 +126,7 @@ def _slope(linear: Coefficient, mark: Coefficient) -> Coefficient:
     return Coefficient(holding) * Coefficient({(): 1}, linear.below) / mark
 
 
-def entries_agree(claim: Equation, givens: Givens, premises: tuple[Equation, ...]) -> bool:
+def entries_agree(claim: Relation, givens: Givens, premises: tuple[Relation, ...]) -> bool:
     """Tell whether every entry of the two sides is the same, given the equations that hold."""
     entries = Entries(givens)
     known = entries.known

@@ -10,7 +10,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, islice, permutations
 
-from ..expr import ONE, Size
+from rp_teach.checker.terms.sizes import ONE, Size
+
 from .alphabet import COLUMN, DIAGONAL, MATRIX, ROW, TENSOR, Alphabet, Atom, kind, sort_diagonals
 from .budget import check_size, spend
 from .coefficients import UNIT, Coefficient

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ..expr import Expr
+from rp_teach.checker.terms.expr import Expr
+
 from .alphabet import DIAGONAL, kind
 from .budget import GiveUp
 from .coefficients import UNIT

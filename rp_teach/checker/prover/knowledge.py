@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .. import expr as ex
-from ..expr import Equation, Expr, Givens
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr
+
 from .alphabet import outer_parts
 from .calculus import contains, difference, inner_first
 from .coefficients import UNIT, ZERO, Coefficient
@@ -21,17 +23,17 @@ from .structure import kronecker_splits
 from .translation import Translator
 
 
-def defining_equations(x: Expr, properties: frozenset[str]) -> Iterator[Equation]:
+def defining_equations(x: Expr, properties: frozenset[str]) -> Iterator[Relation]:
     """Yield the equations that idempotence and orthogonality stand for."""
     if "idempotent" in properties:
-        yield Equation(ex.matmul(x, x), x)
+        yield Relation(ex.matmul(x, x), x)
     if properties & {"orthogonal", "orthonormal columns"}:
-        yield Equation(ex.matmul(ex.transpose(x), x), ex.identity(x.shape[1]))
+        yield Relation(ex.matmul(ex.transpose(x), x), ex.identity(x.shape[1]))
         if x.shape[0] == x.shape[1]:
-            yield Equation(ex.matmul(x, ex.transpose(x)), ex.identity(x.shape[0]))
+            yield Relation(ex.matmul(x, ex.transpose(x)), ex.identity(x.shape[0]))
 
 
-def stated_equations(givens: Givens, nodes: list[Expr]) -> list[Equation]:
+def stated_equations(givens: Givens, nodes: list[Expr]) -> list[Relation]:
     """List the hypotheses, and the equations for the properties of the variables in `nodes`."""
     return [
         *(
@@ -44,7 +46,7 @@ def stated_equations(givens: Givens, nodes: list[Expr]) -> list[Equation]:
     ]
 
 
-def differentiated(equations: list[Equation], nodes: list[Expr]) -> list[Equation]:
+def differentiated(equations: list[Relation], nodes: list[Expr]) -> list[Relation]:
     """Differentiate the smooth equations as often as `nodes` are, up to twice."""
     rough = ("differential", "gradient", "rank", "colsp", "sqrt", "size_power")
     moved = [node.args[0] for node in nodes if node.op == "differential"]
@@ -52,27 +54,27 @@ def differentiated(equations: list[Equation], nodes: list[Expr]) -> list[Equatio
     found = []
     for equation in map(_without_root, equations):
         for _ in range(0 if contains(difference(equation), *rough) else order):
-            equation = Equation(ex.differential(equation.left), ex.differential(equation.right))
+            equation = Relation(ex.differential(equation.left), ex.differential(equation.right))
             found.append(equation)
     return found
 
 
-def _without_root(equation: Equation) -> Equation:
+def _without_root(equation: Relation) -> Relation:
     """Square an equation such as |x| = 1, since a root has no derivative at zero."""
     sides = (equation.left, equation.right)
     if all(side.op != "sqrt" for side in sides):
         return equation
     left, right = (side.args[0] if side.op == "sqrt" else ex.power(side, 2) for side in sides)
-    return Equation(left, right)
+    return Relation(left, right)
 
 
-def _without_column_spaces(equations: list[Equation]) -> Iterator[Equation]:
+def _without_column_spaces(equations: list[Relation]) -> Iterator[Relation]:
     for number, equation in enumerate(equations):
         if equation.left.op == equation.right.op == "colsp":
             a, b = equation.left.args[0], equation.right.args[0]
             for side, (own, other) in enumerate([(a, b), (b, a)]):
                 weights = ex.variable(f"C_{{{number}, {side}}}", (other.shape[1], own.shape[1]))
-                yield Equation(own, ex.matmul(other, weights))
+                yield Relation(own, ex.matmul(other, weights))
         elif not contains(difference(equation), "colsp"):
             yield equation
 
@@ -88,7 +90,7 @@ class Knowledge:
     def __init__(
         self,
         givens: Givens,
-        premises: tuple[Equation, ...],
+        premises: tuple[Relation, ...],
         defined: tuple[Expr, ...],
         mentioned: tuple[Expr, ...] = (),
         eliminating: bool = True,
@@ -155,7 +157,7 @@ class Knowledge:
         for node in partial:
             self.form(node)
 
-    def _assume(self, stated: list[Equation], local: list[Equation], eliminating: bool) -> None:
+    def _assume(self, stated: list[Relation], local: list[Relation], eliminating: bool) -> None:
         self.assumed = [self.form(difference(equation)) for equation in local]
         if eliminating:
             for equation in local * 2:
@@ -173,7 +175,7 @@ class Knowledge:
                     sides = (ex.det(equation.left), ex.det(equation.right))
                     self.add(self.form(ex.subtract(*sides)))
 
-    def _eliminate_variable(self, equation: Equation) -> None:
+    def _eliminate_variable(self, equation: Relation) -> None:
         for own, other in ((equation.right, equation.left), (equation.left, equation.right)):
             leaf, value = self.form(own), self.form(other)
             letter = leaf.letters if own in self.translator.leaves and leaf.is_plain else ""
@@ -282,7 +284,7 @@ class Knowledge:
             and self.translator.invertible(e)
         )
 
-    def _learn_from(self, equation: Equation) -> None:
+    def _learn_from(self, equation: Relation) -> None:
         for own, other in ((equation.left, equation.right), (equation.right, equation.left)):
             if not self.form(other):
                 for zero in self.definiteness.consequences(own):

@@ -8,24 +8,26 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from .. import expr as ex
-from ..expr import Equation, Expr, Size
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.sizes import ONE, Size
+
 from .calculus import inner_first, with_operands
 from .definiteness import factors_of
 from .determinants import FULL_RANK, KRONECKER_RANK
 from .knowledge import Knowledge
-from .readback import multiple
 
 COMPLEMENT = "the column space of A is the orthogonal complement of the null space of Aᵀ"
 NULLITY = "rank is the number of columns less the dimension of the null space, and rank Aᵀ = rank A"
 IDEMPOTENT = "the rank of an idempotent matrix is its trace"
 
 # Proves a claim from one more premise.
-Implies = Callable[[Equation, Equation], bool]
+Implies = Callable[[Relation, Relation], bool]
 
 
 def _count(size: Size) -> Expr:
-    return multiple([ex.size(letter) for letter in size.letters], ex.number(size.number))
+    return ex.count(size)
 
 
 class Ranks:
@@ -38,7 +40,7 @@ class Ranks:
         self.known, self.implies, self.facts = known, implies, known.facts
         self.values: dict[Expr, Expr] = {}
         self._solved: set[Expr] = set()
-        self.witnesses: list[tuple[Equation | None, Equation]] = []
+        self.witnesses: list[tuple[Relation | None, Relation]] = []
 
     def _null_spaces_agree(self, a: Expr, b: Expr, nested: bool = False) -> bool:
         """With `nested`, Bz = 0 is known to give Az = 0."""
@@ -48,8 +50,8 @@ class Ranks:
         givens = self.known.translator.calculus.givens
         taken = {*givens.declarations, *givens.definitions}
         names = ("z", "w", *(f"z_{{{i}}}" for i in range(len(taken))))
-        z = ex.variable(next(name for name in names if name not in taken), (a.shape[1], ex.ONE))
-        first, second = (Equation(ex.matmul(m, z), ex.zero((m.shape[0], ex.ONE))) for m in (a, b))
+        z = ex.variable(next(name for name in names if name not in taken), (a.shape[1], ONE))
+        first, second = (Relation(ex.matmul(m, z), ex.zero((m.shape[0], ONE))) for m in (a, b))
         directions = [(first, second)] if nested else [(first, second), (second, first)]
         if all(self.implies(premise, claim) for premise, claim in directions):
             self.witnesses += directions
@@ -107,7 +109,7 @@ class Ranks:
         if not self.known.definiteness.idempotent(a):
             return None
         self.facts[IDEMPOTENT] = None
-        self.witnesses.append((None, Equation(ex.matmul(a, a), a)))
+        self.witnesses.append((None, Relation(ex.matmul(a, a), a)))
         return ex.trace(a)
 
     def _rank(self, a: Expr) -> Expr:

@@ -6,8 +6,10 @@ from functools import reduce
 from itertools import groupby
 from math import prod
 
-from .. import expr as ex
-from ..expr import ONE, Expr, Size
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.sizes import ONE, Size
+
 from .alphabet import Alphabet, Legs
 from .budget import spend
 from .coefficients import Coefficient, Polynomial

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from .. import expr as ex
-from ..expr import Expr, Givens
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Givens
+from rp_teach.checker.terms.expr import Expr
+
 from .budget import GiveUp, allow, spend
 from .calculus import Calculus, inner_first, with_operands
 from .knowledge import Knowledge

@@ -7,8 +7,10 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from ..expr import Equation, Expr
-from ..language import to_latex
+from rp_teach.checker.read import to_latex
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import Expr
+
 from .budget import GiveUp, allow
 from .calculus import contains, difference
 from .coefficients import Coefficient
@@ -65,7 +67,7 @@ def _shown(search: Search, form: Form) -> str:
     return to_latex(written) if written else ""
 
 
-def _expansions(claim: Equation, search: Search) -> Iterator[Step]:
+def _expansions(claim: Relation, search: Search) -> Iterator[Step]:
     goal = difference(claim)
     if contains(goal, "rank"):
         return

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from .. import expr as ex
-from ..expr import Equation, Expr, Givens
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr
+
 from .calculus import contains, difference, inner_first
 from .continuity import CONTINUITY, usual_inverses
 from .knowledge import Knowledge
@@ -15,9 +17,9 @@ from .search import Search
 
 @dataclass(frozen=True)
 class Problem:
-    claim: Equation
+    claim: Relation
     givens: Givens
-    premises: tuple[Equation, ...]
+    premises: tuple[Relation, ...]
 
     @property
     def nodes(self) -> list[Expr]:
@@ -42,7 +44,7 @@ class Run:
     facts: dict[str, None] = field(default_factory=dict)
     ranks: Ranks | None = None
 
-    def _knowledge(self, *more: Equation, goal: tuple[Expr, ...] = ()) -> Knowledge:
+    def _knowledge(self, *more: Relation, goal: tuple[Expr, ...] = ()) -> Knowledge:
         problem, plan = self.problem, self.plan
         defined = (difference(problem.claim), *goal)
         if plan.by_continuity and not (problem.premises or problem.givens.hypotheses or more):
@@ -51,7 +53,7 @@ class Run:
         premises = (*problem.premises, *more)
         return Knowledge(problem.givens, premises, defined, (), plan.eliminating, plan.whole)
 
-    def _implies(self, premise: Equation, claim: Equation) -> bool:
+    def _implies(self, premise: Relation, claim: Relation) -> bool:
         known = self._knowledge(premise, goal=(difference(claim),))
         if holds := Search(known, self.plan.work // 4).vanishes(known.form(difference(claim))):
             self.facts |= known.facts

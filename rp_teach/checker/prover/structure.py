@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from ..expr import Size
+from rp_teach.checker.terms.sizes import Size
+
 from .alphabet import Legs, outer_parts
 from .coefficients import UNIT, Coefficient, total
 from .forms import Algebra, Form, blocks, scalar

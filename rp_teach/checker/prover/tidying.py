@@ -10,8 +10,10 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import gcd
 
-from .. import expr as ex
-from ..expr import ONE, Expr, Shape
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape
+
 from .budget import check_size, spend
 from .calculus import contains, with_operands
 from .knowledge import Knowledge
@@ -50,7 +52,7 @@ class Product:
             top = multiple([ex.number(abs(self.number.numerator)), *above], ex.number(1))
             bottom = multiple([ex.number(self.number.denominator), *below], ex.number(1))
             front = [ex.number(1 if self.number > 0 else -1), multiple([ex.inverse(bottom)], top)]
-        unit = ex.number(1) if shape == ex.SCALAR else ex.identity(shape[0])
+        unit = ex.number(1) if shape == SCALAR else ex.identity(shape[0])
         return multiple(front + moving, _with_powers(self.factors) if self.factors else unit)
 
 
@@ -98,7 +100,7 @@ class Tidier:
 
     def _sum(self, terms: list[Product], shape: Shape) -> Expr:
         if not terms:
-            return ex.number(0) if shape == ex.SCALAR else ex.zero(shape)
+            return ex.number(0) if shape == SCALAR else ex.zero(shape)
         first = next((term for term in terms if term.number > 0), terms[0])
         ordered = [first, *(term for term in terms if term is not first)]
         return ex.add(*(term.written(shape) for term in ordered))
@@ -245,7 +247,7 @@ class Tidier:
             factors = factors[cuts[-1] :] + factors[: cuts[-1]]
             shape = (factors[0].shape[0], factors[0].shape[0])
         term = self._shortened(replace(term, factors=factors))
-        if shape == ex.SCALAR:
+        if shape == SCALAR:
             return term
         inside = Product(factors=term.factors).written(shape)
         return term.power(1) * self._named_value(ex.trace(inside))

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from .. import expr as ex
-from ..expr import ONE, Expr, Givens, Size
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Givens
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.sizes import ONE, Size
+
 from .alphabet import Legs
 from .budget import GiveUp, spend
 from .calculus import ADJUGATE, Calculus

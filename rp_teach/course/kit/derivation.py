@@ -8,9 +8,8 @@ from typing import Any
 
 import sympy
 
-from rp_teach.checker.expr import Equation, Expr, Givens
 from rp_teach.checker.judge import judge_equation, judge_implication
-from rp_teach.checker.language import (
+from rp_teach.checker.read import (
     IllFormed,
     Step,
     read_derivation,
@@ -19,7 +18,9 @@ from rp_teach.checker.language import (
     read_givens,
     read_name,
 )
-from rp_teach.checker.verdict import Verdict, ill_formed
+from rp_teach.checker.report.verdict import Verdict, ill_formed
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr
 from rp_teach.course.kit.likeness import Likeness, Line
 from rp_teach.course.kit.marks import BLANK, WAITING, Mark, verbatim
 from rp_teach.course.kit.task import OPERATIONS, Task
@@ -137,8 +138,8 @@ def _judge(steps: list[Step]) -> tuple[list[_Link], str]:
 
 def _verdict(before: Line, after: Line, both_ways: bool, givens: Givens, seconds: float) -> Verdict:
     if len(before) == 1:
-        return judge_equation(Equation(before[0], after[0]), givens, seconds)
-    premise, claim = Equation(before[0], before[1]), Equation(after[0], after[1])
+        return judge_equation(Relation(before[0], after[0]), givens, seconds)
+    premise, claim = Relation(before[0], before[1]), Relation(after[0], after[1])
     return judge_implication(premise, claim, givens, seconds, both_ways=both_ways)
 
 

@@ -10,7 +10,8 @@ from itertools import product
 from math import prod
 from typing import Any, Literal
 
-from rp_teach.checker.expr import Expr, Givens, subtract
+from rp_teach.checker.terms.claims import Givens
+from rp_teach.checker.terms.expr import Expr, subtract
 
 Line = tuple[Expr, ...]  # One expression, or the two sides of an equation.
 Word = tuple[int, ...]  # A product of matrices, each known by a hash. The identity is ().

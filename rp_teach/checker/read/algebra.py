@@ -1,0 +1,204 @@
+"""Combine expressions as people mean them: with scalars anywhere, and sizes left unsaid."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from math import prod
+from typing import NamedTuple
+
+from rp_teach.checker.read.bounds import MAX_DEPTH, MAX_POWER
+from rp_teach.checker.read.errors import IllFormed, PastLimit
+from rp_teach.checker.read.sizes import Unknowns, is_open, recast
+from rp_teach.checker.terms import expr as e
+from rp_teach.checker.terms.expr import Expr, ShapeError
+from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape, describe
+
+
+class Placed(NamedTuple):
+    """An expression, and where its text starts and ends."""
+
+    expr: Expr
+    start: int
+    end: int
+
+
+def constant_value(expr: Expr) -> Fraction | None:
+    """Return the value of an expression that is made of numbers alone."""
+    if expr.op == "number":
+        return Fraction(expr.data)
+    if expr.op not in ("add", "scale", "inverse", "power"):
+        return None
+    values = [value for arg in expr.args if (value := constant_value(arg)) is not None]
+    if len(values) < len(expr.args):
+        return None
+    if expr.op == "inverse":
+        return 1 / values[0] if values[0] else None
+    if expr.op == "power":
+        return Fraction(values[0] ** expr.data)
+    return Fraction(sum(values) if expr.op == "add" else prod(values))
+
+
+def _is_size_polynomial(expr: Expr) -> bool:
+    return all(
+        node.op in ("size", "add", "scale", "power")
+        or (node.op == "number" and node.data.denominator == 1)
+        for node in expr.walk()
+    )
+
+
+def _is_zero(expr: Expr) -> bool:
+    """Is this a written 0, perhaps with a sign or a transpose?"""
+    while expr.op == "transpose" or (expr.op == "scale" and expr.args[0].op == "number"):
+        expr = expr.args[-1]
+    return expr == e.number(0)
+
+
+def negated(expr: Expr) -> Expr:
+    return e.number(-expr.data) if expr.op == "number" else e.negate(expr)
+
+
+def substitute(expr: Expr, values: dict[Expr, Expr]) -> Expr:
+    """Replace variables by expressions of their shapes. A definition that changes is opened."""
+    if expr not in values:
+        args = tuple(substitute(arg, values) for arg in expr.args)
+        if all(new is old for new, old in zip(args, expr.args, strict=True)):
+            values[expr] = expr
+        else:
+            values[expr] = (
+                args[0] if expr.op == "named" else Expr(expr.op, expr.shape, args, expr.data)
+            )
+    return values[expr]
+
+
+class Algebra:
+    """The operations of `expr`, with errors that point into `text`.
+
+    Where an operand has an unknown size, an operation records what the size must be and returns
+    a stand-in. The reader then builds the expression again, with every size known and checked.
+    """
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.unknowns = Unknowns()
+
+    @contextmanager
+    def blame(self, start: int, end: int, *operands: Expr) -> Iterator[None]:
+        """Give a place to the errors that do not have one yet."""
+        try:
+            yield
+        except ShapeError as error:
+            shapes = tuple(operand.shape for operand in operands)
+            raise IllFormed(str(error), self.text, start, end, shapes) from None
+        except IllFormed as error:
+            if not error.text:
+                error.text, error.start, error.end = self.text, start, end
+            raise
+
+    def fit(self, expr: Expr, shape: Shape) -> Expr:
+        """Record that `expr` needs this shape. A clash of known sizes is left to the caller."""
+        sizes = list(expr.shape)
+        for axis, (has, needs) in enumerate(zip(expr.shape, shape, strict=True)):
+            if is_open(has) or is_open(needs):
+                self.unknowns.equate(has, needs)
+                sizes[axis] = needs
+        return recast(expr, (sizes[0], sizes[1]))
+
+    def square(self, expr: Expr) -> Expr:
+        side = expr.shape[is_open(expr.shape[0])]
+        return self.fit(expr, (side, side))
+
+    def alike(self, parts: Sequence[Placed], join: Callable[[Expr, Expr], object]) -> list[Expr]:
+        """Give the operands of a sum or an equation one shape; a 0 takes that of the others."""
+        shapes = [part.expr.shape for part in parts if not _is_zero(part.expr)] or [SCALAR]
+        shape = min(shapes, key=lambda shape: sum(map(is_open, shape)))
+        fitted = [
+            e.zero(shape) if _is_zero(expr) and shape != SCALAR else self.fit(expr, shape)
+            for expr, _, _ in parts
+        ]
+        for part, expr in zip(parts, fitted, strict=True):
+            if expr.shape != fitted[0].shape:
+                with self.blame(part.start, part.end, fitted[0], expr):
+                    join(fitted[0], expr)
+        return fitted
+
+    def _chain(self, factors: Sequence[Placed]) -> Expr:
+        fitted = [factors[0].expr]
+        for previous, factor in zip(factors, factors[1:], strict=False):
+            fitted.append(self.fit(factor.expr, (previous.expr.shape[1], factor.expr.shape[1])))
+            if fitted[-1].shape[0] != previous.expr.shape[1]:
+                with self.blame(previous.start, factor.end, *fitted[-2:]):
+                    e.matmul(*fitted[-2:])
+        return e.matmul(*fitted)
+
+    def product(self, factors: Sequence[Placed]) -> Expr:
+        """Multiply factors. Any run from a row to a column is 1 x 1, and may act as a scalar."""
+        factors = [part._replace(expr=self.unknowns.settled(part.expr)) for part in factors]
+        scalars = [part.expr for part in factors if part.expr.is_scalar]
+        matrices = [part for part in factors if not part.expr.is_scalar]
+        pairs = zip(matrices, matrices[1:], strict=False)
+        if any(a.expr.shape[1] != b.expr.shape[0] for a, b in pairs):
+            stack: list[Placed] = []
+            rows: list[int] = []  # where on the stack the rows are
+            for part in matrices:
+                if part.expr.shape[0] == ONE:
+                    rows.append(len(stack))
+                stack.append(part)
+                if part.expr.shape[1] == ONE and rows:
+                    scalars.append(self._chain(stack[rows[-1] :]))
+                    del stack[rows.pop() :]
+            matrices = stack
+        scalars = [scalar for scalar in scalars if scalar != e.number(1)]
+        if len(scalars) > MAX_DEPTH:
+            raise PastLimit(f"this product is past the limit of {MAX_DEPTH} scalar factors")
+        result = self._chain(matrices) if matrices else scalars.pop() if scalars else e.number(1)
+        for scalar in reversed(scalars):
+            result = e.scale(scalar, result)
+        return result
+
+    def divide(self, run: list[Placed]) -> list[Placed]:
+        """Invert the divisor after a slash: the one leading part of `run` that is a scalar."""
+        open_rows, ends = 0, []
+        for count, factor in enumerate(run, start=1):
+            rows, columns = factor.expr.shape
+            if open_rows == 0 and rows != ONE:
+                break
+            open_rows += (rows == ONE) - (columns == ONE)
+            ends += [count] * (open_rows == 0)
+        with self.blame(run[0].start, run[-1].end):
+            if len(ends) > 1:
+                raise IllFormed(r"it is unclear where this divisor ends: use \frac or brackets")
+            count = ends[0] if ends else 1
+            reciprocal = self.quotient(e.number(1), self.product(run[:count]))
+        return [Placed(reciprocal, run[0].start, run[count - 1].end), *run[count:]]
+
+    def quotient(self, above: Expr, below: Expr) -> Expr:
+        below = self.fit(below, SCALAR)
+        if not below.is_scalar:
+            shape = describe(below.shape)
+            raise IllFormed(
+                f"cannot divide by a {shape} matrix: use ^{{-1}}", shapes=(below.shape,)
+            )
+        if below.op == "differential":
+            raise IllFormed(r"cannot divide by a differential: write a derivative with \nabla")
+        if above.op == below.op == "number" and below.data:
+            return e.number(above.data / below.data)
+        return e.inverse(below) if above == e.number(1) else e.scale(e.inverse(below), above)
+
+    def power(self, base: Expr, exponent: Expr) -> Expr:
+        value = constant_value(exponent)
+        if value is None and _is_size_polynomial(exponent):
+            return e.size_power(self.fit(base, SCALAR), exponent)
+        if value is None or value.denominator > 2:
+            raise IllFormed("an exponent is an integer, or for a scalar a half or a size")
+        if abs(value) > MAX_POWER:
+            raise PastLimit(f"this power is past the limit of {MAX_POWER:,}")
+        if value.denominator == 2:
+            base = e.sqrt(self.fit(base, SCALAR))
+        return e.power(self.square(base), value.numerator)
+
+    def inner(self, a: Expr, b: Expr) -> Expr:
+        """Return the sum of the products of matching entries."""
+        product = e.matmul(e.transpose(a), b)
+        return product if product.is_scalar else e.trace(product)

@@ -1,0 +1,102 @@
+"""The limits of reading. Each lies far above real use, and is tested before the work it guards."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import NamedTuple
+
+from rp_teach.checker.limits import watch
+from rp_teach.checker.read.errors import PastLimit
+from rp_teach.checker.terms.expr import Expr
+
+MAX_CHARACTERS = 50_000  # in one claim or display, and in all its givens
+MAX_SIGNS = 500  # equals signs and arrows in one derivation
+MAX_GIVENS = 500
+MAX_EXPANSIONS = 5_000  # of a document's own commands, in one display
+MAX_FILE_BYTES = 5_000_000
+MAX_FILES = 500  # that one document takes in
+MAX_BRACKETS = 50  # open at once
+MAX_DEPTH = 100  # operations inside one another, definitions included
+MAX_NODES = 200_000  # symbols and operations, with definitions written out
+MAX_POWER = 1_000  # the exponents of a power of a power multiply
+MAX_SIZE = 10**6  # a size written as a number
+MAX_SIZE_FACTORS = 32
+MAX_DIGITS = 100
+MAX_UNSIZED = 1_000  # bare I's and the like, in one equation
+MAX_PREMISES = 20  # equations on one side of an arrow
+MAX_WEIGHT = 30  # symbols in the subscript of a norm
+LEAST_READING_TIME = 1.0  # seconds, so that even a tiny time limit gives a verdict for each step
+
+
+_TOO_LONG = f"written out, this passes the limit of {MAX_NODES:,} symbols"
+_deadline: ContextVar[float] = ContextVar("reading_deadline", default=math.inf)
+
+
+@contextmanager
+def reading_until(deadline: float) -> Iterator[None]:
+    """Inside the block, reading raises OutOfTime once `time.monotonic()` passes `deadline`."""
+    token = _deadline.set(deadline)
+    try:
+        yield
+    finally:
+        _deadline.reset(token)
+
+
+def watch_reading() -> None:
+    watch(_deadline.get())
+
+
+class Extent(NamedTuple):
+    nodes: int
+    depth: int
+    power: int
+    operations: frozenset[str]
+    variables: frozenset[str]
+
+
+class Gauge:
+    """Measures expressions as they are built, visiting each shared part once.
+
+    One gauge serves a whole derivation, or all the givens, and so bounds their total too.
+    """
+
+    def __init__(self) -> None:
+        # Keyed by id, since comparing two equal expressions costs their whole written-out size.
+        self._known: dict[int, tuple[Expr, Extent]] = {}
+        self._copied = 0
+
+    def allow_copy(self, expr: Expr) -> None:
+        """Count a definition that is about to be copied with other arguments."""
+        self._copied += self.check(expr).nodes
+        if self._copied > MAX_NODES:
+            raise PastLimit(_TOO_LONG)
+
+    def check(self, expr: Expr) -> Extent:
+        """Return the extent of `expr`, or raise PastLimit."""
+        watch_reading()
+        if id(expr) in self._known:
+            return self._known[id(expr)][1]
+        parts = [self.check(arg) for arg in expr.args]
+        exponent = max(expr.data, 1) if expr.op == "power" else 1
+        extent = Extent(
+            nodes=1 + sum(part.nodes for part in parts),
+            depth=1 + max((part.depth for part in parts), default=0),
+            power=exponent * max((part.power for part in parts), default=1),
+            operations=frozenset({expr.op}).union(*(part.operations for part in parts)),
+            variables=frozenset([expr.data] if expr.op == "variable" else []).union(
+                *(part.variables for part in parts)
+            ),
+        )
+        if max(extent.nodes, len(self._known)) > MAX_NODES:
+            raise PastLimit(_TOO_LONG)
+        if extent.depth > MAX_DEPTH:
+            raise PastLimit(f"operations are nested past the limit of {MAX_DEPTH}")
+        if extent.power > MAX_POWER:
+            raise PastLimit(f"this power is past the limit of {MAX_POWER:,}")
+        if any(n.degree > MAX_SIZE_FACTORS or n.height > MAX_SIZE**4 for n in expr.shape):
+            raise PastLimit("this matrix is past the limit on sizes")
+        self._known[id(expr)] = (expr, extent)
+        return extent

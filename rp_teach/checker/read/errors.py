@@ -1,0 +1,50 @@
+"""What reading raises, with the place in the text."""
+
+from __future__ import annotations
+
+from rp_teach.checker.terms.sizes import Shape
+
+_CONTEXT = 60  # characters quoted on each side of the place
+
+
+class IllFormed(ValueError):
+    """Text that does not parse, uses an undeclared name, or joins shapes that clash.
+
+    `text[start:end]` is the place. `shapes` holds the shapes involved in a clash.
+    """
+
+    def __init__(
+        self,
+        message: str,
+        text: str = "",
+        start: int = 0,
+        end: int = 0,
+        shapes: tuple[Shape, ...] = (),
+    ) -> None:
+        super().__init__(message)
+        self.message, self.text, self.shapes = message, text, shapes
+        self.start, self.end = start, max(start, end)
+
+    @property
+    def line(self) -> int:
+        return self.text.count("\n", 0, self.start) + 1
+
+    @property
+    def column(self) -> int:
+        return self.start - self.text.rfind("\n", 0, self.start)
+
+    def __str__(self) -> str:
+        if not self.text.strip():
+            return self.message
+        before = self.text[: self.start].rpartition("\n")[2].expandtabs(1).lstrip()
+        after = self.text[self.start :].partition("\n")[0].expandtabs(1).rstrip()
+        if len(before) > _CONTEXT:
+            before = "..." + before[-_CONTEXT:]
+        if len(after) > _CONTEXT:
+            after = after[:_CONTEXT] + "..."
+        carets = "^" * max(1, min(self.end - self.start, len(after)))
+        return f"{self.message}\n    {before}{after}\n    {' ' * len(before)}{carets}"
+
+
+class PastLimit(IllFormed):
+    """Text that is longer, deeper or larger than the reader accepts."""

@@ -1,0 +1,1 @@
+"""Verdicts, and their views as text and as a page."""

@@ -1,0 +1,82 @@
+"""Relations between expressions, what a claim may assume, and the question that a step asks."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from rp_teach.checker.terms.expr import Expr, ShapeError, subtract
+from rp_teach.checker.terms.sizes import Size, describe
+
+# Between square matrices, A <= B says that B - A is symmetric and positive semidefinite, and A < B
+# that it is positive definite. Between column spaces, <= is inclusion. A != B says that some
+# entry differs.
+Sign = Literal["=", "!=", "<=", "<"]
+
+
+@dataclass(frozen=True)
+class Relation:
+    """Two sides of one shape, and the text that they were read from.
+
+    It speaks of every value of each free index, and of every outcome of what is random.
+    """
+
+    left: Expr
+    right: Expr
+    sign: Sign = "="
+    text: str = field(default="", compare=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        left, right = self.left.shape, self.right.shape
+        if left != right:
+            verb = "equate" if self.sign == "=" else "compare"
+            raise ShapeError(f"cannot {verb} {describe(left)} and {describe(right)}")
+        if self.sign in ("<=", "<") and left[0] != left[1] and self.left.op != "colsp":
+            raise ShapeError(f"an order needs scalars or square matrices, not {describe(left)}")
+
+    @property
+    def sides(self) -> tuple[Expr, Expr]:
+        return self.left, self.right
+
+    @property
+    def difference(self) -> Expr:
+        """Left less right for = and !=. For an order, the larger side less the smaller."""
+        return subtract(*self.sides[:: 1 if self.sign in ("=", "!=") else -1])
+
+
+@dataclass(frozen=True)
+class Declaration:
+    """A variable, with its properties as typed and those that they imply.
+
+    A family has one member for each value of its indices, which run from 1 to the `ranges`. Each
+    member has the variable's shape and properties, and expressions reach it only by `member`.
+    """
+
+    variable: Expr
+    properties: frozenset[str] = frozenset()
+    text: str = field(default="", compare=False)
+    ranges: tuple[Size, ...] = ()
+
+
+@dataclass(frozen=True)
+class Normal:
+    """A random column has a normal distribution. Its mean and variance are not random."""
+
+    variable: Expr
+    mean: Expr
+    variance: Expr
+    text: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True)
+class Givens:
+    """What a claim may assume. Both mappings are keyed by name, in the order given."""
+
+    declarations: dict[str, Declaration] = field(default_factory=dict)
+    definitions: dict[str, Relation] = field(default_factory=dict)  # named(name, body) = body
+    hypotheses: tuple[Relation, ...] = ()
+    normals: tuple[Normal, ...] = ()
+    independent: tuple[tuple[str, ...], ...] = ()  # groups of mutually independent variables
+    # Only reading needs the rest: the size letters met, and the arguments of definitions.
+    sizes: frozenset[str] = frozenset()
+    parameters: dict[str, tuple[str, ...]] = field(default_factory=dict)

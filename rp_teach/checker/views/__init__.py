@@ -1,1 +1,0 @@
-"""A verdict as plain text and as typeset HTML. Both show the same facts."""
