@@ -17,6 +17,7 @@ _PUBLIC = {
     "pricing.evaluation": ["evaluate"],
     "checker.api": ["check", "differential", "gradient"],
     "checker.report.verdict": ["Verdict"],
+    "exercises": ["exercise"],
     "magic": ["load_ipython_extension"],
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}

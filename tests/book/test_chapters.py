@@ -49,20 +49,6 @@ def test_no_cell_is_exempt_from_nbval_or_holds_a_local_path(path):
 
 
 @each(CHAPTERS)
-def test_exercises_are_numbered_and_have_folded_executed_solutions(path):
-    numbers = re.findall(r"\{admonition\} Exercise (\S+) \((?:paper|keyboard)\)", prose(path))
-    assert len(numbers) >= 4
-    assert numbers == [f"{int(path.name[:2])}.{n + 1}" for n in range(len(numbers))]
-    everything = cells(path)
-    solutions = [i for i, c in enumerate(everything) if "solution" in c.metadata.get("tags", [])]
-    assert len(solutions) >= len(numbers)
-    for i in solutions:
-        assert "{dropdown}" in everything[i - 1].source
-        assert everything[i].metadata.jupyter.source_hidden
-        assert re.search(r"\bassert\b|%%derivation", everything[i].source)
-
-
-@each(CHAPTERS)
 def test_a_chapter_has_figures_with_alternative_text_and_a_slider(path):
     code = cells(path, "code")
     pictures = [o for cell in code for o in cell.outputs if "image/png" in o.get("data", {})]

@@ -1,0 +1,51 @@
+"""Exercises in Python, which are checked in JupyterLab by the course kit's properties."""
+
+import inspect
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from rp_teach.course.kit.answers import LocalAnswer
+from rp_teach.course.kit.marks import BLANK, NoResult
+from rp_teach.course.kit.properties import Cases, Property, mark_function, mark_value
+from rp_teach.course.kit.questions import random_state
+from rp_teach.exercises.base import Checked
+from rp_teach.exercises.feedback import Feedback
+
+
+@dataclass(frozen=True, kw_only=True, repr=False, eq=False)
+class Code(Checked):
+    """Write the function `name` or, with no `cases`, compute the value `name`.
+
+    The answer and the mistakes are functions. For a value they take nothing, and return it.
+    """
+
+    name: str
+    properties: Sequence[Property]
+    cases: Cases | None = None
+    keyboard: bool = True
+
+    def answer_cell(self) -> str:
+        gap = "\n" * (3 if self.cases else 2)
+        return f'{self.opening()}{gap}rp.exercise("{self.number}").check({self.name})'
+
+    def _model_answer(self) -> str:
+        return f"```python\n{inspect.getsource(self.answer)}```"
+
+    def _mark(self, answer: Any) -> Feedback:
+        if answer is None or answer is Ellipsis:
+            return Feedback("blank")
+        try:
+            if self.cases:
+                cases = self.cases(random_state("exercise", self.number))
+                mark = mark_function(LocalAnswer(answer), self.properties, cases)
+            else:
+                mark = mark_value(LocalAnswer(answer).value(), self.properties)
+        except NoResult as error:
+            return Feedback("unread", str(error))
+        if mark.status == BLANK:
+            return Feedback("blank")
+        return Feedback("right" if mark.credit == 1 else "wrong", mark.message)
+
+    def _same(self, answer: Any, mistake: Any) -> bool:
+        return answer is mistake

@@ -1,0 +1,50 @@
+"""An exercise's Markdown as HTML, with formulas left for MathJax."""
+
+import re
+from functools import cache
+from html import escape
+from typing import Any
+
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+
+def _formula(latex: str, options: dict[str, Any]) -> str:
+    return (r"\[{}\]" if options["display_mode"] else r"\({}\)").format(escape(latex, quote=False))
+
+
+@cache
+def _markdown() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    return parser.use(dollarmath_plugin, renderer=_formula, allow_labels=False)
+
+
+def html(markdown: str) -> str:
+    """Tags in the Markdown stay text."""
+    return _markdown().render(markdown)
+
+
+def literal(text: str) -> str:
+    """Return Markdown that shows a short piece of a reader's text as it is."""
+    text = " ".join(text.split())
+    text = text[:60] + "..." * (len(text) > 60)
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return f"{fence} {text} {fence}"
+
+
+def given_in_words(given: str) -> str:
+    """Return Markdown for one given of the checker, such as `V : N x N, symmetric`."""
+    names, colon, description = given.partition(":")
+    if not colon or description.startswith("="):
+        return f"${given.strip()}$"
+    several = "," in names
+    words = []
+    for part in map(str.strip, description.split(",")):
+        if re.search(r" x |×", part):
+            part = "$" + re.sub(r" x |×", r" \\times ", part).replace("*", " ") + "$"
+        elif part == "scalar":
+            part = "numbers" if several else "a number"
+        elif part.endswith(("rank", "columns", "rows")):
+            part = f"of {part}" if part.endswith("rank") else f"with {part}"
+        words.append(part)
+    return f"${names.strip()}$ {'are' if several else 'is'} {', '.join(words)}"
