@@ -5,16 +5,17 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import get_args
 
 from rp_teach.checker.examples.conditions import differentiated
-from rp_teach.checker.examples.properties import CURVED, SYMMETRIC
+from rp_teach.checker.examples.properties import CURVED, SYMMETRIC, TESTS
 from rp_teach.checker.examples.search import Failure, Search
 from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
 from rp_teach.checker.prover import Attempt, prove
 from rp_teach.checker.read import Step, to_latex
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Givens, Relation
-from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.expr import Expr, Op
 
 BRIEF_WORK = 200_000
 
@@ -31,6 +32,7 @@ class Question:
     givens: Givens
     premises: tuple[Relation, ...] = ()
     both_ways: bool = False
+    first: Expr | None = None  # the side that was written first; the left one if None
 
     @staticmethod
     def of(step: Step) -> Question | None:
@@ -165,6 +167,22 @@ def decide(question: Question, deadline: float, briefly: bool = False) -> Outcom
     An exact counterexample always wins, even against a proof. `briefly` is for trying out hints.
     """
     outcome = Outcome()
+    relations = [*question.equations, *question.givens.hypotheses]
+    known = get_args(Op)[: get_args(Op).index("block")]
+    if (
+        any(e.sign != "=" for e in relations)
+        or any(
+            e.op not in known
+            or (e.op == "sqrt" and not e.is_scalar)
+            or any(len(size.terms) > 1 for size in e.shape)
+            for e in structure.nodes(relations)
+        )
+        or any(
+            d.ranges or not d.properties <= TESTS.keys()
+            for d in question.givens.declarations.values()
+        )
+    ):
+        return Outcome(stopped="this notation has no exact examples")
     meter = Meter(deadline, BRIEF_WORK) if briefly else Meter(deadline)
     try:
         pairs = [(question.claim, question.premises)]

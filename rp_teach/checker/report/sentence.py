@@ -11,8 +11,10 @@ class Sentence(str):
 
     parts: tuple[str, ...]  # words and formulas in turn
     latex: str
+    givens: tuple[str, ...]  # the givens that a hint adds, ready to paste
 
-    def __new__(cls, marked: str, latex: str = "") -> Sentence:
+    def __new__(cls, marked: str, latex: str = "", givens: tuple[str, ...] = ()) -> Sentence:
         sentence = super().__new__(cls, marked.replace("$", ""))
         sentence.parts, sentence.latex = tuple(marked.split("$")), latex
+        sentence.givens = givens
         return sentence
