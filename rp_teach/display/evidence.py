@@ -10,12 +10,14 @@ from rp_teach.materials import folder
 
 EVIDENCE = {
     "proved": "Proved for every size",
-    "witness": "Proved witness, and a textbook fact",
+    "witness": "Proved identity, and a textbook fact",
+    "built-in": "A definition, or a rule that the checker is built on",
     "counterexample": "Exact counterexample",
     "ill-formed": "Shapes do not fit",
     "entries": "sympy, at one size",
     "numeric": "Numbers, on examples",
 }
+ERRATA = "errata.ipynb"
 APPENDIX = [
     *(f"Lemma A.{n}" for n in range(1, 5)),
     *(f"Eq. {n}" for n in range(13, 21)),
@@ -43,7 +45,7 @@ class Check:
 
     @property
     def chapter(self) -> str:
-        return f"Chapter {int(self.notebook[:2])}"
+        return "Errata" if self.notebook == ERRATA else f"Chapter {int(self.notebook[:2])}"
 
     @property
     def link(self) -> str:
@@ -53,7 +55,7 @@ class Check:
 def read_checks() -> list[Check]:
     """Return every check, in the book's order."""
     checks = []
-    for path in sorted(folder("book").glob("[0-9]*.ipynb")):
+    for path in [*sorted(folder("book").glob("[0-9]*.ipynb")), folder("book") / ERRATA]:
         for cell in nbformat.read(path, as_version=4).cells:
             for entry in cell.metadata.get("checks", []):
                 ids = entry.get("erratum", [])

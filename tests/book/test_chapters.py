@@ -70,11 +70,11 @@ def test_every_result_of_the_appendix_has_each_kind_of_evidence():
         assert "numeric" in kinds, result
         if result != "Section D":
             assert "entries" in kinds, result
-            assert kinds & {"proved", "witness"}, result
+            assert kinds & {"proved", "witness", "built-in"}, result
 
 
 def test_only_the_checker_is_credited_with_a_proof():
-    sources = {(path.name, cell.id): cell.source for path in CHAPTERS for cell in cells(path)}
+    sources = {(path.name, cell.id): cell.source for path in NOTEBOOKS for cell in cells(path)}
     for check in read_checks():
         source = sources[check.notebook, check.cell_id]
         assert re.search(r"\bassert\b|%%derivation", source), check
