@@ -1,13 +1,17 @@
 // Show the frame that a slider points at. The frames are drawn when the book is built.
-document.addEventListener("input", ({ target }) => {
-  const slider = target.closest(".rp-slider");
-  if (!slider) return;
-  const frames = slider.querySelectorAll("img");
-  frames.forEach((frame, index) => (frame.hidden = index !== target.valueAsNumber));
-  const value = frames[target.valueAsNumber].dataset.value;
+function showFrame(input) {
+  const slider = input.closest(".rp-slider");
+  const frames = slider.querySelectorAll(".rp-frame");
+  frames.forEach((frame, index) => (frame.hidden = index !== input.valueAsNumber));
+  const value = frames[input.valueAsNumber].dataset.value;
   slider.querySelector("output").textContent = value;
-  target.setAttribute("aria-valuetext", value);
-});
+  input.setAttribute("aria-valuetext", value);
+}
+document.addEventListener("input", ({ target }) => target.matches(".rp-slider input") && showFrame(target));
+// After Back, the browser puts each thumb where it was, and sends no event for it.
+addEventListener("pageshow", () =>
+  setTimeout(() => document.querySelectorAll(".rp-slider input").forEach(showFrame)),
+);
 
 // The checker's folded proofs hold most of a page's formulas. Typeset each when it is opened.
 document.addEventListener("DOMContentLoaded", () => {

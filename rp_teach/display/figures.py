@@ -11,18 +11,21 @@ import ipywidgets
 import matplotlib.pyplot as plt
 import numpy as np
 from cycler import cycler
-from IPython.display import display
+from IPython.display import DisplayHandle, display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from rp_teach.display.narrow import make_narrow
 from rp_teach.display.text import say
 from rp_teach.materials import folder
 
 # The site's build sets this variable. A static page has no kernel, so it gets every frame.
 SITE_VARIABLE = "RP_TEACH_SITE"
+WIDGET = "application/vnd.jupyter.widget-view+json"
 _DPI, _SCREEN_DPI = 144, 96
+_PHONE = "screen and (max-width: 540px)"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 _COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#555555"]
 
@@ -53,12 +56,21 @@ def heatmap(axes: Axes, matrix: ArrayLike, title: str = "", limit: float | None 
 
 def show(figure: Figure, *, alt: str, caption: str) -> None:
     """Show a figure. `alt` describes the picture; `caption` (Markdown) says what it shows."""
-    _show_png(_png(figure), alt, caption)
+    if os.environ.get(SITE_VARIABLE):
+        _show_html(_responsive(figure, alt), alt)
+    else:
+        _show_png(display, _png(figure), alt)
+    _caption(caption)
 
 
 def picture(name: str, *, alt: str, caption: str) -> None:
     """Show a PNG file of `book/figures`, like `show`."""
-    _show_png((folder("book") / "figures" / name).read_bytes(), alt, caption)
+    png = (folder("book") / "figures" / name).read_bytes()
+    if os.environ.get(SITE_VARIABLE):
+        _show_html(_img(png, alt), alt)
+    else:
+        _show_png(display, png, alt)
+    _caption(caption)
 
 
 def slider(
@@ -75,56 +87,74 @@ def slider(
     names = [f"{value:g}" if isinstance(value, float) else str(value) for value in choices]
     first = 0 if start is None else choices.index(start)
 
-    def frame(index: int) -> bytes:
-        return _png(draw(choices[index]))
+    def described(index: int) -> str:
+        return f"{alt} Here {label} = {names[index]}."
 
     if os.environ.get(SITE_VARIABLE):
         frames = "".join(
-            _img(frame(i), f"{alt} Here {label} = {name}.", hidden=i != first, value=name)
+            f'<div class="rp-frame" data-value="{escape(name)}"{" hidden" * (i != first)}>'
+            f"{_responsive(draw(choices[i]), described(i))}</div>"
             for i, name in enumerate(names)
         )
-        html = (
-            f'<div class="rp-slider"><label>{escape(label)} = <output>{escape(names[first])}'
-            f'</output><input type="range" min="0" max="{len(names) - 1}" value="{first}">'
-            f"</label>{frames}</div>"
+        control = (
+            f'<div class="rp-control">{escape(label)} = <output>{escape(names[first])}</output>'
+            f'<input type="range" min="0" max="{len(names) - 1}" value="{first}"'
+            f' aria-label="{escape(label)}" aria-valuetext="{escape(names[first])}"></div>'
         )
-        _display({"text/html": html}, {}, alt, caption)
-        return
+        _show_html(f'<div class="rp-slider">{control}{frames}</div>', alt)
+    else:
+        # A widget dies with its kernel, so the picture is an ordinary output that it updates.
+        widget = ipywidgets.SelectionSlider(options=names, index=first, description=label)
+        widget.style.description_width = "initial"
+        display({WIDGET: widget._repr_mimebundle_()[WIDGET]}, raw=True)
+        output = DisplayHandle()
+        _show_png(output.display, _png(draw(choices[first])), alt)
 
-    image = ipywidgets.Image(value=(png := frame(first)), format="png", width=_width(png))
-    control = ipywidgets.SelectionSlider(options=names, index=first, description=label)
-    control.style.description_width = "initial"
-    control.observe(lambda change: setattr(image, "value", frame(change["new"])), "index")
-    _show_png(png, alt, caption, ipywidgets.VBox([control, image])._repr_mimebundle_())
+        def redraw(move: Any) -> None:
+            _show_png(output.update, _png(draw(choices[move.new])), described(move.new))
+
+        widget.observe(redraw, "index")
+    _caption(caption)
 
 
-def _png(figure: Figure) -> bytes:
+def _png(figure: Figure, **options: Any) -> bytes:
     buffer = io.BytesIO()
-    figure.savefig(buffer, format="png", dpi=_DPI, facecolor="white")
+    figure.savefig(buffer, format="png", dpi=_DPI, facecolor="white", **options)
     plt.close(figure)
     return buffer.getvalue()
 
 
-def _width(png: bytes) -> int:
-    return Image.open(io.BytesIO(png)).width * _SCREEN_DPI // _DPI
+def _size(png: bytes) -> list[int]:
+    return [pixels * _SCREEN_DPI // _DPI for pixels in Image.open(io.BytesIO(png)).size]
 
 
-def _img(png: bytes, alt: str, hidden: bool = False, value: str = "") -> str:
-    return (
-        f'<img class="rp-figure" alt="{escape(alt)}" width="{_width(png)}"'
-        f' data-value="{escape(value)}"{" hidden" if hidden else ""}'
-        f' src="data:image/png;base64,{base64.b64encode(png).decode()}">'
-    )
+def _attributes(png: bytes, source: str) -> str:
+    width, height = _size(png)
+    address = f"data:image/png;base64,{base64.b64encode(png).decode()}"
+    return f'width="{width}" height="{height}" {source}="{address}"'
 
 
-def _show_png(png: bytes, alt: str, caption: str, live: dict[str, Any] | None = None) -> None:
-    if os.environ.get(SITE_VARIABLE):
-        _display({"text/html": _img(png, alt)}, {}, alt, caption)
-    else:
-        forms = {**(live or {}), "image/png": base64.b64encode(png).decode()}
-        _display(forms, {"image/png": {"width": _width(png), "alt": alt}}, alt, caption)
+def _img(png: bytes, alt: str) -> str:
+    return f'<img class="rp-figure" alt="{escape(alt)}" {_attributes(png, "src")}>'
 
 
-def _display(forms: dict[str, Any], metadata: dict[str, Any], alt: str, caption: str) -> None:
-    display({**forms, "text/plain": alt}, metadata=metadata, raw=True)
+def _responsive(figure: Figure, alt: str) -> str:
+    """Return the figure with a copy for phones, where the shrunken original cannot be read."""
+    wide = _img(_png(figure), alt)
+    if not make_narrow(figure):
+        return wide
+    narrow = _attributes(_png(figure, bbox_inches="tight"), "srcset")
+    return f'<picture><source media="{_PHONE}" {narrow}>{wide}</picture>'
+
+
+def _show_html(html: str, alt: str) -> None:
+    display({"text/html": html, "text/plain": alt}, raw=True)
+
+
+def _show_png(send: Callable[..., Any], png: bytes, alt: str) -> None:
+    forms = {"image/png": base64.b64encode(png).decode(), "text/plain": alt}
+    send(forms, metadata={"image/png": {"width": _size(png)[0], "alt": alt}}, raw=True)
+
+
+def _caption(caption: str) -> None:
     say(f"**Figure.** {caption}")

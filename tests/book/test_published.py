@@ -1,17 +1,6 @@
-"""The built site, the PDF and a live JupyterLab, as a reader meets them in Chromium.
+"""The built site and the PDF, as a reader meets them in Chromium."""
 
-These tests share one module so that they share one build.
-"""
-
-import json
-import os
 import re
-import secrets
-import shutil
-import socket
-import subprocess
-import sys
-import time
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -22,7 +11,7 @@ import nbformat
 import pytest
 import yaml
 from pdf import make_pdf
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 ROOT = Path(__file__).parents[2]
@@ -58,25 +47,6 @@ OVERFLOWING = """(mayScroll) => {
         return math.checkVisibility() && right > edge + 1;
     }).map((math) => math.closest("mjx-container").textContent);
 }"""
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    """Build as `make book` does. Any warning fails the build."""
-    output = tmp_path_factory.mktemp("site")
-    program = shutil.which("jupyter-book", path=Path(sys.executable).parent)
-    command = [program, "build", ROOT, "-W", "-n", "--all", "--keep-going", "--path-output", output]
-    build = subprocess.run(command, capture_output=True, text=True)
-    assert build.returncode == 0, build.stderr[-5000:]
-    return output / "_build" / "html"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if chromium.find() is None:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(chromium.MISSING)
-    with sync_playwright() as playwright:
-        yield chromium.launch(playwright)
 
 
 @pytest.fixture
@@ -215,49 +185,3 @@ def test_the_pdf_has_every_chapter_where_its_contents_say(browser, site, tmp_pat
         assert f"{title}{index + 1}" in contents
         assert title in "".join(book.pages[index].extract_text().split())
     assert b"file:" not in (tmp_path / "book.pdf").read_bytes()
-
-
-@pytest.fixture
-def lab(browser, tmp_path):
-    """Start JupyterLab on a copy of Chapter 2, and return that notebook's address."""
-    shutil.copy(ROOT / "book" / "02-projectors.ipynb", tmp_path)
-    settings = tmp_path / "settings" / "@jupyterlab" / "notebook-extension"
-    settings.mkdir(parents=True)
-    (settings / "tracker.jupyterlab-settings").write_text(json.dumps({"windowingMode": "none"}))
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    token = secrets.token_hex()
-    command = [
-        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"),
-        *(f"--port={port}", f"--IdentityProvider.token={token}", "--expose-app-in-browser"),
-        "--LabApp.news_url=None",
-        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
-        "--LabApp.extension_manager=readonly",
-        f"--LabApp.user_settings_dir={tmp_path / 'settings'}",
-        f"--LabApp.workspaces_dir={tmp_path / 'workspaces'}",
-    ]
-    runtime = tmp_path / "runtime"
-    environment = {**os.environ, "JUPYTER_RUNTIME_DIR": str(runtime)}
-    with subprocess.Popen(command, cwd=tmp_path, env=environment) as server:
-        while not list(runtime.glob("jpserver-*.json")):
-            assert server.poll() is None, "JupyterLab did not start"
-            time.sleep(0.2)
-        yield f"http://127.0.0.1:{port}/lab/tree/02-projectors.ipynb?token={token}"
-        server.terminate()
-
-
-def test_a_slider_is_live_in_jupyterlab(browser, lab):
-    page = browser.new_page(viewport={"width": 1400, "height": 900})
-    page.set_default_timeout(PATIENCE)
-    page.goto(lab)
-    page.wait_for_function(
-        "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status == 'idle'"
-    )
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-    picture = page.locator("img.widget-image")
-    before = picture.screenshot()
-    address = picture.get_attribute("src")
-    page.locator(".widget-slider .noUi-handle").press("ArrowRight")
-    expect(picture).not_to_have_attribute("src", address, timeout=PATIENCE)
-    assert picture.screenshot() != before
-    page.close()

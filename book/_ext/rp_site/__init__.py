@@ -1,0 +1,1 @@
+"""A Sphinx extension for what the site does differently from JupyterLab."""

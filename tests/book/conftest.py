@@ -1,0 +1,51 @@
+"""The built site, and a browser to read it with."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import chromium
+import pytest
+import read
+from filelock import FileLock
+from playwright.sync_api import sync_playwright
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """Build as `make book` does, once for all workers. RP_TEACH_BUILT names a site to reuse."""
+    if built := os.environ.get("RP_TEACH_BUILT"):
+        return Path(built).resolve()
+    base = tmp_path_factory.getbasetemp()
+    output = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "site"
+    program = shutil.which("jupyter-book", path=Path(sys.executable).parent)
+    command = [program, "build", ROOT, "-W", "-n", "--all", "--keep-going", "--path-output", output]
+    faults = output.with_name("site-faults")
+    with FileLock(output.with_suffix(".lock")):
+        if not faults.exists():
+            build = subprocess.run(command, capture_output=True, text=True)
+            faults.write_text(f"Failed: {build.stderr[-5000:]}" * bool(build.returncode), "utf-8")
+    assert not faults.read_text("utf-8")
+    return output / "_build" / "html"
+
+
+@pytest.fixture(scope="session")
+def served(site):
+    """The address of the site, served as by `make read`. It ends with a slash."""
+    with read.server(site, 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if chromium.find() is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(chromium.MISSING)
+    with sync_playwright() as playwright:
+        yield chromium.launch(playwright)
