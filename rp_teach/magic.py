@@ -7,14 +7,9 @@ from typing import Any, get_args
 from IPython.core import magic_arguments
 from IPython.core.error import UsageError
 from IPython.core.magic import Magics, cell_magic, magics_class
-from IPython.display import display
+from IPython.display import Markdown, display
 
-from rp_teach.checker.api import check
-from rp_teach.checker.documents.comments import take_comments
-from rp_teach.checker.documents.macros import Macros
-from rp_teach.checker.limits import DEFAULT_TIME_LIMIT
-from rp_teach.checker.read import IllFormed
-from rp_teach.checker.report.verdict import Status, Verdict
+from rp_teach.checker import DEFAULT_TIME_LIMIT, Status, Verdict, check
 
 
 class UnexpectedVerdict(AssertionError):
@@ -26,15 +21,16 @@ class UnexpectedVerdict(AssertionError):
 
 def _expected(words: list[str]) -> list[str]:
     statuses = " ".join(words).lower().replace(",", " ").split()
-    if not statuses or not set(statuses) <= set(get_args(Status)):
-        raise UsageError(f"--expect takes {', '.join(get_args(Status))}, not {' '.join(words)}")
+    if statuses != ["any"] and not (statuses and set(statuses) <= set(get_args(Status))):
+        known = ", ".join(get_args(Status))
+        raise UsageError(f"--expect takes {known} or any, not {' '.join(words)}")
     return statuses
 
 
 def _surprise(verdict: Verdict, expected: list[str]) -> str:
     """Say how the verdict differs from one status for the whole, or from one for each step."""
     found = [step.status for step in verdict.steps]
-    if expected in (found, [verdict.status]):
+    if expected in (found, [verdict.status], ["any"]):
         return ""
     if expected == ["proved"]:
         expected = expected * len(found)
@@ -55,7 +51,8 @@ class DerivationMagics(Magics):
         nargs="+",
         default=["proved"],
         metavar="STATUS",
-        help="one status for the whole derivation, or one for each step (default: proved)",
+        help="one status for the whole derivation, one for each step, or any "
+        "(default: proved)",
     )
     @magic_arguments.argument("--name", metavar="VAR", help="keep the verdict in this variable")
     @magic_arguments.argument(
@@ -72,20 +69,22 @@ class DerivationMagics(Magics):
         names = " ".join(args.given or []).replace(",", " ").split()
         given = [text for name in names for text in _listed(name, variables)]
 
-        text, directives = take_comments(cell)
-        macros = Macros()
-        try:
-            text = macros.expand(text)
-            given += [macros.expand(d.text) for d in directives if d.kind == "given"]
-        except IllFormed as error:
-            raise UsageError(str(error)) from None
-
-        verdict = check(text, given, args.time_limit)
+        verdict = check(cell, given, args.time_limit)
         if args.name:
             variables[args.name] = verdict
-        display(verdict)
-        if surprise := _surprise(verdict, expected):
+        # The site makes the box editable from this.
+        display(verdict, metadata={"rp_teach": {"source": cell, "given": given}})
+        surprise = _surprise(verdict, expected)
+        if surprise and verdict and _is_attended(self.shell):
+            display(Markdown("Repaired: every step is now proved. You can delete `--expect`."))
+        elif surprise:
             raise UnexpectedVerdict(surprise)
+
+
+def _is_attended(shell: Any) -> bool:
+    """Say whether a person ran the cell. A build or a test tells the kernel not to ask for input."""
+    request = shell.get_parent() if hasattr(shell, "get_parent") else {}
+    return bool(request.get("content", {}).get("allow_stdin"))
 
 
 def _listed(name: str, variables: dict[str, Any]) -> list[str]:

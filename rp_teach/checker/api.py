@@ -1,7 +1,8 @@
-"""The checker's public face: `check`, `differential` and `gradient`."""
+"""The checker's public face: `check`, `typeset`, `differential` and `gradient`."""
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,12 +10,14 @@ from typing import Any
 
 from rp_teach.checker.decide import Question, constrained_gradient
 from rp_teach.checker.documents.comments import take_comments
+from rp_teach.checker.documents.macros import Macros
 from rp_teach.checker.examples.search import Search
-from rp_teach.checker.judge import judge_derivation, judge_equation, unreadable
+from rp_teach.checker.judge import is_legible, judge_derivation, judge_equation, rows_of, unreadable
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, Meter, OutOfTime, deadline_after
 from rp_teach.checker.prover import simplify
 from rp_teach.checker.read import (
     IllFormed,
+    Step,
     read_derivation,
     read_expression,
     read_givens,
@@ -23,7 +26,9 @@ from rp_teach.checker.read import (
 )
 from rp_teach.checker.read.bounds import LEAST_READING_TIME, reading_until
 from rp_teach.checker.read.symbolic import from_sympy, to_sympy
-from rp_teach.checker.report.markup import is_safe
+from rp_teach.checker.report import page, rows
+from rp_teach.checker.report.givens import stated
+from rp_teach.checker.report.markup import is_safe, words, wrapping
 from rp_teach.checker.report.verdict import Verdict, ill_formed
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.claims import Givens, Relation
@@ -64,11 +69,8 @@ def check(
 
     try:
         if isinstance(claim, str):
-            text, comments = take_comments(claim)
-            stated = [comment.text for comment in comments if comment.kind == "given"]
             with reading_until(reading_ends):
-                givens = read_givens([*_listed(given), *stated])
-                steps = read_derivation(text, givens)
+                steps, givens = _read_claim(claim, given)
             return judge_derivation(steps, remaining(), hints=hints, givens=givens)
         with reading_until(reading_ends):
             equation, givens = from_sympy(claim, given)
@@ -79,6 +81,38 @@ def check(
     if not isinstance(equation, Relation):
         return ill_formed("A claim needs two sides: pass sympy.Eq(left, right) or (left, right).")
     return judge_equation(equation, givens, remaining(), hints=hints)
+
+
+def _read_claim(claim: str, given: Iterable[Any] | str) -> tuple[list[Step], Givens]:
+    text, comments = take_comments(claim)
+    macros = Macros()
+    text = macros.expand(text)
+    commented = [macros.expand(comment.text) for comment in comments if comment.kind == "given"]
+    givens = read_givens([*_listed(given), *commented])
+    return read_derivation(text, givens), givens
+
+
+def typeset(claim: str, given: Iterable[str] | str = ()) -> str:
+    """Return HTML for the rows of a derivation as they are read, with no marks and no judging.
+
+    What cannot be read is shown as it was typed.
+    """
+    try:
+        with reading_until(time.monotonic() + LEAST_READING_TIME):
+            steps, givens = _read_claim(claim, given)
+    except (IllFormed, OutOfTime):
+        return rows.as_html([(claim, None)])
+    shown = zip(steps, rows_of(steps, givens), strict=True)
+    return rows.as_html([(row if is_legible(step) else step.text, None) for step, row in shown])
+
+
+def typeset_given(given: str) -> str:
+    """Return HTML for one given. It may use names that it does not declare."""
+    try:
+        return "; ".join(map(words, stated(read_givens([given]))))
+    except IllFormed:
+        names, *about = re.split(r":(?!=)", given, maxsplit=1)
+        return " : ".join([wrapping(names), *map(words, about)])
 
 
 def _listed(given: Iterable[Any] | str) -> list[Any]:

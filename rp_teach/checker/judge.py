@@ -10,15 +10,20 @@ from rp_teach.checker.hints import hints_for_refuted, hints_for_shapes
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, deadline_after
 from rp_teach.checker.read import IllFormed, Step, to_latex
 from rp_teach.checker.report import evidence
-from rp_teach.checker.report.verdict import Row, Verdict, combined, ill_formed
+from rp_teach.checker.report.givens import bearing_on, size_conditions, stated
+from rp_teach.checker.report.rows import Row
+from rp_teach.checker.report.sentence import Sentence
+from rp_teach.checker.report.verdict import Verdict, combined, ill_formed
 from rp_teach.checker.terms.claims import Givens, Relation
+
+EXCERPT = 300  # characters of the source on each side of a fault
 
 
 def judge_equation(
     claim: Relation, givens: Givens, time_limit: float = DEFAULT_TIME_LIMIT, *, hints: bool = True
 ) -> Verdict:
     """Judge whether `claim` holds at every size and point that meets the givens."""
-    verdict = _judge(Question(claim, givens), deadline_after(time_limit), hints)
+    verdict = _answer(Question(claim, givens), deadline_after(time_limit), hints)
     row = Row(to_latex(claim.left), "=", to_latex(claim.right))
     return replace(verdict, text=claim.text or written(claim), row=row)
 
@@ -33,10 +38,11 @@ def judge_implication(
     hints: bool = True,
 ) -> Verdict:
     """Judge whether `after` holds wherever `before` does and, if `both_ways`, conversely."""
-    verdict = _judge(
+    verdict = _answer(
         Question(after, givens, (before,), both_ways), deadline_after(time_limit), hints
     )
-    row = Row(written(before), r"\Leftrightarrow" if both_ways else r"\Rightarrow", written(after))
+    sign = r"\Leftrightarrow" if both_ways else r"\Rightarrow"
+    row = Row(written(before), sign, written(after), premise=written(before))
     return replace(verdict, text=f"{row.lead} {row.sign} {row.tail}", row=row)
 
 
@@ -52,20 +58,75 @@ def judge_derivation(
     With the `givens` that the derivation began from, its own definitions are shown in it.
     """
     deadline, verdicts = deadline_after(time_limit), []
-    for k, step in enumerate(steps, 1):
+    for k, (step, row) in enumerate(zip(steps, rows_of(steps, givens), strict=True)):
         now = time.monotonic()  # a hard step must leave time for those after it
-        share = deadline if k == len(steps) else now + 0.6 * (deadline - now)
-        row = Row(step.lead, step.sign, step.tail, step.tag, _defined(step, givens or step.givens))
-        verdicts.append(_judge_step(step, row, share, hints))
+        share = deadline if k + 1 == len(steps) else now + 0.6 * (deadline - now)
+        verdict = _judge_step(step, row, share, hints)
+        if hints and k and verdict.status == "refuted" and _lacks_arrow(steps[k - 1], step, share):
+            verdict = replace(verdict, hints=(_MISSING_ARROW, *verdict.hints))
+        verdicts.append(verdict)
+    whole = combined(verdicts, "\n".join(step.text for step in steps))
+    return replace(whole, givens=stated(_bearing(steps, givens or steps[0].givens)))
+
+
+def rows_of(steps: Sequence[Step], givens: Givens | None) -> list[Row]:
+    """Return how each step is shown. The definitions that `givens` lack are shown among them."""
+    rows = []
+    for k, step in enumerate(steps):
+        is_start = step.kind in ("implies", "equivalent") and step.lead
+        is_checked = k > 0 and steps[k - 1].claim is not None and steps[k - 1].claim == step.premise
+        premise = step.lead if is_start and not is_checked else ""
+        defined = _defined(step, givens or step.givens)
+        rows.append(Row(step.lead, step.sign, step.tail, step.tag, defined, premise))
         givens = step.givens
-    return combined(verdicts, "\n".join(step.text for step in steps))
+    return rows
+
+
+def is_legible(step: Step) -> bool:
+    """Say whether a step is fit to be typeset: of all faults, only a clash of shapes leaves it so."""
+    return step.error is None or bool(step.error.shapes and step.tail)
+
+
+def _bearing(steps: Sequence[Step], givens: Givens) -> Givens:
+    """Return the givens that the steps are about. Of a step that was not read, any may be."""
+    questions = [Question.of(step) for step in steps]
+    if None in questions:
+        return givens
+    return bearing_on([e for question in questions if question for e in question.equations], givens)
+
+
+_MISSING_ARROW = Sentence(
+    r"This follows from the line above, so $\Rightarrow$ is missing before it. "
+    "With no arrow, each line must hold by itself."
+)
+
+
+def _lacks_arrow(above: Step, step: Step, deadline: float) -> bool:
+    if not (above.claim and step.claim and step.kind == "identity" and step.lead):
+        return False
+    return decide(Question(step.claim, step.givens, (above.claim,)), deadline, briefly=True).proved
 
 
 def unreadable(error: IllFormed, text: str, line: int | None = None) -> Verdict:
     reason, opening = error.message, error.message.partition(" ")[0]
     if len(opening) > 2 and opening not in error.text:  # a word of ours, not a name of the user's
         reason = reason[0].upper() + reason[1:]
-    return ill_formed(reason, text, line, place=str(error).partition("\n")[2])
+    verdict = ill_formed(reason, text, line, "shapes" if error.shapes else "notation")
+    return replace(verdict, place=str(error).partition("\n")[2], excerpt=_excerpt(error))
+
+
+def _excerpt(error: IllFormed) -> tuple[str, ...]:
+    """Return the lines of the source that hold the fault, cut before it and after it."""
+    if not error.text.strip():
+        return ()
+    end = min(max(error.end, error.start + 1), error.start + EXCERPT)
+    before = error.text[: error.start].rpartition("\n")[2].lstrip()
+    after = error.text[end:].partition("\n")[0].rstrip()
+    return (
+        "..." * (len(before) > EXCERPT) + before[-EXCERPT:],
+        error.text[error.start : end].strip("\n") or " ",
+        after[:EXCERPT] + "..." * (len(after) > EXCERPT),
+    )
 
 
 def _defined(step: Step, before: Givens) -> tuple[str, ...]:
@@ -81,9 +142,15 @@ def _judge_step(step: Step, row: Row, deadline: float, hints: bool) -> Verdict:
         assert step.error is not None
         found = hints_for_shapes(step, deadline) if hints and step.error.shapes else ()
         verdict = replace(unreadable(step.error, step.text, step.line), hints=found)
-        # Only a clash of shapes leaves the text fit to be typeset.
-        return replace(verdict, row=row) if step.error.shapes and step.tail else verdict
-    return replace(_judge(question, deadline, hints), text=step.text, line=step.line, row=row)
+        return replace(verdict, row=row) if is_legible(step) else verdict
+    return replace(_answer(question, deadline, hints), text=step.text, line=step.line, row=row)
+
+
+def _answer(question: Question, deadline: float, hints: bool) -> Verdict:
+    """Judge a question, and say what it takes for granted."""
+    givens = bearing_on(question.equations, question.givens)
+    conditions = size_conditions([*question.equations, *givens.hypotheses])
+    return replace(_judge(question, deadline, hints), givens=stated(givens), conditions=conditions)
 
 
 def _judge(question: Question, deadline: float, hints: bool) -> Verdict:

@@ -6,8 +6,7 @@ import json
 import sys
 from pathlib import Path
 
-from rp_teach.checker.documents.report import Checker, Report
-from rp_teach.checker.limits import DEFAULT_TIME_LIMIT
+from rp_teach.checker import DEFAULT_TIME_LIMIT, Checker, Report
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

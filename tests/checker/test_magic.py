@@ -1,6 +1,8 @@
+import nbformat
 import pytest
 from IPython.core.error import UsageError
 from IPython.core.interactiveshell import InteractiveShell
+from nbclient import NotebookClient
 
 from rp_teach import magic
 
@@ -21,7 +23,7 @@ def run(monkeypatch, tmp_path):
         return shell.run_cell_magic("derivation", line, cell)
 
     run.shown, run.variables = [], shell.user_ns
-    monkeypatch.setattr(magic, "display", run.shown.append)
+    monkeypatch.setattr(magic, "display", lambda shown, **_: run.shown.append(shown))
     return run
 
 
@@ -40,7 +42,7 @@ def test_givens_come_from_python_lists_too(run):
     assert run.variables["v"].status == "proved"
 
 
-@pytest.mark.parametrize("expect", ["refuted", "proved,refuted", "proved, refuted"])
+@pytest.mark.parametrize("expect", ["refuted", "any", "proved,refuted", "proved, refuted"])
 def test_an_expected_failure_passes(run, expect):
     run(f"--expect {expect}", CELL)
     assert run.shown[0].status == "refuted"
@@ -73,3 +75,18 @@ def test_a_cell_may_define_commands(run):
 def test_bad_options_name_their_cause(run, line, cause):
     with pytest.raises(UsageError, match=cause):
         run(line, CELL)
+
+
+def test_a_repaired_cell_is_an_error_in_a_build_and_none_for_a_person():
+    repaired = "%%derivation --expect refuted\n% given A : n x n\nA'' = A"
+    notebook = nbformat.v4.new_notebook()
+    notebook.cells = [nbformat.v4.new_code_cell(x) for x in ("%load_ext rp_teach", repaired)]
+    client = NotebookClient(notebook, kernel_name="python3", allow_errors=True)
+    with client.setup_kernel():
+        client.execute_cell(notebook.cells[0], 0)
+        built = client.execute_cell(notebook.cells[1], 1).outputs
+        client.kc.allow_stdin = True  # as JupyterLab's requests say
+        attended = client.execute_cell(notebook.cells[1], 1).outputs
+    assert built[-1].ename == "UnexpectedVerdict"
+    assert built[0].metadata.rp_teach == {"source": "% given A : n x n\nA'' = A\n", "given": []}
+    assert "Repaired" in attended[-1].data["text/markdown"]

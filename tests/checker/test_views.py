@@ -1,12 +1,16 @@
 """The text and the typeset view show the same facts, and a user's text stays text."""
 
+import json
 import re
+import subprocess
+import sys
 from functools import partial
 from html import unescape
 
 import pytest
 
 import rp_teach as rp
+from rp_teach import checker
 from rp_teach.checker.report.breaking import broken
 from rp_teach.checker.report.markup import is_safe
 
@@ -22,7 +26,7 @@ def typeset(html):
 def test_each_step_has_a_row_with_its_mark_and_the_writers_own_latex():
     verdict = check(r"(A+B)^T &\stackrel{(a)}{=} A^T + B^T \\ &= A + B \tag{7}", SQUARE)
     html = verdict._repr_html_()
-    assert re.findall(r'aria-label="([^"]*)"', html) == ["Step 1: proved", "Step 2: refuted"]
+    assert re.findall(r'aria-label="([^"]*)"', html) == ["Step (a): proved", "Step (7): refuted"]
     assert r"\stackrel{(a)}{=} A^T + B^T" in html and "(7)" in html
 
 
@@ -77,11 +81,78 @@ def test_only_commands_that_draw_are_typeset():
         assert not is_safe(latex)
 
 
-def test_a_row_breaks_only_between_whole_terms():
-    latex = r"-A^+ B + \left( B - C \right)^{-1} - \frac{a + b}{2}"
-    assert broken(latex, "+-") == ["-A^+ B", r"+ \left( B - C \right)^{-1}", r"- \frac{a + b}{2}"]
+def test_a_wide_row_breaks_between_terms_and_never_inside_a_group():
+    terms = ["-A^+ BCDEFG", r"+ \left( B - C \right)^{-1}", r"- \frac{a + b}{2}", "= A"]
+    assert broken(" ".join(terms)) == terms
+    wide = r"\operatorname{tr}(" + " + ".join([r"\left[A - B\right] C^{-1}"] * 5) + ")"
+    assert len(broken(wide)) == 5 and all(map(is_safe, broken(wide)))
 
 
 def test_large_values_are_described_and_not_printed():
     assert "20 x 20, too large to show" in str(check("AB = BA", ["A, B : 20 x 20"]))
     assert "too long to show" in str(check("3^{500} c = c", ["c : scalar"]))
+
+
+def marks(verdict):
+    return re.findall(r'aria-label="([^"]*)"', verdict._repr_html_())
+
+
+def test_a_refutation_shows_the_givens_that_it_meets_and_no_others():
+    given = ["A, B : n x n, positive definite", "C := AB", "A^2 = 2A", "Z : m x m"]
+    verdict = check("C = B", given)
+    expected = [r"A, B : n \times n, positive definite", "C := A B", "A^2 = 2 A"]
+    assert verdict.status == "refuted" and verdict.to_dict()["givens"] == expected
+    page = typeset(verdict._repr_html_().split("<details")[0])
+    assert all(fact in page for fact in (r"n \times n", "positive definite", "C := A B", "A^2"))
+    assert "Given: A, B : n x n, positive definite; C := A B" in str(verdict)
+
+
+def test_a_premise_has_its_own_mark_and_is_counted():
+    verdict = check(r"A = B \\ \Rightarrow A' = B' \\ \Rightarrow 2A' = 2B'", SQUARE)
+    assert marks(verdict) == ["Premise: assumed, not checked", "Step 1: proved", "Step 2: proved"]
+    assert verdict.summary == "Both steps proved for every size, from 1 premise"
+    assert verdict.to_dict()["premises"] == ["A = B"] and "premise: A = B" in str(verdict)
+
+
+def test_two_equations_are_set_apart():
+    two = check(r"A + B + A + B = 2A + 2B \\ A - B + A - B = 2A - 2B", SQUARE)._repr_html_()
+    chain = check(r"A + B + A + B = 2A + 2B \\ = 2(A + B)", SQUARE)._repr_html_()
+    assert (two.count("border-top"), chain.count("border-top")) == (1, 0)
+
+
+def test_a_line_that_follows_from_the_one_above_is_said_to_lack_its_arrow():
+    follows, other = (check("A = B \\\\ " + x, SQUARE).steps[1] for x in ("A' = B'", "A' = B"))
+    assert r"\Rightarrow is missing" in follows.hints[0]
+    assert not any("missing" in hint for hint in other.hints)
+
+
+def test_causes_are_shown_and_counted_apart():
+    verdict = check(r"A x = x A \\ \int A = A", ["A : n x n", "x : n x 1"])
+    assert [step["cause"] for step in verdict.to_dict()["steps"]] == ["shapes", "notation"]
+    for view in str(verdict), verdict._repr_html_():
+        assert "1 ill-formed (the shapes clash), 1 ill-formed (the notation is not read)" in view
+    assert re.search(r"<pre[^>]*>A x = x A \\\\ <mark[^>]*>\\int</mark> A", verdict._repr_html_())
+
+
+def test_a_preview_has_the_rows_and_no_marks():
+    html = checker.typeset(r"A = B \\ \Rightarrow A' = <img>", SQUARE)
+    assert "aria-label" not in html and "<img" not in html
+    assert r"\(\displaystyle A = B\)" in checker.typeset("A = B", SQUARE)
+    assert typeset(checker.typeset_given("A : m x n")) == r"\(A\) : \(m \times n\)"
+    assert typeset(checker.typeset_given("A: symmetric")).split() == [r"\(A\)", ":", "symmetric"]
+
+
+def test_the_checker_loads_nothing_beyond_lark_sympy_and_flint():
+    program = """
+import json, sys
+import flint, lark, sympy
+before = set(sys.modules)
+from rp_teach.checker import check
+for claim in "A + A = 2A", "AA' = A'A", "A = (":
+    check(claim, ["A : n x n"])._repr_html_()
+print(json.dumps(sorted(set(sys.modules) - before)))
+"""
+    ran = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
+    ours = ("lark", "sympy", "mpmath", "flint", "rp_teach.checker")
+    loaded = [name for name in json.loads(ran.stdout) if not name.startswith(ours)]
+    assert [x for x in loaded if x.split(".")[0] not in sys.stdlib_module_names] == ["rp_teach"]

@@ -2,12 +2,24 @@
 
 import re
 
-_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S", re.DOTALL)
+NARROW = 20  # symbols that fit a line of a phone
+_TOKEN = re.compile(r"\\[A-Za-z]+|\\.|:=|\S", re.DOTALL)
 _UNSEEN = re.compile(
     r"[{}^_]|\\(left|right|[bB]igg?[lr]?|operatorname|math\w+|text|boldsymbol|tilde|bar|hat|frac)"
 )
-_OPENING = {"{", "(", "[", r"\{", r"\left", r"\langle"}
-_CLOSING = {"}", ")", "]", r"\}", r"\right", r"\rangle"}
+# A formula cannot be cut inside these, as it can inside a plain bracket.
+_GROUPS = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
+_BRACKETS = {"(": 1, "[": 1, r"\{": 1, r"\langle": 1, ")": -1, "]": -1, r"\}": -1, r"\rangle": -1}
+_RELATIONS = frozenset(
+    r"= := < > \le \leq \ge \geq \neq \preceq \succeq \prec \succ \Rightarrow \Leftarrow "
+    r"\Leftrightarrow \iff \implies".split()
+)
+_SIGNS = frozenset({"+", "-"})
+_FACTORS = frozenset({"(", r"\left", r"\otimes", r"\cdot"})
+_AWAITS = re.compile(  # what stands before a place where there is no operand yet
+    r"(^|[-+=<>^_,(\[]|\\(left|not|[bB]igg?[lr]?|det|log|exp|sqrt|otimes|cdot|q?quad|[lg]eq?)"
+    r"|\\(operatorname|mathrm|text)\{\w*\})\s*$"
+)
 
 
 def width(latex: str) -> int:
@@ -15,12 +27,28 @@ def width(latex: str) -> int:
     return sum(not _UNSEEN.fullmatch(token) for token in _TOKEN.findall(latex))
 
 
-def broken(latex: str, signs: str) -> list[str]:
-    """Cut before each of the `signs` that stands outside all brackets and follows an operand."""
-    cuts, depth, previous = [0], 0, "="
+def _cut(latex: str, before: frozenset[str], deepest: int) -> list[str]:
+    """Cut before each of these tokens that follows an operand, within `deepest` plain brackets."""
+    cuts, groups, brackets = [0], 0, 0
     for token in _TOKEN.finditer(latex):
-        if token[0] in signs and depth == 0 and previous not in "=+-^_:<>":
-            cuts.append(token.start())
-        depth += (token[0] in _OPENING) - (token[0] in _CLOSING)
-        previous = token[0]
+        start = token.start()
+        is_free = token[0] in before and not groups and brackets <= deepest
+        if is_free and not _AWAITS.search(latex[max(0, start - 30) : start]):
+            cuts.append(start)
+        groups += _GROUPS.get(token[0], 0)
+        brackets += _BRACKETS.get(token[0], 0) * (not groups and token[0] not in _GROUPS)
+        if latex.endswith(r"\right", 0, start):
+            brackets -= _BRACKETS.get(token[0], 0) * (not groups)
     return [latex[start:end].strip() for start, end in zip(cuts, [*cuts[1:], None], strict=True)]
+
+
+def broken(latex: str) -> list[str]:
+    """Cut a wide formula at its relations, then between terms, then between factors."""
+    pieces = [latex]
+    for before, deepest in (_RELATIONS, 0), (_SIGNS, 0), (_FACTORS, 0), (_SIGNS | _FACTORS, 2):
+        pieces = [
+            part
+            for piece in pieces
+            for part in (_cut(piece, before, deepest) if width(piece) > NARROW else [piece])
+        ]
+    return pieces

@@ -3,6 +3,7 @@
 import re
 from html import escape
 
+from rp_teach.checker.report.breaking import broken
 from rp_teach.checker.report.sentence import Sentence
 
 LONGEST_FORMULA = 4_000  # characters; MathJax refuses much more
@@ -24,9 +25,14 @@ _COMMANDS = r"""
     succ succeq prec preceq subset subseteq not stackrel overset underset substack boxed smash
     quad qquad thinspace enspace negthinspace displaystyle textstyle scriptstyle scriptscriptstyle
     limits nolimits mathstrut strut phantom hphantom vphantom dots ldots cdots vdots ddots
+    supset supseteq leqslant geqslant succcurlyeq preccurlyeq lt gt oplus forall ddagger therefore
+    lfloor rfloor lceil rceil parallel propto int lim inf sup arg Pr sin cos tanh hline dotsc dotsb
     checkmark square blacksquare , ; : ! > { } | _ & % # $ \ """
 _DRAWING = frozenset([*_COMMANDS.split(), " "])
-_MATRIX = re.compile(r"\\(begin|end)\{[bp]matrix\}")
+_MATRIX = re.compile(
+    r"\\(begin|end)\{([bpvBV]?matrix|smallmatrix|array|cases|aligned|gathered|split)\}"
+)
+SCROLL = "overflow-x:auto;overflow-y:hidden"  # the last resort for what cannot wrap
 _WRAP = "overflow-wrap:anywhere"
 
 
@@ -52,9 +58,30 @@ def math(latex: str, display: bool = False) -> str:
     return rf'<span class="math">\({style}{escape(latex, quote=False)}\)</span>'
 
 
+def wrapping(latex: str, display: bool = False, start: str = "") -> str:
+    """Typeset a formula in pieces, between which a narrow page may break the line."""
+    if not is_safe(start + latex):
+        return code((start + latex)[:LONGEST_FORMULA])
+    first, *others = broken(latex)
+    if not others:
+        return math(start + first, display)
+    style = "display:inline-block;text-indent:0;padding:.1em 0"
+    pieces = [start + first, *("{} " + piece for piece in others)]
+    return "".join(f'<span style="{style}">{math(piece, display)}</span>' for piece in pieces)
+
+
 def words(text: str) -> str:
     """Return a Sentence typeset, and any other text as it stands."""
     if isinstance(text, Sentence):
-        return "".join(math(part) if k % 2 else words(part) for k, part in enumerate(text.parts))
+        return "".join(wrapping(x) if k % 2 else words(x) for k, x in enumerate(text.parts))
     pieces = re.split(r"(?<!\S)(\S*[\\$]\S*)", text)
     return "".join(code(piece) if k % 2 else escape(piece) for k, piece in enumerate(pieces))
+
+
+def line(content: str, style: str = "") -> str:
+    return f'\n<div class="rp-row" style="padding:.1em 0;{SCROLL};{style}">{content}</div>'
+
+
+def item(content: str) -> str:
+    """Keep this together on one line, if it fits one."""
+    return f'<span style="display:inline-block;margin:.1em .9em .1em 0">{content}</span>'

@@ -6,188 +6,119 @@ on a light page or a dark one.
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
 from html import escape
 from typing import TYPE_CHECKING
 
-import sympy
-
-from rp_teach.checker.report import wording
-from rp_teach.checker.report.breaking import broken, width
-from rp_teach.checker.report.markup import code, is_safe, math, words
+from rp_teach.checker.report import example_view, rows, wording
+from rp_teach.checker.report.markup import item, line, words, wrapping
+from rp_teach.checker.report.rows import AMBER, GREEN, RED, Mark
 from rp_teach.checker.report.sentence import Sentence
-from rp_teach.checker.report.text import LONGEST_QUOTE
 
 if TYPE_CHECKING:
-    from rp_teach.checker.report.verdict import Example, Verdict
+    from rp_teach.checker.report.verdict import Verdict
 
-MARKS = {
-    "proved": ("\N{CHECK MARK}", "#22944f"),
-    "refuted": ("\N{BALLOT X}", "#e5484d"),
-    "ill-formed": ("!", "#e5484d"),
-    "undecided": ("?", "#bf7d00"),
-}
-# Widths, in symbols.
-SHORT_LEAD = 9  # a longer left side of a chain gets a row of its own
-LONG_ROW = 52  # and so does that of a single equation longer than this
-WRAP_FROM = 36
-_ARROW = re.compile(r"arrow|iff|implie|=>|[⇔⇒⇐⟺⟹⟸]")
-_SCROLL = "overflow-x:auto;overflow-y:hidden;white-space:nowrap;padding:.25em 0"
+MANY_GIVENS = 6  # more are folded, over a derivation that is proved
+_SYMBOLS = {"proved": "\N{CHECK MARK}", "refuted": "\N{BALLOT X}", "ill-formed": "!"}
+_SMALL = "font-size:.9em"
+_SOURCE = (
+    "margin:0 0 0 1em;padding:0;border:0;box-shadow:none;background:none;color:inherit;"
+    "white-space:pre-wrap;overflow-wrap:anywhere"
+)
+_FAULT = f"background:rgba(229,72,77,.25);color:inherit;padding:0;border-bottom:2px solid {RED}"
+
+
+def mark(step: Verdict) -> Mark:
+    """Red is for an error in the mathematics."""
+    is_wrong = step.status == "refuted" or step.cause == "shapes"
+    colour = GREEN if step else RED if is_wrong else AMBER
+    label = f"{wording.name(step)}: {wording.status(step)}"
+    return Mark(_SYMBOLS.get(step.status, "?"), colour, label)
 
 
 def as_html(verdict: Verdict) -> str:
-    colour = MARKS[verdict.status][1]
-    summary = f"<strong>{escape(verdict.summary)}</strong>"
-    failed = "".join(_explanation(step, bool(verdict.parts)) for step in wording.explained(verdict))
-    if grounds := "".join(_grounds(step, bool(verdict.parts)) for step in verdict.steps):
-        label = "Givens used and proofs" if failed else summary
-        style = "display:list-item;cursor:pointer;font-weight:normal"
-        fold = f'<summary style="{style}">{label}</summary>'
-        grounds = f'<details style="margin:0">{fold}{grounds}</details>'
-    ending = f"<div>{summary}</div>{failed}{grounds}" if failed or not grounds else grounds
+    lines = rows.as_html([(step.row or step.text, mark(step)) for step in verdict.steps])
+    return box(_givens(verdict), lines, ending(verdict), mark(verdict).colour)
+
+
+def box(givens: str, lines: str, findings: str, colour: str) -> str:
     frame = (
         f"border-left:3px solid {colour};background-color:rgba(128,128,128,.07);"
-        "padding:.4em .7em;margin:.3em 0;line-height:1.5;text-align:left"
+        "padding:.4em .7em;margin:.3em 0;line-height:1.5;text-align:left;white-space:normal"
     )
-    return (
-        f'<div class="rp-verdict" style="{frame}">{_rows(verdict)}\n'
-        f'<div style="font-size:.9em;margin-top:.2em">{ending}</div></div>'
-    )
+    rule = "border-bottom:1px solid rgba(128,128,128,.25);padding-bottom:.2em;margin-bottom:.2em"
+    above = f'<div class="rp-givens" style="{_SMALL};{rule}">{givens}</div>' if givens else ""
+    below = f'\n<div style="{_SMALL};margin-top:.2em">{findings}</div>' if findings else ""
+    return f'<div class="rp-verdict" style="{frame}">{above}{lines}{below}</div>'
 
 
-def _rows(verdict: Verdict) -> str:
-    """Lay out the derivation's own lines, with their signs under one another."""
-    rows, indent, arrows = [], "", False
-    steps = verdict.steps
-    for step, following in zip(steps, [*steps[1:], None], strict=True):
-        if step.row is None:
-            text = step.text[:LONGEST_QUOTE] + "..." * (len(step.text) > LONGEST_QUOTE)
-            rows += [_row(code(text), step)] if text else []
-            continue
-        rows += [_row(_wrapping("", definition)) for definition in step.row.definitions]
-        lead, (first, *continued) = step.row.lead, step.row.tail.split("\n")
-        is_arrow = bool(_ARROW.search(step.row.sign))
-        arrows = is_arrow or (arrows and not lead)
-        start = indent + r"\quad {} " * (arrows and not is_arrow)  # this row rewrites one side
-        if lead:
-            goes_on = following is not None and following.row and not following.row.lead
-            alone = not continued and not goes_on
-            short = width(lead) <= SHORT_LEAD and is_safe(lead)
-            if "\n" not in lead and (short or (alone and width(lead + first) <= LONG_ROW)):
-                start, indent = f"{lead} ", rf"\hphantom{{{lead}}} "
-            else:
-                opening, *others = lead.split("\n")
-                rows.append(_row(_wrapping("", opening)))
-                rows += [_row(_wrapping(r"\qquad {} ", line)) for line in others]
-                start = indent = r"\quad {} "
-        lines = [_wrapping(f"{start}{step.row.sign} ", first)]
-        lines += [_wrapping(rf"{indent}\qquad {{}} ", line) for line in continued]
-        for k, line in enumerate(lines, 1):
-            rows.append(_row(line, step if k == 1 else None, step.row.tag * (k == len(lines))))
-    return "".join(rows)
+def listed(label: str, items: Sequence[str]) -> str:
+    if not items:
+        return ""
+    entries = [item(words(x) + ";" * (k < len(items))) for k, x in enumerate(items, 1)]
+    return line(f"<em>{label}:</em>&ensp;" * bool(label) + " ".join(entries))
 
 
-def _wrapping(start: str, latex: str) -> str:
-    """Typeset a row. A wide one may wrap at an equals sign or, failing that, between terms."""
-    if width(start + latex) <= WRAP_FROM or not is_safe(start + latex):
-        return math(start + latex, display=True)
-    sides = broken(latex, "=")
-    terms = [
-        t for side in sides for t in (broken(side, "+-") if width(side) > WRAP_FROM else [side])
-    ]
-    terms = [start + terms[0], *("{} " + term for term in terms[1:])]
-    style = "display:inline-block;text-indent:0;padding:.1em 0"
-    pieces = "".join(f'<span style="{style}">{math(term, display=True)}</span>' for term in terms)
-    return f'<div style="white-space:normal;padding-left:3em;text-indent:-3em">{pieces}</div>'
+def fold(label: str, content: str) -> str:
+    style = "display:list-item;cursor:pointer;font-weight:normal"
+    return f'<details style="margin:0"><summary style="{style}">{label}</summary>{content}</details>'
 
 
-def _row(content: str, step: Verdict | None = None, tag: str = "") -> str:
-    mark = '<span style="flex:0 0 1.5em"></span>'
-    if step is not None:
-        symbol, colour = MARKS[step.status]
-        label = f"Step {step.number}: {step.status}"
-        mark = (
-            f'<span role="img" aria-label="{label}" title="{label}" '
-            f'style="flex:0 0 1.5em;font-weight:bold;color:{colour}">{symbol}</span>'
-        )
-    number = f'<span style="padding-left:.6em">({words(tag)})</span>' if tag else ""
-    return (
-        f'\n<div style="display:flex;align-items:baseline">{mark}'
-        f'<div class="rp-row" style="flex:1 1 0;width:0;{_SCROLL}">{content}</div>{number}</div>'
-    )
+def source(before: str, fault: str = "", after: str = "") -> str:
+    marked = f'<mark style="{_FAULT}">{escape(fault)}</mark>' if fault else ""
+    return f'<pre style="{_SOURCE}">{escape(before)}{marked}{escape(after)}</pre>'
 
 
-def _line(content: str) -> str:
-    return f'\n<div class="rp-row" style="margin-top:.2em;overflow-x:auto">{content}</div>'
+def _givens(verdict: Verdict) -> str:
+    if verdict.guessed:
+        typed = source("\n".join(f"% given {given}" for given in verdict.guessed))
+        return listed(wording.GUESSED, verdict.givens) + fold("To paste and change", typed)
+    if verdict and len(verdict.givens) > MANY_GIVENS:
+        return fold(f"<em>{len(verdict.givens)} givens</em>", listed("", verdict.givens))
+    return listed(wording.GIVEN, verdict.givens)
+
+
+def ending(verdict: Verdict) -> str:
+    """Return the summary, why each bad step is bad, and the proofs in a fold."""
+    summary, numbered = f"<strong>{escape(verdict.summary)}</strong>", bool(verdict.parts)
+    failed = "".join(_explanation(step, numbered) for step in verdict.steps if not step)
+    grounds = "".join(_grounds(step, numbered) for step in verdict.steps)
+    if grounds and not failed:
+        findings = fold(summary, grounds)
+    else:
+        findings = f"<div>{summary}</div>{failed}" + (grounds and fold("Proofs", grounds))
+    beside = {x for step in verdict.steps if step.row for x in step.row.conditions}
+    findings += listed(wording.CONDITIONS, [x for x in verdict.conditions if x not in beside])
+    findings += "".join(line(words(note)) for note in verdict.notes)
+    return findings + listed(wording.LEMMAS, verdict.lemmas)
 
 
 def _formula(latex: str) -> str:
-    style = f"margin-left:1em;{_SCROLL}"
-    return f'<div class="rp-row" style="{style}">{math(latex)}</div>' if latex else ""
+    return line(wrapping(latex), "padding-left:2.5em;text-indent:-1.5em") if latex else ""
 
 
 def _with_formula(sentence: Sentence, label: str = "") -> str:
-    return _line(label + words(sentence)) + _formula(sentence.latex)
+    return line(label + words(sentence)) + _formula(sentence.latex)
 
 
 def _grounds(step: Verdict, numbered: bool) -> str:
     """Return what a proved step rests on."""
-    lines = [
-        _line(f"<em>{label}:</em> " + ";&ensp; ".join(map(words, items)))
-        for label, items in ((wording.USED, step.used), (wording.ASSUMED, step.assumed))
-        if items
-    ]
-    lines += map(_with_formula, step.proof)
-    heading = _line(f"<strong>Step {step.number}</strong>") if numbered and lines else ""
-    return heading + "".join(lines)
+    lines = listed(wording.USED, step.used) + listed(wording.ASSUMED, step.assumed)
+    lines += "".join(map(_with_formula, step.proof))
+    heading = line(f"<strong>{words(wording.name(step))}</strong>", "margin-top:.3em")
+    return heading + lines if numbered and lines else lines
 
 
 def _explanation(step: Verdict, numbered: bool) -> str:
     """Return why a step is not proved, and what would mend it."""
-    heading = f"<strong>Step {step.number}.</strong> " if numbered else ""
+    heading, lines = f"<strong>{words(wording.name(step))}.</strong> " if numbered else "", []
+    if step.reason or not step.example:
+        lines.append(line(f"{heading}{words(step.reason)} {wording.tried(step)}".rstrip()))
     if step.example:
-        lines = [_example(step.example, heading)]
-    else:
-        lines = [_line(f"{heading}{words(step.reason)} {wording.tried(step)}".rstrip())]
-    if step.place:
-        plain = "margin:0;border:0;background:none;color:inherit;white-space:pre;line-height:1.2"
-        lines.append(f'<pre style="{_SCROLL};{plain}">{escape(step.place)}</pre>')
+        lines.append(example_view.as_html(step.example, "" if lines else heading))
+    if step.excerpt:
+        lines.append(line("<em>As typed:</em>") + source(*step.excerpt))
     if step.remainder:
-        lines.append(_line(wording.REMAINDER) + _formula(step.remainder))
+        lines.append(line(wording.REMAINDER) + _formula(step.remainder))
     lines += [_with_formula(hint, "<strong>Hint.</strong> ") for hint in step.hints]
     return "".join(lines)
-
-
-def _example(example: Example, heading: str) -> str:
-    given = [
-        _item(math(name) + " " + phrase if (phrase := wording.stand_in(A)) else _equals(name, A))
-        for name, A in wording.assignments(example)
-    ]
-    sides = []
-    for label, value in wording.sides(example):
-        shown = wording.stand_in(value) or math(
-            _bracketed(value) if example.spans else f"= {_latex(value)}"
-        )
-        sides.append(_item(f"{label} {shown}"))
-    opening = _line(f"{heading}Take&ensp;{' '.join(given)}") if given else ""
-    finding = ("" if given else heading) + words(example.finding)
-    together = f'<span style="display:inline-block">{" ".join(sides)}</span>'
-    return opening + _line(f"{finding}&ensp; {together}")
-
-
-def _equals(name: str, A: sympy.Matrix) -> str:
-    return math(f"{name} = {_latex(A)}")
-
-
-def _latex(A: sympy.Matrix) -> str:
-    return sympy.latex(A[0]) if A.shape == (1, 1) else _bracketed(A)
-
-
-def _bracketed(A: sympy.Matrix) -> str:
-    rows = [" & ".join(sympy.latex(entry) for entry in row) for row in A.tolist()]
-    return r"\begin{bmatrix}" + r" \\ ".join(rows) + r"\end{bmatrix}"
-
-
-def _item(content: str) -> str:
-    style = "display:inline-block;white-space:nowrap;margin:.15em .9em .15em 0"
-    return f'<span style="{style}">{content}</span>'

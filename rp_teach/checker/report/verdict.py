@@ -2,30 +2,22 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import sympy
 
+from rp_teach.checker.report import wording
 from rp_teach.checker.report.page import as_html
+from rp_teach.checker.report.rows import Row
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.text import as_text
 
 Status = Literal["proved", "refuted", "ill-formed", "undecided"]
 Cause = Literal["shapes", "undeclared", "notation", "ambiguous"]
 EVERY_SIZE, FIXED_SIZES = "for every size", "at the declared sizes"
-
-
-@dataclass(frozen=True)
-class Row:
-    """A step as its author wrote it, in LaTeX. Only a step that opens a chain has a `lead`."""
-
-    lead: str
-    sign: str
-    tail: str  # with a line break between the rows of a continued line
-    tag: str = ""  # the equation's number
-    definitions: tuple[str, ...] = ()  # made on rows of their own, just before this one
 
 
 @dataclass(frozen=True)
@@ -56,6 +48,11 @@ class Verdict:
     reason: str = ""  # ill-formed or undecided: why
     cause: Cause | None = None  # ill-formed: only "shapes" is an error in the mathematics
     place: str = ""  # ill-formed: the source line, and a caret under the fault
+    excerpt: tuple[str, ...] = ()  # ill-formed: the source before the fault, the fault, and after
+    subject: str = ""  # ill-formed: the undeclared name, or the notation that is not read
+    givens: tuple[Sentence, ...] = ()  # those that bear on the claim, as they were read
+    conditions: tuple[Sentence, ...] = ()  # what else it takes to hold, such as n - k >= 1
+    notes: tuple[Sentence, ...] = ()  # which of several conventions the text was read by
     scope: str = ""  # proved: "for every size", unless the givens fix sizes
     conditional: bool = False  # proved: the sides may not be defined everywhere
     used: tuple[Sentence, ...] = ()  # proved: the givens that the proof needs
@@ -97,19 +94,35 @@ class Verdict:
         return self.example.values if self.example else None
 
     @property
+    def premises(self) -> tuple[str, ...]:
+        """The equations that steps start from. They are assumed, and are no steps themselves."""
+        return tuple(step.row.premise for step in self.steps if step.row and step.row.premise)
+
+    @property
     def summary(self) -> str:
         """The verdict in one line."""
+        premises = wording.counted(len(self.premises), "premise") if self.premises else ""
+        guessed = ", under the guessed givens" * bool(self.guessed)
+        if not self:
+            return self._failure + guessed + (premises and f"; {premises} assumed")
         count = len(self.parts)
-        if self:
-            subject = {0: "Proved", 2: "Both steps proved"}.get(count, f"All {count} steps proved")
-            return f"{subject} {self.scope}" + ", wherever both sides exist" * self.conditional
+        subject = {0: "Proved", 2: "Both steps proved"}.get(count, f"All {count} steps proved")
+        where = ", wherever both sides exist" * self.conditional
+        return f"{subject} {self.scope}{premises and f', from {premises}'}{guessed}{where}"
+
+    @property
+    def _failure(self) -> str:
+        count, bad = len(self.parts), [step for step in self.parts if not step]
         if not count:
-            return "Refuted by an exact example" if self.example else self.status.capitalize()
-        bad = [step for step in self.parts if not step]
-        first = f"Step {bad[0].number} of {count} is {bad[0].status}"
+            is_refuted = self.status == "refuted"
+            return "Refuted by an exact example" if is_refuted else wording.status(self).capitalize()
+        label = f", marked ({bad[0].row.label})," if bad[0].row and bad[0].row.label else ""
+        first = f"Step {bad[0].number} of {count}{label} is {wording.status(bad[0])}"
         if len(bad) == 1:
             return f"{first}; {'the other is' if count == 2 else 'the others are'} proved"
-        return f"{first}, the first of {len(bad)} that are not proved"
+        kinds = Counter(map(wording.status, bad))
+        counts = ": " + ", ".join(f"{n} {kind}" for kind, n in kinds.items())
+        return f"{first}, the first of {len(bad)} that are not proved" + counts * (len(kinds) > 1)
 
     def to_dict(self) -> dict[str, Any]:
         """Return the same facts, ready for JSON. Exact numbers are strings."""
@@ -118,22 +131,30 @@ class Verdict:
             "summary": self.summary,
             "text": self.text,
             "line": self.line,
+            "givens": [*self.givens],
+            "guessed": [*self.guessed],
+            "premises": [*self.premises],
+            "conditions": [*self.conditions],
+            "notes": [*self.notes],
         }
         if self.parts:
             return facts | {"steps": [step.to_dict() for step in self.parts]}
         if self:
             proof = [{"reason": str(step), "latex": step.latex} for step in self.proof]
-            return facts | {"used": [*self.used], "assumed": [*self.assumed], "proof": proof}
+            facts |= {"used": [*self.used], "assumed": [*self.assumed], "proof": proof}
+            return facts | {"lemmas": [*self.lemmas], "certificate": self.certificate}
         facts["hints"] = [{"text": str(hint), "latex": hint.latex} for hint in self.hints]
         if self.example:
-            return facts | {
+            facts |= {
                 "finding": str(self.example.finding),
                 "sizes": self.example.sizes,
                 "counterexample": {k: _entries(A) for k, A in self.example.matrices.items()},
                 "values": [None if A is None else _entries(A) for A in self.example.values],
             }
+        if self.status == "refuted":
+            return facts
         if self.status == "ill-formed":
-            return facts | {"reason": self.reason, "place": self.place}
+            return facts | {"reason": self.reason, "place": self.place, "cause": self.cause}
         return facts | {"reason": self.reason, "tried": self.tried, "remainder": self.remainder}
 
     def __repr__(self) -> str:
@@ -147,8 +168,10 @@ def _entries(A: sympy.Matrix) -> list[list[str]]:
     return [[str(entry) for entry in row] for row in A.tolist()]
 
 
-def ill_formed(reason: str, text: str = "", line: int | None = None, place: str = "") -> Verdict:
-    return Verdict("ill-formed", text, line, reason=reason, place=place)
+def ill_formed(
+    reason: str, text: str = "", line: int | None = None, cause: Cause = "notation"
+) -> Verdict:
+    return Verdict("ill-formed", text, line, reason=reason, cause=cause)
 
 
 def combined(steps: Sequence[Verdict], text: str) -> Verdict:
@@ -156,19 +179,24 @@ def combined(steps: Sequence[Verdict], text: str) -> Verdict:
     if len(steps) == 1:
         return steps[0]
     parts = tuple(replace(step, number=k) for k, step in enumerate(steps, 1))
-    bad = [step for step in parts if not step]
-    if bad:
+
+    def gathered(name: str) -> tuple[Sentence, ...]:
+        return tuple(dict.fromkeys(x for step in parts for x in getattr(step, name)))
+
+    shared: dict[str, Any] = {name: gathered(name) for name in ("conditions", "notes", "lemmas")}
+    if bad := [step for step in parts if not step]:
         decisive = next((step for step in bad if step.status != "undecided"), bad[0])
-        return replace(decisive, text=text, row=None, parts=parts)
+        return replace(decisive, text=text, row=None, parts=parts, **shared)
     return Verdict(
         "proved",
         text,
         parts[0].line,
         scope=FIXED_SIZES if any(step.scope == FIXED_SIZES for step in parts) else EVERY_SIZE,
         conditional=any(step.conditional for step in parts),
-        used=tuple(dict.fromkeys(given for step in parts for given in step.used)),
-        assumed=tuple(dict.fromkeys(inverse for step in parts for inverse in step.assumed)),
+        used=gathered("used"),
+        assumed=gathered("assumed"),
         proof=tuple(line for step in parts for line in step.proof),
         tried=min(step.tried for step in parts),
         parts=parts,
+        **shared,
     )

@@ -1,0 +1,88 @@
+"""Givens as sentences, and which of them bear on a claim."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from rp_teach.checker.read import to_latex
+from rp_teach.checker.report.sentence import Sentence
+from rp_teach.checker.terms import structure
+from rp_teach.checker.terms.claims import Declaration, Givens, Relation
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.properties import strongest
+from rp_teach.checker.terms.sizes import SCALAR
+
+_SIGNS = {"=": "=", "!=": r"\neq", "<=": r"\le", "<": "<"}
+_MIRRORS = {"<=": r"\ge", "<": ">"}
+_LOEWNER = {r"\le": r"\preceq", "<": r"\prec", r"\ge": r"\succeq", ">": r"\succ"}
+
+
+def _names(*roots: Expr) -> set[str]:
+    """Return the variables, the defined names and the size letters that occur."""
+    nodes = structure.inner_first(*roots)
+    return {e.data for e in nodes if e.op in ("variable", "named", "size")}
+
+
+def bearing_on(claims: Sequence[Relation], givens: Givens) -> Givens:
+    """Keep the givens about the claims' names, and about the names that a hypothesis ties in."""
+    sides = [side for claim in claims for side in claim.sides]
+    names = _names(*sides) | set(structure.letters(structure.inner_first(*sides)))
+    ties = [_names(*hypothesis.sides) for hypothesis in givens.hypotheses]
+    ties += [_names(x.variable, x.mean, x.variance) for x in givens.normals]
+    while more := set().union(*(tie for tie in ties if tie & names)) - names:
+        names |= more
+    return replace(
+        givens,
+        declarations={name: d for name, d in givens.declarations.items() if name in names},
+        definitions={name: d for name, d in givens.definitions.items() if name in names},
+        hypotheses=tuple(h for h in givens.hypotheses if _names(*h.sides) & names),
+        normals=tuple(x for x in givens.normals if _names(x.variable) & names),
+        independent=tuple(group for group in givens.independent if len(names & {*group}) > 1),
+    )
+
+
+def _kind(declaration: Declaration) -> str:
+    shape = declaration.variable.shape
+    sizes = [f"({n.written(' ')})" if len(n.terms) > 1 else n.written(" ") for n in shape]
+    words = "scalar" if shape == SCALAR else "$" + r" \times ".join(sizes) + "$"
+    properties = strongest(declaration.properties)
+    if shape == SCALAR:
+        properties = [p.replace("positive semidefinite", "nonnegative") for p in properties]
+        properties = [p.replace("negative semidefinite", "nonpositive") for p in properties]
+    return ", ".join([words, *properties])
+
+
+def _relation(relation: Relation) -> str:
+    left, right, sign = to_latex(relation.left), to_latex(relation.right), _SIGNS[relation.sign]
+    if relation.sign in _MIRRORS:
+        if relation.left.op == "colsp":
+            return rf"{left} \subseteq {right}"
+        if not _names(relation.left):
+            left, sign, right = right, _MIRRORS[relation.sign], left
+        sign = sign if relation.left.is_scalar else _LOEWNER[sign]
+    return f"{left} {sign} {right}"
+
+
+def stated(givens: Givens) -> tuple[Sentence, ...]:
+    """Write out the givens as they were read. Names that are declared alike share a sentence."""
+    alike: dict[str, list[str]] = {}
+    for name, declaration in givens.declarations.items():
+        alike.setdefault(_kind(declaration), []).append(name)
+    lines = [f"${', '.join(names)}$ : {kind}" for kind, names in alike.items()]
+    for name, definition in givens.definitions.items():
+        arguments = givens.parameters.get(name)
+        head = f"{name}({', '.join(arguments)})" if arguments else name
+        lines.append(f"${head} := {to_latex(definition.right)}$")
+    lines += [f"${_relation(hypothesis)}$" for hypothesis in givens.hypotheses]
+    lines += [
+        rf"${to_latex(x.variable)} \sim N({to_latex(x.mean)}, {to_latex(x.variance)})$"
+        for x in givens.normals
+    ]
+    lines += [f"${', '.join(group)}$ : independent" for group in givens.independent]
+    return tuple(map(Sentence, lines))
+
+
+def size_conditions(relations: Iterable[Relation]) -> tuple[Sentence, ...]:
+    """Say of each size that is a difference that it is taken to be at least 1."""
+    nodes = structure.inner_first(*(side for relation in relations for side in relation.sides))
+    sizes = dict.fromkeys(size for node in nodes for size in node.shape if size.is_difference)
+    return tuple(Sentence(rf"${size.written(' ')} \ge 1$") for size in sizes)

@@ -1,0 +1,104 @@
+"""A derivation's own lines as HTML, each with its mark."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import NamedTuple
+
+from rp_teach.checker.report import wording
+from rp_teach.checker.report.breaking import width
+from rp_teach.checker.report.markup import SCROLL, code, is_safe, words, wrapping
+
+SHORT_LEAD = 6  # symbols; a longer left side of a chain gets a row of its own
+_ARROW = re.compile(r"arrow|iff|implie|therefore|=>|[⇔⇒⇐⟺⟹⟸∴]")
+_LABEL = re.compile(r"\\(?:stackrel|overset)\s*\{[^()]*\(([\w.*]{1,8})\)")
+
+
+@dataclass(frozen=True)
+class Row:
+    """A step as its author wrote it, in LaTeX. Only a step that opens a chain has a `lead`."""
+
+    lead: str
+    sign: str
+    tail: str  # with a line break between the rows of a continued line
+    tag: str = ""  # the equation's number
+    definitions: tuple[str, ...] = ()  # made on rows of their own, just before this one
+    premise: str = ""  # an equation that the step starts from, and that nothing has checked
+    conditions: tuple[str, ...] = ()  # under which alone the step is claimed
+
+    @property
+    def label(self) -> str:
+        """What the author calls the step: the label over its sign, or its equation number."""
+        over = _LABEL.search(self.sign)
+        return over[1] if over else self.tag
+
+
+class Mark(NamedTuple):
+    symbol: str
+    colour: str
+    label: str
+
+
+GREEN, RED, AMBER, GREY = "#22944f", "#e5484d", "#bf7d00", "#80868f"
+PREMISE = Mark("\N{WHITE CIRCLE}", GREY, "Premise: assumed, not checked")
+
+
+def as_html(lines: Sequence[tuple[Row | str, Mark | None]]) -> str:
+    """Lay out steps with their signs under one another. A string is text that was not read."""
+    rows: list[str] = []
+    indent, arrows = "", False
+    for (row, mark), (following, _) in zip(lines, [*lines[1:], ("", None)], strict=True):
+        if isinstance(row, str):
+            rows += [one(code(wording.quoted(row)), mark, apart=bool(rows))] if row else []
+            continue
+        for definition in row.definitions:
+            rows.append(one(wrapping(definition, True), apart=bool(rows)))
+        lead, (first, *continued) = row.lead, row.tail.split("\n")
+        is_arrow, apart = bool(_ARROW.search(row.sign)), bool(rows and lead)
+        arrows = is_arrow or (arrows and not lead)
+        start = indent + r"\quad {} " * (arrows and not is_arrow)  # this row rewrites one side
+        first = f"{row.sign} {first}"
+        if row.premise and row.premise != lead:
+            rows.append(one(wrapping(row.premise, True), mark and PREMISE, apart=bool(rows)))
+        if lead:
+            goes_on = continued or (isinstance(following, Row) and not following.lead)
+            short = width(lead) <= SHORT_LEAD and is_safe(lead)
+            if "\n" not in lead and not is_arrow and (short or not goes_on):
+                start, first, indent = "", f"{lead} {first}", rf"\hphantom{{{lead}}} "
+            else:
+                opening, *others = lead.split("\n")
+                own = PREMISE if mark and row.premise == lead else None
+                rows.append(one(wrapping(opening, True), own, apart=apart))
+                rows += [one(wrapping(line, True, r"\qquad {} ")) for line in others]
+                start = indent = "" if is_arrow else r"\quad {} "
+                apart = False
+        shown = [wrapping(first, True, start)]
+        shown += [wrapping(line, True, rf"{indent}\qquad {{}} ") for line in continued]
+        if row.conditions:
+            conditions = " and ".join(wrapping(condition) for condition in row.conditions)
+            shown[-1] += f"&emsp; if {conditions}"
+        for k, content in enumerate(shown, 1):
+            tag = row.tag if k == len(shown) else ""
+            rows.append(one(content, mark if k == 1 else None, tag, apart and k == 1))
+    return "".join(rows)
+
+
+def one(content: str, mark: Mark | None = None, tag: str = "", apart: bool = False) -> str:
+    """Return one row. A rule sets `apart` one that starts a new equation."""
+    margin = '<span style="flex:0 0 1.4em"></span>'
+    if mark:
+        label = escape(mark.label)
+        margin = (
+            f'<span role="img" aria-label="{label}" title="{label}" '
+            f'style="flex:0 0 1.4em;font-weight:bold;color:{mark.colour}">{mark.symbol}</span>'
+        )
+    number = f'<span style="padding-left:.6em">({words(tag)})</span>' if tag else ""
+    rule = ";border-top:1px solid rgba(128,128,128,.25);margin-top:.2em;padding-top:.2em" * apart
+    style = f"flex:1 1 0;width:0;{SCROLL};padding:.25em 0 .25em 1.5em;text-indent:-1.5em"
+    return (
+        f'\n<div style="display:flex;align-items:baseline{rule}">{margin}'
+        f'<div class="rp-row" style="{style}">{content}</div>{number}</div>'
+    )
