@@ -51,8 +51,7 @@ class DerivationMagics(Magics):
         nargs="+",
         default=["proved"],
         metavar="STATUS",
-        help="one status for the whole derivation, one for each step, or any "
-        "(default: proved)",
+        help="one status for the whole derivation, one for each step, or any (default: proved)",
     )
     @magic_arguments.argument("--name", metavar="VAR", help="keep the verdict in this variable")
     @magic_arguments.argument(
@@ -82,7 +81,7 @@ class DerivationMagics(Magics):
 
 
 def _is_attended(shell: Any) -> bool:
-    """Say whether a person ran the cell. A build or a test tells the kernel not to ask for input."""
+    """Say whether a person ran the cell. A build or a test allows no input."""
     request = shell.get_parent() if hasattr(shell, "get_parent") else {}
     return bool(request.get("content", {}).get("allow_stdin"))
 

@@ -26,7 +26,7 @@ from rp_teach.checker.read import (
 )
 from rp_teach.checker.read.bounds import LEAST_READING_TIME, reading_until
 from rp_teach.checker.read.symbolic import from_sympy, to_sympy
-from rp_teach.checker.report import page, rows
+from rp_teach.checker.report import rows
 from rp_teach.checker.report.givens import stated
 from rp_teach.checker.report.markup import is_safe, words, wrapping
 from rp_teach.checker.report.verdict import Verdict, ill_formed

@@ -83,7 +83,7 @@ def rows_of(steps: Sequence[Step], givens: Givens | None) -> list[Row]:
 
 
 def is_legible(step: Step) -> bool:
-    """Say whether a step is fit to be typeset: of all faults, only a clash of shapes leaves it so."""
+    """Say whether a step is fit to be typeset. Only a clash of shapes leaves a bad one so."""
     return step.error is None or bool(step.error.shapes and step.tail)
 
 

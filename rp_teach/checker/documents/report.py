@@ -93,7 +93,8 @@ def _count(count: int, noun: str) -> str:
 
 def _problem(found: Found, reason: str, text: str = "") -> Entry:
     message, _, place = reason.partition("\n")
-    return Entry(found.path, found.line, "ill-formed", text, replace(ill_formed(message), place=place))
+    verdict = replace(ill_formed(message), place=place)
+    return Entry(found.path, found.line, "ill-formed", text, verdict)
 
 
 class Checker:

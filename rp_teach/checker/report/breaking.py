@@ -11,11 +11,12 @@ _UNSEEN = re.compile(
 _GROUPS = {"{": 1, r"\left": 1, r"\begin": 1, "}": -1, r"\right": -1, r"\end": -1}
 _BRACKETS = {"(": 1, "[": 1, r"\{": 1, r"\langle": 1, ")": -1, "]": -1, r"\}": -1, r"\rangle": -1}
 _RELATIONS = frozenset(
-    r"= := < > \le \leq \ge \geq \neq \preceq \succeq \prec \succ \Rightarrow \Leftarrow "
-    r"\Leftrightarrow \iff \implies".split()
+    {"=", ":=", "<", ">", r"\le", r"\leq", r"\ge", r"\geq", r"\neq", r"\preceq", r"\succeq"}
+    | {r"\prec", r"\succ", r"\Rightarrow", r"\Leftarrow", r"\Leftrightarrow", r"\iff", r"\implies"}
 )
 _SIGNS = frozenset({"+", "-"})
 _FACTORS = frozenset({"(", r"\left", r"\otimes", r"\cdot"})
+_PLACES = (_RELATIONS, 0), (_SIGNS, 0), (_FACTORS, 0), (_SIGNS, 2), (_FACTORS, 2)
 _AWAITS = re.compile(  # what stands before a place where there is no operand yet
     r"(^|[-+=<>^_,(\[]|\\(left|not|[bB]igg?[lr]?|det|log|exp|sqrt|otimes|cdot|q?quad|[lg]eq?)"
     r"|\\(operatorname|mathrm|text)\{\w*\})\s*$"
@@ -45,7 +46,7 @@ def _cut(latex: str, before: frozenset[str], deepest: int) -> list[str]:
 def broken(latex: str) -> list[str]:
     """Cut a wide formula at its relations, then between terms, then between factors."""
     pieces = [latex]
-    for before, deepest in (_RELATIONS, 0), (_SIGNS, 0), (_FACTORS, 0), (_SIGNS | _FACTORS, 2):
+    for before, deepest in _PLACES:
         pieces = [
             part
             for piece in pieces

@@ -49,15 +49,15 @@ def as_html(example: Example, heading: str) -> str:
         item(math(name) + " " + phrase if (phrase := stand_in(A)) else _equals(name, A))
         for name, A in assignments(example)
     ]
-    sides = []
+    values = []
     for label, value in sides(example):
         shown = stand_in(value) or math(
             _bracketed(value) if example.spans else f"= {_latex(value)}"
         )
-        sides.append(item(f"{label} {shown}"))
+        values.append(item(f"{label} {shown}"))
     opening = line(f"{heading}Take&ensp;{' '.join(given)}") if given else ""
     finding = ("" if given else heading) + words(example.finding)
-    together = f'<span style="display:inline-block">{" ".join(sides)}</span>'
+    together = f'<span style="display:inline-block">{" ".join(values)}</span>'
     return opening + line(f"{finding}&ensp; {together}")
 
 

@@ -61,7 +61,9 @@ def listed(label: str, items: Sequence[str]) -> str:
 
 def fold(label: str, content: str) -> str:
     style = "display:list-item;cursor:pointer;font-weight:normal"
-    return f'<details style="margin:0"><summary style="{style}">{label}</summary>{content}</details>'
+    return (
+        f'<details style="margin:0"><summary style="{style}">{label}</summary>{content}</details>'
+    )
 
 
 def source(before: str, fault: str = "", after: str = "") -> str:

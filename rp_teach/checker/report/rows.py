@@ -97,7 +97,7 @@ def one(content: str, mark: Mark | None = None, tag: str = "", apart: bool = Fal
         )
     number = f'<span style="padding-left:.6em">({words(tag)})</span>' if tag else ""
     rule = ";border-top:1px solid rgba(128,128,128,.25);margin-top:.2em;padding-top:.2em" * apart
-    style = f"flex:1 1 0;width:0;{SCROLL};padding:.25em 0 .25em 1.5em;text-indent:-1.5em"
+    style = f"flex:1 1 0;width:0;{SCROLL};padding:.25em .3em .25em 1.5em;text-indent:-1.5em"
     return (
         f'\n<div style="display:flex;align-items:baseline{rule}">{margin}'
         f'<div class="rp-row" style="{style}">{content}</div>{number}</div>'

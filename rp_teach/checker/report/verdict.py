@@ -115,7 +115,9 @@ class Verdict:
         count, bad = len(self.parts), [step for step in self.parts if not step]
         if not count:
             is_refuted = self.status == "refuted"
-            return "Refuted by an exact example" if is_refuted else wording.status(self).capitalize()
+            return (
+                "Refuted by an exact example" if is_refuted else wording.status(self).capitalize()
+            )
         label = f", marked ({bad[0].row.label})," if bad[0].row and bad[0].row.label else ""
         first = f"Step {bad[0].number} of {count}{label} is {wording.status(bad[0])}"
         if len(bad) == 1:
