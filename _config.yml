@@ -11,7 +11,7 @@ execute:
   stderr_output: error
 
 parse:
-  myst_enable_extensions: [amsmath, colon_fence, dollarmath]
+  myst_enable_extensions: [amsmath, colon_fence, dollarmath, html_image]
 
 html:
   home_page_in_navbar: true
@@ -20,15 +20,14 @@ launch_buttons:
   binderhub_url: ""
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline]
   local_extensions:
-    rp_book: book/_ext
+    rp_site: book/_ext
   config:
     html_static_path: [book/_static]
     html_css_files: [book.css]
     html_js_files: [book.js]
-    # Summaries are fetched, which a browser forbids for a site opened from disk.
-    html_show_search_summary: false
+    templates_path: [book/_templates]
+    html_use_index: false
     myst_heading_anchors: 3
     nb_execution_raise_on_error: true
     nb_execution_show_tb: true

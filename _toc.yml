@@ -19,10 +19,20 @@ parts:
       - file: book/12-certificate
       - file: book/13-weak-factors
       - file: book/14-out-of-sample
+  - caption: Labs
+    chapters:
+      - file: book/install
+      - file: notebooks/lab-derivations
+      - file: notebooks/lab-counterexamples
+      - file: notebooks/lab-solver
+      - file: notebooks/lab-your-data
   - caption: Reference
     chapters:
       - file: book/errata
       - file: book/checks
+      - file: book/glossary
+      - file: book/bibliography
+      - file: book/subjects
       - file: book/api
   - caption: Manual
     chapters:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from html import escape
+from typing import Any
 
 import nbformat
 from IPython.display import display
@@ -52,16 +53,20 @@ class Check:
         return f'<a href="{self.notebook}#cell-id={self.cell_id}">{self.chapter}</a>'
 
 
+def errata_of(entry: dict[str, Any]) -> tuple[str, ...]:
+    """Return the errata that one entry of a cell's `checks` shows."""
+    ids = entry.get("erratum", [])
+    return (ids,) if isinstance(ids, str) else tuple(ids)
+
+
 def read_checks() -> list[Check]:
     """Return every check, in the book's order."""
     checks = []
     for path in [*sorted(folder("book").glob("[0-9]*.ipynb")), folder("book") / ERRATA]:
         for cell in nbformat.read(path, as_version=4).cells:
             for entry in cell.metadata.get("checks", []):
-                ids = entry.get("erratum", [])
-                errata = (ids,) if isinstance(ids, str) else tuple(ids)
                 facts = entry["result"], entry["evidence"], entry["what"]
-                checks.append(Check(*facts, errata, path.name, cell.id))
+                checks.append(Check(*facts, errata_of(entry), path.name, cell.id))
     return checks
 
 

@@ -1,0 +1,67 @@
+"""The index: the glossary's terms and the named results, with the sections that use them."""
+
+from collections import Counter
+from itertools import groupby
+
+from bs4 import Tag
+
+from rp_site.mentions import names_pattern
+from rp_site.pages import Page, section_of, text
+from rp_site.places import STATEMENTS, Place
+
+INDEX = "book/subjects"
+MOST_SECTIONS = 6  # under one term
+_BOLD = 100  # A section that defines a term outranks any that only uses it.
+
+
+def _sections(book: list[Page]) -> list[tuple[Page, str, str, str, str]]:
+    """Return each paragraph of the chapters: page, heading, anchor, its text, and its bold text."""
+    return [
+        (page, *section_of(part), text(part), " | ".join(map(text, part.select("strong"))))
+        for page in book
+        if page.chapter
+        for part in page.article.select(":is(p, h2, h3):not(details *)")
+    ]
+
+
+def fill(book: list[Page], found: list[Place], terms: list[Place]) -> None:
+    for index in (page for page in book if page.name == INDEX):
+        lines: list[tuple[str, list[str | Tag]]] = []
+        paragraphs = _sections(book)
+        for term in terms:
+            pattern, uses = names_pattern(term), Counter[tuple[Page, str, str]]()
+            for page, heading, anchor, words, bold in paragraphs:
+                if pattern.search(words):
+                    uses[page, heading, anchor] += _BOLD if pattern.search(bold) else 1
+            sections = []
+            for (page, heading, anchor), weight in uses.most_common(MOST_SECTIONS):
+                words = heading if heading == page.title else f"{page.chapter}. {heading}"
+                link = index.link(words, page, anchor)
+                sections.append(index.tag("li", index.tag("b", link) if weight >= _BOLD else link))
+            defined = index.link(term.title, term.page, term.anchor)
+            lines.append((term.title, [defined, index.tag("ul", *sections)]))
+            for name in term.other_names:
+                if name[:4].casefold() != term.title[:4].casefold():
+                    see = index.link(term.title, term.page, term.anchor)
+                    lines.append((name, [f"{name}: see ", see]))
+        results = {
+            (place.title, place.page): place
+            for place in found
+            if place.kind in STATEMENTS or place.kind == "Equation" and place.number.isdigit()
+        }
+        for place in results.values():
+            where = f" (Chapter {place.page.chapter})" * bool(place.page.chapter)
+            name = place.title.removeprefix("The ").removeprefix("A ")
+            lines.append((name, [index.link(name, place.page, place.anchor), where]))
+        _write(index, sorted(lines, key=lambda line: line[0].casefold()))
+
+
+def _write(index: Page, lines: list[tuple[str, list[str | Tag]]]) -> None:
+    (listing,) = index.article.select(".rp-index")
+    letters = index.tag("nav", **{"aria-label": "Letters"})
+    listing.clear()
+    listing.append(letters)
+    for letter, group in groupby(lines, lambda line: line[0][0].upper()):
+        letters.extend([index.link(letter, index, f"letter-{letter}"), " "])
+        items = (index.tag("li", *line) for _, line in group)
+        listing.extend([index.tag("h2", letter, id=f"letter-{letter}"), index.tag("ul", *items)])
