@@ -41,6 +41,9 @@ addEventListener("load", async () => {
   if (!readerMoved && /^#[\w-]+$/.test(location.hash)) reveal();
 });
 
+// The lines of a broken display read best from one margin.
+if (innerWidth <= 540) MathJax.output.displayAlign = "left";
+
 // MathJax breaks a display for the width that it finds. A phone that is turned has another.
 let typesetWidth = innerWidth;
 let resizing;

@@ -5,13 +5,15 @@ import sys
 from dataclasses import dataclass
 from html import escape
 from pathlib import Path
-from urllib.parse import urldefrag
+from urllib.parse import unquote, urldefrag
 
 import chromium
 from playwright.sync_api import Page, sync_playwright
 from pypdf import PdfReader, PdfWriter
 from pypdf.generic import ArrayObject, NameObject
 
+PRINTED_WIDTH = 773  # Pixels: A4 within the margins of `_print`, at its scale.
+PATIENCE = 180_000  # Milliseconds.
 MENU = """links => links.map(link => [
     link.closest("ul").previousElementSibling?.matches(".caption")
         ? link.closest("ul").previousElementSibling.textContent.trim() : "",
@@ -47,32 +49,60 @@ def _contents(title: str, chapters: list[Chapter]) -> str:
             part = chapter.part
             lines.append(f"<h3>{escape(part)}</h3>")
         lines.append(
-            f'<a href="{chapter.url}">{escape(chapter.title)}<i></i>{chapter.start + 1}</a>'
+            f'<a href="{chapter.url}#page-{chapter.start}">'
+            f"{escape(chapter.title)}<i></i>{chapter.start + 1}</a>"
         )
     return "".join(lines)
 
 
 def _keep_links_inside(book: PdfWriter, chapters: list[Chapter]) -> None:
-    """Turn links to the site's files into links to the book's own pages."""
-    first_pages = {c.url: book.pages[c.start].indirect_reference for c in chapters}
+    """Turn links to the site's files into links to the same places on the book's own pages."""
+    places: dict[str, ArrayObject] = {}
+    for chapter in chapters:
+        top = [book.pages[chapter.start].indirect_reference, NameObject("/Fit")]
+        places.setdefault(chapter.url, ArrayObject(top))
+        places[f"{chapter.url}#page-{chapter.start}"] = ArrayObject(top)
+        for anchor, place in chapter.pdf.named_destinations.items():
+            sheet = book.pages[
+                chapter.start + (chapter.pdf.get_destination_page_number(place) or 0)
+            ]
+            there = [sheet.indirect_reference, *place.dest_array[1:]]
+            places[f"{chapter.url}#{unquote(anchor.lstrip('/'))}"] = ArrayObject(there)
     for page in book.pages:
         for reference in page.annotations or []:
             link = reference.get_object()
-            url = urldefrag(link.get("/A", {}).get("/URI", "")).url
-            if url.startswith("file:"):
+            address = link.get("/A", {}).get("/URI", "")
+            if address.startswith(("book:", "file:")):
                 del link["/A"]
-            if url in first_pages:
-                link[NameObject("/Dest")] = ArrayObject([first_pages[url], NameObject("/Fit")])
+                url, anchor = urldefrag(address.replace("book:", "file:", 1))
+                if target := places.get(f"{url}#{unquote(anchor)}", places.get(url)):
+                    link[NameObject("/Dest")] = target
+
+
+def _print_chapters(page: Page, site: Path) -> list[Chapter]:
+    """Print each page of the site, and after them all the solutions of each."""
+    page.goto((site.resolve() / "book" / "index.html").as_uri())
+    menu = page.eval_on_selector_all(".bd-docs-nav a.reference", MENU)
+    # Formulas are broken for the width that they find, so that must be the paper's.
+    page.set_viewport_size({"width": PRINTED_WIDTH, "height": 1000})
+    page.emulate_media(media="print")
+    chapters, solutions = [], []
+    for part, title, link in menu:
+        url = urldefrag(link).url
+        page.goto(url)
+        page.evaluate(chromium.UNFOLD_AND_TYPESET)
+        show_solutions = page.evaluate_handle(
+            Path(__file__).with_name("print.js").read_text("utf-8")
+        )
+        chapters.append(Chapter(part, title, url, _print(page)))
+        if show_solutions.evaluate("show => show()"):
+            solutions.append(Chapter("Solutions", f"Solutions: {title}", url, _print(page)))
+    return chapters + solutions
 
 
 def make_pdf(page: Page, site: Path, output: Path) -> None:
-    page.goto((site.resolve() / "book" / "index.html").as_uri())
-    menu = page.eval_on_selector_all(".bd-docs-nav a.reference", MENU)
-    chapters = []
-    for part, title, url in menu:
-        page.goto(urldefrag(url).url)
-        page.evaluate(chromium.UNFOLD_AND_TYPESET)
-        chapters.append(Chapter(part, title, page.url, _print(page)))
+    page.set_default_timeout(PATIENCE)
+    chapters = _print_chapters(page, site)
     book_title, chapters[0].title = chapters[0].title, "Preface"
 
     page.goto("about:blank")

@@ -16,7 +16,7 @@ def minutes(page: Page) -> int:
 
 
 def add_times(book: list[Page]) -> None:
-    """Put the time under each chapter's title, and after each that begins an item of the preface."""
+    """Put the time under each chapter's title, and on the preface's short path."""
     preface = book[0]
     for page in book:
         for stale in page.article.select(".rp-time"):
