@@ -9,8 +9,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from rp_teach.checker.decide import Question, constrained_gradient
-from rp_teach.checker.documents.comments import take_comments
-from rp_teach.checker.documents.macros import Macros
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.judge import is_legible, judge_derivation, judge_equation, rows_of, unreadable
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, Meter, OutOfTime, deadline_after
@@ -25,6 +23,8 @@ from rp_teach.checker.read import (
     to_latex,
 )
 from rp_teach.checker.read.bounds import LEAST_READING_TIME, reading_until
+from rp_teach.checker.read.comments import take_comments
+from rp_teach.checker.read.macros import Macros
 from rp_teach.checker.read.symbolic import from_sympy, to_sympy
 from rp_teach.checker.report import rows
 from rp_teach.checker.report.givens import stated

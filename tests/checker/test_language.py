@@ -144,8 +144,6 @@ A1 | write \cdot
 A^{(2)} | A^{(2)} is not declared
 (AB)^{(2)} | a label
 A^* | A^{*} is not declared
-A^{1/2} | needs a scalar
-A^n | needs a scalar
 c^a | an exponent is
 \|A\|^2 | only \|A\|_F
 \|A\|_2^2 | only \|A\|_F

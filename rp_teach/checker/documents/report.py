@@ -10,12 +10,12 @@ from pathlib import Path
 from textwrap import indent, shorten
 from typing import Any
 
-from rp_teach.checker.documents.comments import Directive
 from rp_teach.checker.documents.scan import Document, Found
 from rp_teach.checker.documents.scopes import DISPLAY, FILE, Scopes, UnreadableGiven
 from rp_teach.checker.judge import judge_derivation
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT
 from rp_teach.checker.read import IllFormed, Step
+from rp_teach.checker.read.comments import Directive
 from rp_teach.checker.read.declarations import read_declared
 from rp_teach.checker.read.derivation import read_display
 from rp_teach.checker.report import wording

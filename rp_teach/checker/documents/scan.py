@@ -8,10 +8,11 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rp_teach.checker.documents.comments import Directive, read_comment, take_comments
-from rp_teach.checker.documents.macros import DEFINER, Macros, take_argument, take_option
 from rp_teach.checker.read import IllFormed
 from rp_teach.checker.read.bounds import MAX_EXPANSIONS, MAX_FILE_BYTES, MAX_FILES
+from rp_teach.checker.read.comments import Directive, read_comment, take_comments
+from rp_teach.checker.read.macros import DEFINER, Macros
+from rp_teach.checker.read.tex import take_argument, take_option
 
 MARKDOWN_SUFFIXES = {".md", ".markdown", ".qmd", ".rmd"}
 _DISPLAYS = (

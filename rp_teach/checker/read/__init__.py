@@ -8,7 +8,7 @@ from rp_teach.checker.read.derivation import Step, read_derivation
 from rp_teach.checker.read.equations import read_equation, read_expression, read_name
 from rp_teach.checker.read.errors import IllFormed, PastLimit
 from rp_teach.checker.read.givens import read_givens
-from rp_teach.checker.read.printing import to_latex
+from rp_teach.checker.read.printing import relation_to_latex, to_latex
 
 __all__ = [
     "IllFormed",
@@ -19,5 +19,6 @@ __all__ = [
     "read_expression",
     "read_givens",
     "read_name",
+    "relation_to_latex",
     "to_latex",
 ]

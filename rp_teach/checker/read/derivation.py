@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from rp_teach.checker.read.bounds import MAX_PREMISES, MAX_SIGNS, Gauge, watch_reading
@@ -20,10 +20,12 @@ from rp_teach.checker.read.equations import (
 from rp_teach.checker.read.errors import IllFormed, PastLimit
 from rp_teach.checker.read.grammar import parse
 from rp_teach.checker.read.layout import Layout
+from rp_teach.checker.read.macros import Macros
 from rp_teach.checker.read.meaning import Reader
 from rp_teach.checker.read.sizes import size_letters
 from rp_teach.checker.read.tokens import ARROWS, SIGNS, Token, tokenize
 from rp_teach.checker.terms.claims import Declaration, Givens, Relation
+from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import Shape
 
 Kind = Literal["identity", "implies", "equivalent", "unreadable"]
@@ -50,6 +52,16 @@ class Step:
     sign: str = ""
     tail: str = ""
     tag: str = ""  # the equation number on the step's row
+    label: str = ""  # what stands on the sign, as "(a)" does in \stackrel{(a)}{=}
+    first: Expr | None = None  # the side of `claim` that was written first
+    origin: Expr | None = None  # the first expression of the chain that this step is a link of
+    lead_is_premise: bool = False  # `lead` is an equation that is assumed, and checked nowhere
+    conditions: tuple[str, ...] = ()  # LaTeX for what "if ..." or a case has added to `givens`
+    reasons: tuple[Relation, ...] = ()  # what its remarks assert; each must follow from `givens`
+    notes: tuple[str, ...] = ()  # sentences on how notation with several uses was read
+    above: Relation | None = None  # the equation before this one, if no arrow joins the two
+    # The claim with its operators reaching further: tr(A + B)^2 as the trace of the square.
+    other_readings: Callable[[], list[Relation]] = field(default=list, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -178,6 +190,7 @@ class _Chains:
     def equalities(self, links: Sequence[_Link], opens: bool) -> None:
         """Make each link of `a = b = c` an identity, or a definition where it has `:=`."""
         shape, lead = None, links[0].left if links and opens else []
+        origin = None
         for link in links:
             try:
                 if link.sign.kind in ("DEFINES", "NAMES") and self.defines(link):
@@ -188,6 +201,9 @@ class _Chains:
                 claim, error = None, caught
             step = self.add("identity", link.left, link.sign, link.right, opens=False)
             self.steps[-1] = replace(step, claim=claim, lead=self.quote(lead))
+            if claim:
+                origin = origin or claim.left
+                self.steps[-1] = replace(self.steps[-1], first=claim.left, origin=origin)
             if error:
                 self.fail(error)
             shape, lead = claim.left.shape if claim else None, []
@@ -313,7 +329,7 @@ def read_display(
     With `defining`, the first `=` of each statement is read as `:=`.
     """
     try:
-        chains = _Chains(text, givens, by_line)
+        chains = _Chains(Macros().expand(text), givens, by_line)
     except IllFormed as error:
         return Display([Step("unreadable", givens, error.line, text, error=error)], givens)
     for statement in chains.layout.statements:

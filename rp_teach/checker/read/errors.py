@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from rp_teach.checker.terms.sizes import Shape
 
+Cause = Literal["shapes", "undeclared", "notation", "ambiguous"]
 _CONTEXT = 60  # characters quoted on each side of the place
 
 
 class IllFormed(ValueError):
     """Text that does not parse, uses an undeclared name, or joins shapes that clash.
 
-    `text[start:end]` is the place. `shapes` holds the shapes involved in a clash.
+    `text[start:end]` is the place. `shapes` holds the shapes involved in a clash. Of the causes,
+    only "shapes" is an error in the mathematics. `subject` is the name that is not declared, or the
+    notation that is not read.
     """
 
     def __init__(
@@ -20,9 +25,14 @@ class IllFormed(ValueError):
         start: int = 0,
         end: int = 0,
         shapes: tuple[Shape, ...] = (),
+        *,
+        cause: Cause = "notation",
+        subject: str = "",
     ) -> None:
         super().__init__(message)
         self.message, self.text, self.shapes = message, text, shapes
+        self.cause: Cause = "shapes" if shapes else cause
+        self.subject = subject
         self.start, self.end = start, max(start, end)
 
     @property

@@ -10,14 +10,17 @@ from dataclasses import dataclass
 from rp_teach.checker.read import spellings
 from rp_teach.checker.read.bounds import MAX_BRACKETS, MAX_CHARACTERS
 from rp_teach.checker.read.errors import PastLimit
+from rp_teach.checker.read.tex import COMMAND, COMMENT
 
 _PIECE = re.compile(
-    r"""
-      %[^\n]*
+    COMMENT
+    + r"""
     | \\\\\*?(?:\[\s*-?[\d.]+\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?      # a row's end, as in \\[2pt]
     | (?P<kern>\\m?(?:kern|skip)\s*-?[\d.]+\s*[a-z]{2})
     | \\(?:tag|operatorname|hspace)\*
-    | \\[A-Za-z]+ | \\.
+    | """
+    + COMMAND
+    + r"""
     | <=> | ==> | => | <= | >= | != | == | := | =: | \|\|
     | (?P<numpy>(?<=[A-Za-z)\]}])\.T(?![A-Za-z]))
     | (?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿᵀᵗ]+) | (?P<lowered>[₀-₉ₐₑₒₓₕ-ₜᵢ-ᵥⱼ]+)

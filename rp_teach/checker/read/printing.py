@@ -2,28 +2,49 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
+from collections.abc import Sequence
 from fractions import Fraction
+from typing import assert_never
 
+from rp_teach.checker.operators import OPERATORS
 from rp_teach.checker.terms import expr as e
+from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import Expr
-from rp_teach.checker.terms.sizes import SCALAR, Size
+from rp_teach.checker.terms.sizes import ONE, SCALAR, Size
 
 # How tightly a piece of LaTeX holds together, loosest first.
 _SUM, _TENSOR, _PRODUCT, _PREFIX, _POSTFIX, _ATOM = range(6)
-_FUNCTIONS = {
-    "trace": r"\operatorname{tr}",
-    "vec": r"\operatorname{vec}",
-    "rank": r"\operatorname{rank}",
-    "colsp": r"\operatorname{colsp}",
-    "det": r"\det",
-    "log": r"\log",
-}
+_SIGNS = {"=": "=", "!=": r"\neq", "<=": r"\le", "<": "<"}
+_LOEWNER = {"<=": r"\preceq", "<": r"\prec"}
+_MIRRORS = {r"\le": r"\ge", "<": ">", r"\preceq": r"\succeq", r"\prec": r"\succ"}
 
 
 def to_latex(expr: Expr) -> str:
     """Return tidy LaTeX for `expr`. A defined name is written as its name."""
     return _write(expr)[0]
+
+
+def relation_to_latex(relation: Relation) -> str:
+    """Return a relation with the sign that suits its sides. An order with 0 has the 0 last."""
+    left, right = ("0" if side.op == "zero" else to_latex(side) for side in relation.sides)
+    sign = _SIGNS[relation.sign]
+    if relation.sign in _LOEWNER and not relation.left.is_scalar:
+        sign = _LOEWNER[relation.sign]
+    if relation.sign == "<=" and relation.left.op == "colsp":
+        sign = r"\subseteq"
+    if left == "0" and sign in _MIRRORS:
+        return f"{right} {_MIRRORS[sign]} 0"
+    return f"{left} {sign} {right}"
+
+
+def with_indices(family: str, indices: Sequence[str]) -> str:
+    """Return the name of a family with other indices in its subscript, or else in its label."""
+    script = ("," if any(len(index) > 1 for index in indices) else "").join(indices)
+    if below := re.search(r"_(\{[^{}]*\}|\\[A-Za-z]+|.)", family):
+        return f"{family[: below.start()]}_{_script(script)}{family[below.end() :]}"
+    return f"{family.partition('^')[0]}^{{({script})}}"
 
 
 def _at(level: int, expr: Expr) -> str:
@@ -46,6 +67,8 @@ def _side_by_side(factors: list[Expr]) -> str:
         # A gradient would take in what follows it, and a power of d needs its brackets too.
         if factor.op in ("gradient", "differential") and len(factors) > 1:
             latex = f"({latex})"
+        if previous is not None and OPERATORS[previous.op].function and latex[0] == "(":
+            words[-1] = f"({words[-1]})"  # So that it plainly stops short of this bracket.
         looks_like_call = previous is not None and previous.op == "named" and previous.is_scalar
         if words and (
             latex[0].isdigit() or words[-1] == "d" or (looks_like_call and latex[0] == "(")
@@ -123,57 +146,124 @@ def _sum(terms: tuple[Expr, ...]) -> str:
 
 def _raised(base: Expr, script: str) -> tuple[str, int]:
     latex = _at(_ATOM, base)
-    if base.op in ("variable", "named") and "^{" in latex:
-        latex = f"({latex})"  # The name has a superscript of its own.
+    has_script = base.op in ("variable", "named", "member") and re.search(r"['^]", latex)
+    if has_script or base.op == "entry" or OPERATORS[base.op].function:
+        latex = f"({latex})"
     return f"{latex}^{script}", _POSTFIX
+
+
+def _entry(a: Expr, *units: Expr) -> str:
+    indices = [str(unit.data) for unit in units if unit.shape[0] != ONE]
+    if not indices:
+        return f"({to_latex(a)})"
+    if a.op == "identity":
+        return with_indices(r"\delta_i", indices)
+    is_plain = a.op in ("variable", "named") and re.fullmatch(r"\\?[A-Za-z]+|\\\w+\{.*\}", a.data)
+    is_plain = is_plain and not any(index.isdigit() for index in indices)
+    return (a.data if is_plain else f"[{to_latex(a)}]") + with_indices("_i", indices)
+
+
+def _moment(word: str, of: Sequence[Expr], given: Sequence[Expr]) -> tuple[str, int]:
+    inside = r" \mid ".join(", ".join(map(to_latex, part)) for part in (of, given) if part)
+    return (
+        rf"\mathbb{{E}}[{inside}]" if word == "E" else rf"\operatorname{{{word}}}({inside})",
+        _ATOM,
+    )
+
+
+def _jacobian(y: Expr, x: Expr) -> str:
+    below = x.data if x.is_scalar else _raised(x, r"\top")[0]
+    return rf"\frac{{\partial {_at(_POSTFIX, y)}}}{{\partial {below}}}"
 
 
 def _write(expr: Expr) -> tuple[str, int]:
     op, args = expr.op, expr.args
-    if op in ("variable", "named", "size"):
-        return expr.data, _ATOM
-    if op == "number" and expr.data.denominator == 1 and expr.data >= 0:
-        return str(expr.data), _ATOM
-    if op in ("number", "scale") or (
-        op == "inverse" and expr.is_scalar and args[0].op != "differential"
-    ):
-        return _product(expr)
     if op in ("trace", "matmul") and expr.is_scalar and (norm := _as_norm(expr)):
         return norm, _POSTFIX
-    if op == "identity":
-        return f"I_{_script(_size(expr.shape[0]))}", _ATOM
-    if op == "ones":
-        return rf"\mathbb{{1}}_{_script(_size(expr.shape[0]))}", _ATOM
-    if op == "zero":
-        rows, columns = map(_size, expr.shape)
-        return "0" if expr.is_scalar else rf"0_{{{rows} \times {columns}}}", _ATOM
-    if op == "add":
-        return _sum(args), _SUM
-    if op == "matmul":
-        return (_side_by_side(list(args)), _PRODUCT) if expr.is_scalar else _product(expr)
-    if op in ("kron", "hadamard"):
-        sign = r" \otimes " if op == "kron" else r" \odot "
-        return sign.join(_at(_PREFIX, arg) for arg in args), _TENSOR
-    if op == "transpose" and args[0].op == "inverse" and not expr.is_scalar:
-        return _raised(args[0].args[0], r"{-\top}")
-    if op == "transpose":
-        return _raised(args[0], r"\top")
-    if op == "inverse":
-        return _raised(args[0], "{-1}")
-    if op == "power" and args[0].op == "inverse" and expr.data:
-        return _raised(args[0].args[0], f"{{-{expr.data}}}")
-    if op == "power":
-        return _raised(args[0], _script(str(expr.data)))
-    if op == "size_power":
-        exponent = to_latex(args[1])  # ^T would be a transpose.
-        return _raised(args[0], _script(exponent + r" \cdot 1" * (exponent in ("T", "-T"))))
-    if op == "sqrt":
-        return rf"\sqrt{{{to_latex(args[0])}}}", _PREFIX
-    if op == "differential":
-        is_plain = args[0].op in ("variable", "named")
-        return r"\mathrm{d}" + (args[0].data if is_plain else f"({to_latex(args[0])})"), _PREFIX
-    if op == "gradient":
-        is_plain = args[0].op in ("variable", "named", *_FUNCTIONS)
-        function = f" {to_latex(args[0])}" if is_plain else f"({to_latex(args[0])})"
-        return rf"\nabla_{_script(args[1].data)}{function}", _PREFIX
-    return f"{_FUNCTIONS[op]}({to_latex(args[0])})", _ATOM
+    if function := OPERATORS[op].function:
+        return f"{function.latex}({to_latex(args[0])})", _ATOM
+    match op:
+        case "variable" | "named" | "size":
+            return expr.data, _ATOM
+        case "number" if expr.data.denominator == 1 and expr.data >= 0:
+            return str(expr.data), _ATOM
+        case "number" | "scale":
+            return _product(expr)
+        case "pi":
+            return r"\pi", _ATOM
+        case "identity":
+            return f"I_{_script(_size(expr.shape[0]))}", _ATOM
+        case "ones":
+            return rf"\mathbb{{1}}_{_script(_size(expr.shape[0]))}", _ATOM
+        case "zero":
+            rows, columns = map(_size, expr.shape)
+            return "0" if expr.is_scalar else rf"0_{{{rows} \times {columns}}}", _ATOM
+        case "add":
+            return _sum(args), _SUM
+        case "matmul":
+            return (_side_by_side(list(args)), _PRODUCT) if expr.is_scalar else _product(expr)
+        case "kron" | "hadamard":
+            sign = r" \otimes " if op == "kron" else r" \odot "
+            return sign.join(_at(_PREFIX, arg) for arg in args), _TENSOR
+        case "transpose" if args[0].op == "inverse" and not expr.is_scalar:
+            return _raised(args[0].args[0], r"{-\top}")
+        case "transpose":
+            return _raised(args[0], r"\top")
+        case "inverse" if expr.is_scalar and args[0].op != "differential":
+            return _product(expr)
+        case "inverse":
+            return _raised(args[0], "{-1}")
+        case "pinv":  # A^+ may be a name.
+            return f"({to_latex(args[0])})^+", _POSTFIX
+        case "power" if args[0].op == "inverse" and expr.data:
+            return _raised(args[0].args[0], f"{{-{expr.data}}}")
+        case "power":
+            return _raised(args[0], _script(str(expr.data)))
+        case "size_power":
+            exponent = to_latex(args[1])  # ^T would be a transpose.
+            return _raised(args[0], _script(exponent + r" \cdot 1" * (exponent in ("T", "-T"))))
+        case "sqrt" if expr.is_scalar:
+            return rf"\sqrt{{{to_latex(args[0])}}}", _PREFIX
+        case "sqrt":
+            return _raised(args[0], "{1/2}")
+        case "abs":
+            return rf"\lvert {to_latex(args[0])} \rvert", _ATOM
+        case "block":
+            lines = (" & ".join(map(to_latex, row)) for row in e.block_rows(expr))
+            return r"\begin{bmatrix} " + r" \\ ".join(lines) + r" \end{bmatrix}", _ATOM
+        case "unit":
+            return f"e_{_script(str(expr.data))}", _ATOM
+        case "entry":
+            return _entry(*args), _ATOM
+        case "member":
+            return with_indices(args[0].data, [str(unit.data) for unit in args[1:]]), _ATOM
+        case "sum":
+            limits = f"_{{{args[1].data}=1}}^{{{_size(args[1].shape[0])}}}"
+            return rf"\sum{limits} {_at(_PRODUCT, args[0])}", _TENSOR
+        case "diag" | "diagonal":
+            return rf"\operatorname{{diag}}({to_latex(args[0])})", _ATOM
+        case "adjugate":
+            return rf"\operatorname{{adj}}({to_latex(args[0])})", _ATOM
+        case "expectation":
+            return _moment("E", args[:1], args[1:])
+        case "covariance" if args[0] == args[1]:
+            return _moment("Var", args[:1], args[2:])
+        case "covariance":
+            return _moment("Cov", args[:2], args[2:])
+        case "differential":
+            is_plain = args[0].op in ("variable", "named")
+            return r"\mathrm{d}" + (args[0].data if is_plain else f"({to_latex(args[0])})"), _PREFIX
+        case "gradient":
+            is_word = args[0].op in ("variable", "named") or OPERATORS[args[0].op].function
+            of = f" {to_latex(args[0])}" if is_word else f"({to_latex(args[0])})"
+            return rf"\nabla_{_script(args[1].data)}{of}", _PREFIX
+        case "jacobian":
+            return _jacobian(*args), _PREFIX
+        case "at":
+            pairs = zip(args[1::2], args[2::2], strict=True)
+            point = ", ".join(f"{x.data} = {to_latex(value)}" for x, value in pairs)
+            return rf"\left[{to_latex(args[0])}\right]_{{{point}}}", _PREFIX
+        case "trace" | "vec" | "det" | "log" | "exp" | "rank" | "colsp":
+            raise AssertionError(f"{op} has no word in the table of operators")
+        case _:
+            assert_never(op)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-_PREFIX = r"[%\s]*(?:(?:rp-teach|check)\s*:\s*)?"
+# In "% % given ...", the first sign comments the given out.
+_PREFIX = r"%*\s*(?:(?:rp-teach|check)\s*:\s*)?"
 _GIVEN = re.compile(
     _PREFIX + r"givens?(?![A-Za-z])\s*(?:\((display|section|file)\))?\s*:?\s*(.*)", re.IGNORECASE
 )
@@ -29,7 +30,7 @@ def read_comment(comment: str, line: int) -> list[Directive]:
     """Return what a comment that starts on `line` asks for. Ordinary comments ask for nothing."""
     found = []
     for number, words in enumerate(comment.split("\n"), start=line):
-        if given := _GIVEN.fullmatch(words.strip()):
+        if given := _GIVEN.fullmatch(words.rstrip()):
             text = re.split(r"(?<!\\)%", given[2])[0].strip()
             is_prose = re.match(r"[a-z]{2,}\s", text) and not re.search("[:=∈>]", text)
             if text and not is_prose:

@@ -5,17 +5,16 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from rp_teach.checker.read import IllFormed, PastLimit
 from rp_teach.checker.read.bounds import MAX_CHARACTERS, MAX_EXPANSIONS
+from rp_teach.checker.read.errors import IllFormed, PastLimit
+from rp_teach.checker.read.tex import lexer, on_one_line, take_argument, take_option, unbraced
 
 DEFINER = (
     r"\\(?:(?:re)?newcommand|providecommand|DeclareRobustCommand|DeclareMathOperator"
-    r"|DeclarePairedDelimiter|[gex]?def|let)(?![A-Za-z])\*?"
+    r"|DeclarePairedDelimiter|[gex]?def|let"
+    r"|(?:New|Renew|Provide|Declare)DocumentCommand)(?![A-Za-z@])\*?"
 )
-_COMMAND = re.compile(rf"%[^\n]*|(?P<definer>{DEFINER})|\\[A-Za-z]+|\\.", re.DOTALL)
-_ARGUMENT = re.compile(r"(?:\s|%[^\n]*)*+(\\[A-Za-z@]+|\\.|[^}])", re.DOTALL)
-_OPTION = re.compile(r"\s*\[([^\]]*)\]")
-_BRACE = re.compile(r"%[^\n]*|\\.|[{}]", re.DOTALL)
+_COMMANDS = lexer(f"(?P<definer>{DEFINER})")
 
 
 @dataclass(frozen=True)
@@ -24,26 +23,7 @@ class Macro:
     count: int = 0  # of arguments
     default: str | None = None  # of the first argument, if that is optional
     has_star: bool = False  # may be followed by a star that only changes its size
-
-
-def take_argument(text: str, position: int) -> tuple[str, int]:
-    """Return the TeX argument at `position` without its braces, and where it ends."""
-    match = _ARGUMENT.match(text, position)
-    if not match:
-        raise IllFormed("a command lacks an argument", text, position)
-    if match[1] != "{":
-        return match[1], match.end()
-    depth = 1
-    for brace in _BRACE.finditer(text, match.end(), match.end() + MAX_CHARACTERS):
-        depth += (brace.group() == "{") - (brace.group() == "}")
-        if depth == 0:
-            return text[match.end() : brace.start()], brace.end()
-    raise IllFormed("this brace has no partner", text, match.start(1))
-
-
-def take_option(text: str, position: int) -> tuple[str | None, int]:
-    match = _OPTION.match(text, position, position + MAX_CHARACTERS)
-    return (match[1], match.end()) if match else (None, position)
+    ends: tuple[str, ...] = ()  # what ends each argument, as \ee does in \def\be#1\ee
 
 
 class Macros:
@@ -56,12 +36,19 @@ class Macros:
         """Read the definition that follows `definer` at `position`. Return where it ends."""
         definer = definer.strip("\\*")
         name, position = take_argument(text, position)
-        count, default = 0, None
+        count, default, ends = 0, None, []
         if definer.endswith("def"):
             pattern = text[position : position + 200].partition("{")[0]
             position, count = position + len(pattern), pattern.count("#")
-            if not re.fullmatch(r"\s*(#\d)*", pattern):
+            opening, *ends = (part.strip() for part in re.split(r"#\d", pattern))
+            if opening or not all(re.fullmatch(r"(\\[A-Za-z@]+)?", end) for end in ends):
                 return take_argument(text, position)[1]  # Its uses are reported as unknown.
+        elif definer.endswith("DocumentCommand"):
+            pattern, position = take_argument(text, position)
+            if not (kinds := re.fullmatch(r"\s*(?:O\{([^{}]*)\})?[m+\s]*", pattern)):
+                return take_argument(text, position)[1]
+            default = kinds[1]
+            count = pattern.rpartition("}")[2].count("m") + (default is not None)
         elif definer == "let":
             position += len(re.split(r"[^\s=]", text[position : position + 20])[0])
         else:
@@ -69,8 +56,8 @@ class Macros:
             count = int(digits) if digits and re.fullmatch(r"\s*[0-9]\s*", digits) else 0
             default, position = take_option(text, position)
         body, position = take_argument(text, position)
-        body = re.sub(r"(\\.)|%[^\n]*\n?", r"\1", body).replace("\n", " ")
-        macro = Macro(body, count, default)
+        body = on_one_line(body)
+        macro = Macro(body, count, default, ends=tuple(ends))
         if definer == "DeclareMathOperator":
             macro = Macro(rf"\operatorname{{{body}}}")
         elif definer == "DeclarePairedDelimiter":
@@ -79,7 +66,9 @@ class Macros:
         elif definer == "let":
             macro = self.known.get(body, macro)
         name = name.strip()
-        if macro.body != name and (definer != "providecommand" or name not in self.known):
+        if macro.body != name and (
+            not definer.lower().startswith("provide") or name not in self.known
+        ):
             self.known[name] = macro
         return position
 
@@ -91,7 +80,10 @@ class Macros:
             option, position = take_option(text, position)
             arguments.append(macro.default if option is None else option)
         while len(arguments) < macro.count:
-            argument, position = take_argument(text, position)
+            end = macro.ends[len(arguments)] if macro.ends else ""
+            argument, position = (
+                _up_to(end, text, position) if end else take_argument(text, position)
+            )
             arguments.append(argument)
 
         def fill(match: re.Match[str]) -> str:
@@ -99,7 +91,7 @@ class Macros:
             if index >= len(arguments):
                 return match.group()
             argument = arguments[index]  # Its line ends are used once, so that lines keep count.
-            arguments[index] = re.sub(r"(\\.)|%[^\n]*", r"\1", argument).replace("\n", " ")
+            arguments[index] = on_one_line(argument)
             return _apart(match[1] or "") + _apart(argument)
 
         body = _apart(re.sub(r"(\\[A-Za-z]+)?#([1-9])", fill, macro.body))
@@ -109,7 +101,7 @@ class Macros:
         """Write out the commands in some mathematics, and learn those that it defines."""
         position = 0
         for _ in range(MAX_EXPANSIONS):
-            for match in _COMMAND.finditer(text, position):
+            for match in _COMMANDS.finditer(text, position):
                 if match["definer"] or match.group() in self.known:
                     break
             else:
@@ -125,6 +117,13 @@ class Macros:
                 break
         limits = f"{MAX_EXPANSIONS:,} expansions or {MAX_CHARACTERS:,} characters"
         raise PastLimit(f"writing out the commands passes the limit of {limits}")
+
+
+def _up_to(end: str, text: str, position: int) -> tuple[str, int]:
+    for match in unbraced(text, position):
+        if match.group() == end:
+            return text[position : match.start()], match.end()
+    raise IllFormed(f"{end} does not follow this command", text, position)
 
 
 def _apart(latex: str) -> str:
