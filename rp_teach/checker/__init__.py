@@ -13,6 +13,7 @@ from rp_teach.checker.read import (
     read_givens,
     to_latex,
 )
+from rp_teach.checker.report.mathml import to_mathml, with_mathml
 from rp_teach.checker.report.verdict import Status, Verdict, ill_formed
 from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
@@ -40,6 +41,8 @@ __all__ = [
     "read_expression",
     "read_givens",
     "to_latex",
+    "to_mathml",
     "typeset",
     "typeset_given",
+    "with_mathml",
 ]

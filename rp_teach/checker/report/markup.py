@@ -79,7 +79,8 @@ def words(text: str) -> str:
 
 
 def line(content: str, style: str = "") -> str:
-    return f'\n<div class="rp-row" style="padding:.1em .3em .1em 0;{SCROLL};{style}">{content}</div>'
+    style = f"padding:.1em .3em .1em 0;{SCROLL};{style}"
+    return f'\n<div class="rp-row" style="{style}">{content}</div>'
 
 
 def item(content: str) -> str:
