@@ -24,33 +24,34 @@ class AcceleratedSweep:
 
     def __call__(self, problem: Problem, point: Point) -> Point:
         Q = point.Q
-        end = _basis_near(loading_step(problem, point), Q)
+        end = loading_step(problem, point)
         self.ends.append(end.ravel())
         self.moves.append((end - Q).ravel())
         if len(self.ends) == 1:
-            return factor_step(problem, end)
+            return factor_step(problem, _nearest_basis(end))
         # Mix the recent sweeps so that their moves cancel as nearly as possible.
-        mix = np.linalg.lstsq(np.diff(self.moves, axis=0).T, self.moves[-1], rcond=1e-13)[0]
-        jump = -(mix @ np.diff(self.ends, axis=0)).reshape(Q.shape)
-        guess = factor_step(problem, _basis_near(end + jump, Q))
+        ends, moves = np.array(self.ends), np.array(self.moves)
+        mix = np.linalg.lstsq((moves[1:] - moves[:-1]).T, moves[-1], rcond=1e-13)[0]
+        jump = -(mix @ (ends[1:] - ends[:-1])).reshape(Q.shape)
+        guess = factor_step(problem, _nearest_basis(end + jump))
         if guess.loss <= point.loss + 1e-15 * (problem.total_variance + point.loss):
             return guess
         self.ends.clear()
         self.moves.clear()
+        end = _nearest_basis(end)
         return _stride(problem, factor_step(problem, end), end - Q)
 
 
 def _stride(problem: Problem, point: Point, move: np.ndarray) -> Point:
     """Go on along `move` in doubling strides while the loss falls, which leaves a saddle fast."""
     while True:
-        further = factor_step(problem, _basis_near(point.Q + move, point.Q))
+        further = factor_step(problem, _nearest_basis(point.Q + move))
         if not further.loss < point.loss or np.abs(move).max() > 1:
             return point
         point, move = further, 2 * move
 
 
-def _basis_near(Lam: np.ndarray, Q: np.ndarray) -> np.ndarray:
-    """Return the orthonormal basis of Lam's columns nearest to Q, so that bases can be mixed."""
-    basis = np.linalg.qr(Lam).Q
-    left, _, right = np.linalg.svd(basis.T @ Q)
-    return basis @ (left @ right)
+def _nearest_basis(Lam: np.ndarray) -> np.ndarray:
+    """Return the orthonormal basis nearest to Lam. Unlike QR's, such bases can be mixed."""
+    left, _, right = np.linalg.svd(Lam, full_matrices=False)
+    return left @ right

@@ -8,7 +8,7 @@ import numpy as np
 
 from rp_teach.model import inputs
 from rp_teach.model.acceleration import descend
-from rp_teach.model.objective import objective
+from rp_teach.model.objective import is_exact, objective
 from rp_teach.model.problem import Problem
 from rp_teach.model.proof.bound import Bounds, tolerance
 from rp_teach.model.proof.certificate import Certificate, judge
@@ -38,7 +38,8 @@ def fit(
     """Find the factors and loadings that minimise Eq. 13, and prove that they do.
 
     Args:
-        X: Excess returns, a (T, N) DataFrame or array with one row per month.
+        X: Excess returns, a (T, N) DataFrame or array with one row per date, in
+            decimals or percent. A DataFrame is refused if a column cannot be returns.
         n_factors: K, from 1 to min(T, N).
         eta: The weight on pricing errors. eta = 1 + gamma, where gamma is Lettau and Pelger's
             parameter, so eta=0 is PCA and their gamma = 10 is eta=11.
@@ -115,7 +116,8 @@ def certify(
     # The bound on the minimum does not depend on the candidate. Spending only a tenth of the
     # tolerance on it leaves the rest for a candidate that is a little off.
     outcome = _minimise(problem, Lam.shape[1], TOL, MAX_SWEEPS, max_bounds, share=0.1)
-    return judge(problem, objective(returns.values, F, Q, eta, V.V), outcome)
+    phi = objective(returns.values, F, Q, eta, V.V)
+    return judge(problem, phi, is_exact(returns.values, F, Q), outcome)
 
 
 def _minimise(

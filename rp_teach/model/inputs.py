@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from rp_teach.data.guards import check_labelled
+
 LARGEST = 1e100
 """Returns and weights must be smaller than this, so that their squares can be held."""
 
@@ -28,12 +30,12 @@ class Returns(NamedTuple):
         return f"row {row if self.dates is None else self.dates[row]}"
 
 
-def checked_returns(X: Any) -> Returns:
-    """Return X as a finite (T, N) array with its labels."""
+def checked_returns(X: Any, *, decimal: bool = False) -> Returns:
+    """Return X as a finite (T, N) array with its labels. With `decimal`, refuse percent."""
     values = real_array(X, "X")
     if values.ndim != 2 or values.size == 0:
         raise ValueError(
-            f"X has shape {values.shape}. It needs one row per month and one column per asset, "
+            f"X has shape {values.shape}. It needs one row per date and one column per asset, "
             "and at least one of each."
         )
     labelled = isinstance(X, pd.DataFrame)
@@ -46,13 +48,14 @@ def checked_returns(X: Any) -> Returns:
         others = f" ({len(bad):,} cells are missing or infinite)" if len(bad) > 1 else ""
         raise ValueError(
             f"X has {kind} value for {returns.asset_name(column)} at {returns.date_name(row)}"
-            f"{others}. Drop those months or those assets: the model needs a full panel."
+            f"{others}. Drop those dates or those assets: the model needs a full panel."
         )
     if size and not 1 / LARGEST <= size <= LARGEST:
         raise ValueError(
             f"The largest entry of X has size {size:.3g}, outside {1 / LARGEST:g} to {LARGEST:g}. "
             "Rescale X: the loadings do not depend on its units."
         )
+    check_labelled(X, "X", decimal=decimal)
     return returns
 
 
@@ -95,7 +98,7 @@ def checked_n_factors(n_factors: Any, returns: Returns, name: str = "n_factors")
     K = checked_count(n_factors, f"{name} (K)", 1)
     if min(T, N) < K:
         raise ValueError(
-            f"{name} (K) is {K}, but X has {T} months and {N} assets, so its rank is at most "
+            f"{name} (K) is {K}, but X has {T} dates and {N} assets, so its rank is at most "
             f"{min(T, N)}. Choose K between 1 and {min(T, N)}."
         )
     return K

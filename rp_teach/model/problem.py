@@ -35,12 +35,15 @@ class Problem:
             )
         mu = X.mean(axis=0)
         centred = X - mu
+        U = weight.vectors if eta > 0 else None
+        is_short = len(X) < 2 * len(mu)  # Then it is cheaper to rotate X than S.
+        if U is not None:
+            mu, centred = mu @ U, centred @ U if is_short else centred
         S = centred.T @ centred
         unit = 2.0 ** int(np.frexp(np.sqrt(np.trace(S) / len(X) + mu @ mu))[1])
         S /= len(X) * unit**2
-        U = weight.vectors if eta > 0 else None
-        if U is not None:
-            S, mu = U.T @ S @ U, U.T @ mu
+        if U is not None and not is_short:
+            S = U.T @ S @ U
         return cls(S, mu / unit, d, float(np.trace(S)), U, unit)
 
     @property
@@ -58,4 +61,4 @@ class Problem:
 
     def phi(self, loss: float) -> float:
         """Turn a loss, which is N phi in this problem's units, into phi in the units of X."""
-        return float(loss) * self.unit**2 / len(self.mu)
+        return max(float(loss), 0.0) * self.unit**2 / len(self.mu)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from rp_teach.model.inputs import Returns
-from rp_teach.model.objective import objective
+from rp_teach.model.objective import is_exact, objective
 from rp_teach.model.problem import Problem
 from rp_teach.model.proof.certificate import judge
 from rp_teach.model.proof.search import Outcome
-from rp_teach.model.result import Fit
+from rp_teach.model.result import NOT_A_PORTFOLIO, Fit
 from rp_teach.model.solver import Point, Run
 from rp_teach.model.weights import Weight
 
@@ -35,17 +35,20 @@ def report(
     X, dates, assets = returns
     F, Lam = factors_and_loadings(X, eta, problem, run.point)
     phi = max(objective(X, F, Lam, eta, weight.V), 0.0)
-    certificate = None if proof is None else judge(problem, phi, proof)
+    certificate = None if proof is None else judge(problem, phi, is_exact(X, F, Lam), proof)
     converged, stop_reason = _ending(problem, run)
     notes = _rank_notes(run.point) if converged else [f"The sweeps {stop_reason}."]
     if certificate is not None and not certificate.certified:
         notes.append(f"{certificate.reason} The gap is at most {certificate.gap:.3g}.")
-    names = pd.Index([f"F{k + 1}" for k in range(Lam.shape[1])])
+    names = None if dates is None else pd.Index([f"F{k + 1}" for k in range(Lam.shape[1])])
     alpha = problem.to_assets(run.point.alpha) * problem.unit
     variance = problem.total_variance
+    factors = _labelled(F, dates, names)
+    if dates is not None and eta > 0 and np.ptp(weight.values) > 1e-9 * weight.values.max():
+        factors.attrs[NOT_A_PORTFOLIO] = True
     return Fit(
         loadings=_labelled(Lam, assets, names),
-        factors=_labelled(F, dates, names),
+        factors=factors,
         V=_labelled(weight.V, assets, assets),
         pricing_errors=alpha if assets is None else pd.Series(alpha, assets, name="alpha"),
         objective=phi,
@@ -86,7 +89,7 @@ def _ending(problem: Problem, run: Run) -> tuple[bool, str]:
 
 
 def _rank_notes(point: Point) -> list[str]:
-    """Say so if some combination of the factors is zero in every month."""
+    """Say so if some combination of the factors is zero on every date."""
     K = len(point.f)
     rank = int((np.linalg.eigvalsh(point.G + np.outer(point.f, point.f)) > 1e-14).sum())
     if rank == K:

@@ -6,10 +6,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rp_teach.data.periods import period_name, span
 from rp_teach.model.summary import Summary
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+NOT_A_PORTFOLIO = "not_a_portfolio"
+"""The key in `attrs` that marks fitted factors which nobody can hold."""
 
 
 class FitWarning(RuntimeWarning):
@@ -27,7 +31,8 @@ class Fit:
 
     Attributes:
         loadings: (N, K).
-        factors: (T, K), in the units of X.
+        factors: (T, K), in the units of X. With V != I they are no portfolio's returns, so
+            report and test `portfolio_returns` in their place.
         V: The (N, N) weight matrix that was used.
         pricing_errors: (N,) mean returns less fitted means.
         objective: phi of Eq. 13 at these factors and loadings.
@@ -81,6 +86,14 @@ class Fit:
         """The (T, N) fitted returns, factors times loadings."""
         return self.factors @ self.loadings.T
 
+    @property
+    def portfolio_returns(self) -> Any:
+        """The (T, K) returns on the loadings held as portfolios. With V = I, the factors."""
+        held = self.factors + np.asarray(self.pricing_errors) @ np.asarray(self.loadings)
+        if isinstance(held, pd.DataFrame):
+            held.attrs = {}
+        return held
+
     def portfolio_weights(self, kind: str = "loadings") -> Any:
         """Return the (N, K) weights of portfolios that stand in for the factors.
 
@@ -102,11 +115,14 @@ class Fit:
         return weights
 
     def summary(self) -> Summary:
-        """Return the settings, the quality of the fit and a row for each factor."""
-        F = pd.DataFrame(np.asarray(self.factors)).rename(columns=lambda k: f"F{k + 1}")
+        """Return the settings, the quality of the fit and a row for each factor's portfolio."""
+        F = pd.DataFrame(self.portfolio_returns)
+        F.columns = pd.Index([f"F{k + 1}" for k in range(self.n_factors)])
+        period = period_name(F.index)
         sweeps = f"{self.n_sweeps} sweep{'' if self.n_sweeps == 1 else 's'}"
         facts = {
-            "Months (T)": f"{len(F)}",
+            "Dates": span(F.index).partition(" (")[0] if period != "period" else "not given",
+            f"{period.capitalize()}s (T)": f"{len(F)}",
             "Assets (N)": f"{len(self.loadings)}",
             "Factors (K)": f"{self.n_factors}",
             "eta = 1 + gamma": f"{self.eta:g} (gamma = {self.gamma:g})",
@@ -116,6 +132,8 @@ class Fit:
             "RMS pricing error": f"{np.sqrt(np.mean(self.pricing_errors**2)):.4g}",
             "Converged": f"{'yes' if self.converged else 'no'}, after {sweeps}",
             "Certified": self._proof_text(),
+            "Units": f"those of X, per {period}",
+            "Portfolios below": "the loadings, held as weights",
         }
         mean, deviation = F.mean(), F.std(ddof=0)
         moves = deviation > 1e-7 * (deviation.max() + mean.abs().max())
@@ -140,7 +158,7 @@ class Fit:
         return plots.loadings(self)
 
     def plot_factors(self) -> "Figure":
-        """Draw each factor's cumulative return."""
+        """Draw the running sum of `portfolio_returns`."""
         from rp_teach import plots
 
         return plots.factors(self)

@@ -7,7 +7,7 @@ from scipy.linalg import eigh
 from threadpoolctl import ThreadpoolController
 
 from rp_teach.model.problem import Problem
-from rp_teach.model.weights import rounding
+from rp_teach.model.rounding import rounding
 
 _THREADS = ThreadpoolController()
 

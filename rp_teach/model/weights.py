@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from rp_teach.model.inputs import LARGEST, Returns, asset_order, checked_returns, real_array
+from rp_teach.model.rounding import EPS, rounding
 
 NAMES = ("identity", "inverse_variance", "inverse_covariance")
-EPS = float(np.finfo(float).eps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,11 +20,6 @@ class Weight:
     V: np.ndarray
     values: np.ndarray
     vectors: np.ndarray | None = None
-
-
-def rounding(N: int) -> float:
-    """Return the relative error allowed for in an eigendecomposition of order N."""
-    return (4 + 2 * N**0.5) * EPS
 
 
 def weight_matrix(X: Any, weight: Any) -> np.ndarray:
@@ -51,15 +46,24 @@ def checked_weight(weight: Any, returns: Returns) -> Weight:
 
 def shrunk_covariance(X: Any) -> np.ndarray:
     """Return the (N, N) Ledoit-Wolf estimate: the covariance, moved toward a multiple of I."""
-    from sklearn.covariance import ledoit_wolf  # slow to import, and only this weight needs it
+    return _shrunk(checked_returns(X).values)
 
-    values = checked_returns(X).values
-    centred = values - values.mean(axis=0)
-    size = np.abs(centred).max()
-    if size == 0:
-        return np.zeros((values.shape[1],) * 2)
-    # The estimate takes fourth powers, which would overflow or vanish in extreme units.
-    return ledoit_wolf(centred / size, assume_centered=True, block_size=4000)[0] * size**2
+
+def _shrunk(X: np.ndarray) -> np.ndarray:
+    """Follow Ledoit and Wolf, "A well-conditioned estimator for large-dimensional covariance
+    matrices". A rolling test calls this for every window, where scikit-learn's checks of its
+    arguments would take longer than the estimate.
+    """
+    T, N = X.shape
+    centred = X - X.mean(axis=0)
+    size = np.abs(centred).max() or 1.0
+    centred /= size  # Fourth powers would overflow or vanish in extreme units.
+    S = centred.T @ centred / T
+    target = S.trace() / N * np.eye(N)
+    noise = (np.mean(np.sum(centred**2, axis=1) ** 2) - np.vdot(S, S)) / T
+    distance = np.sum((S - target) ** 2)
+    share = min(max(noise, 0.0) / distance, 1.0) if distance else 0.0
+    return (S + share * (target - S)) * size**2
 
 
 def _is_constant(X: np.ndarray) -> np.ndarray:
@@ -80,12 +84,12 @@ def _inverse_variance(returns: Returns) -> Weight:
 
 
 def _inverse_covariance(returns: Returns) -> Weight:
-    variances, vectors = np.linalg.eigh(shrunk_covariance(returns.values))
+    variances, vectors = np.linalg.eigh(_shrunk(returns.values))
     if _is_constant(returns.values).all() or variances[0] <= 1e-12 * variances[-1]:
         raise ValueError(
             "weight='inverse_covariance' has nothing to invert: the covariance of X is singular "
             f"even after shrinkage, because it varies too little (T = {len(returns.values)}). "
-            "Use more months, or weight='identity'."
+            "Use more dates, or weight='identity'."
         )
     values = variances.mean() / variances
     root = vectors * np.sqrt(values)

@@ -133,3 +133,20 @@ def test_the_real_portfolios_are_certified(panel, T, weight):
     for first in (0, {60: 408, 240: 183, 600: 25}[T], len(panel) - T):
         fit = rp.fit(panel.iloc[first : first + T], 4, 10, weight)
         assert fit.certified and fit.converged and fit.gap <= 1.001e-6 * fit.objective
+
+
+@pytest.mark.filterwarnings("ignore::rp_teach.FitWarning")
+@pytest.mark.parametrize("weight", ["identity", np.diag(np.arange(1.0, 9))])
+@pytest.mark.parametrize("scale", [1e3, 1e5, 1e7, 1e9, 1e12, 1e20])
+def test_a_huge_column_does_not_hide_a_bad_fit_of_the_rest(weight, scale):
+    X = EXAMPLE.to_numpy()[-120:, :8] * np.where(np.arange(8) == 3, scale, 1)
+    fit = rp.fit(X, 3, weight=weight, max_sweeps=50, max_bounds=2000)
+    assert not fit.certified or fit.gap <= 1e-6 * fit.objective
+    assert fit.certified or scale > 1e3
+    careless = rp.certify(X, np.eye(8)[:, [3, 0, 1]], weight=weight, max_bounds=2000)
+    assert not careless.certified
+
+
+def test_rounding_is_named_when_it_is_what_stops_the_proof():
+    with pytest.warns(rp.FitWarning, match="rounding could hide a better fit"):
+        assert not rp.fit(EXAMPLE.to_numpy() * np.where(np.arange(30), 1, 1e9), 3).certified

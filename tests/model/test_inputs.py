@@ -37,7 +37,7 @@ def labelled(names):
         ({"X": X * 1e200}, "Rescale X"),
         ({"n_factors": 0}, "n_factors.*at least 1"),
         ({"n_factors": 4}, "n_factors.*between 1 and 3"),
-        ({"n_factors": 3, "X": X.iloc[:2]}, "2 months"),
+        ({"n_factors": 3, "X": X.iloc[:2]}, "2 dates"),
         ({"n_factors": 1.5}, "whole number"),
         ({"n_factors": True}, "whole number"),
         ({"eta": -1}, r"must not be negative.*eta = 1 \+ gamma"),

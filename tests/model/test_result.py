@@ -88,7 +88,8 @@ def test_the_plots_draw_the_fit(returns):
         figures[2].axes[0].lines[1].get_ydata(),
         figures[3].axes[0].lines[0].get_ydata(),
     ]
-    second = [pd.DataFrame(table).iloc[:, 1] for table in (fit.loadings, fit.factors)]
+    held = np.asarray(returns) @ np.asarray(fit.loadings)
+    second = [pd.DataFrame(table).iloc[:, 1] for table in (fit.loadings, held)]
     for seen, wanted in zip(
         drawn, [second[0], second[1].cumsum(), X.mean(), fit.history], strict=True
     ):

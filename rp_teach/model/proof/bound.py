@@ -12,47 +12,63 @@ import numpy as np
 
 from rp_teach.model.problem import Problem
 from rp_teach.model.proof.secular import top_eigenvectors, trailing_sum
-from rp_teach.model.weights import rounding
+from rp_teach.model.rounding import rounding
 
 RELATIVE_GAP = 1e-6
-ROUNDING_FLOOR = 1e-13
 
 
 def tolerance(problem: Problem, loss: float) -> float:
-    """Return the largest gap that counts as certified. The floor lets an exact fit count."""
+    """Return the gap at which the search stops: small beside the loss, or lost in rounding."""
     # The 1e-11 matters only if the returns are constant, so that tr S is itself rounding.
-    return RELATIVE_GAP * loss + ROUNDING_FLOOR * (
-        problem.total_variance + 1e-11 * float(problem.mu @ problem.mu)
-    )
+    scale = problem.total_variance + 1e-11 * float(problem.mu @ problem.mu)
+    return max(RELATIVE_GAP * loss, 4 * rounding(len(problem.mu)) * scale)
 
 
 class Bounds:
     """The bounds for one problem and K. They share one eigendecomposition of S."""
 
     def __init__(self, problem: Problem, K: int) -> None:
-        values, vectors = np.linalg.eigh(problem.S)
         self.problem, self.K = problem, K
-        self.s, self.vectors = values[::-1].copy(), np.ascontiguousarray(vectors[:, ::-1])
-        self.rounding = rounding(len(values))
+        self.rounding = rounding(len(problem.mu))
+        self.s, self.vectors, neglected = _spectrum(problem.S, K)
         # The computed eigenvalues of V may be too high, and a bound must not profit from that.
         error = 0.0 if problem.basis is None else self.rounding * problem.d.max()
         self.d = np.maximum(problem.d - error, 0)
-        self.pca_loss = max(self.s[K:].sum() - self.rounding * problem.total_variance, 0.0)
+        self.error = self.rounding * problem.total_variance + neglected
+        self.pca_loss = max(self.s[K:].sum() - self.error, 0.0)
 
     def at(self, c: np.ndarray, anchors: np.ndarray) -> np.ndarray:
         """Return the (B,) bounds for curvatures c (B,) and anchors (B, N), before any w**2 term."""
         constants = self.d * (1 - self.d / c[:, None]) * anchors**2
         precision = 1e-3 * RELATIVE_GAP * self.pca_loss / self.K
         rp_pca_loss = trailing_sum(self.s, self._update(c, anchors) ** 2, self.K, precision)
-        error = self.rounding * (self.problem.total_variance + np.abs(constants).sum(axis=1))
+        error = self.error + self.rounding * np.abs(constants).sum(axis=1)
         return rp_pca_loss + constants.sum(axis=1) - error
 
     def loadings_at(self, c: float, anchor: np.ndarray) -> np.ndarray:
         """Return the (N, K) loadings that solve the RP-PCA problem behind one bound."""
         z = self._update(np.array([c]), anchor[None])[0]
-        return self.vectors @ top_eigenvectors(self.s, z, self.K)
+        Q = top_eigenvectors(self.s, z, self.K)
+        return Q[np.argsort(self.vectors)] if self.vectors.ndim == 1 else self.vectors @ Q
 
     def _update(self, c: np.ndarray, anchors: np.ndarray) -> np.ndarray:
         """Return each z for which S + c m m' is diag(s) + z z' in the eigenbasis of S."""
         m = self.problem.mu + (self.d / c[:, None] - 1) * anchors
-        return np.sqrt(c)[:, None] * m @ self.vectors
+        m *= np.sqrt(c)[:, None]
+        return m[:, self.vectors] if self.vectors.ndim == 1 else m @ self.vectors
+
+
+def _spectrum(S: np.ndarray, K: int) -> tuple[np.ndarray, np.ndarray, float]:
+    """Return S's descending eigenvalues, its eigenvectors, and what a bound must give up.
+
+    The inverse covariance has the eigenvectors of S, which is then diagonal already but for
+    rounding. Its eigenvectors are axes, given by their numbers. The rest of S, E, can move a sum
+    of K eigenvalues by at most sqrt(K) |E|.
+    """
+    order = np.argsort(-S.diagonal())
+    s = S.diagonal()[order]
+    neglected = K**0.5 * float(np.linalg.norm(S - np.diag(S.diagonal())))
+    if neglected <= 1e-3 * RELATIVE_GAP * s[K:].sum():
+        return s, order, neglected
+    values, vectors = np.linalg.eigh(S)
+    return values[::-1].copy(), np.ascontiguousarray(vectors[:, ::-1]), 0.0

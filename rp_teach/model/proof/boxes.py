@@ -13,6 +13,9 @@ from rp_teach.model.solver import Run, factor_step
 MAX_SIDES = 12
 """Boxes have at most this many dimensions. Their number grows exponentially with it."""
 
+AHEAD = 256
+"""Boxes are halved ahead of their bounds only while there are fewer than this many."""
+
 
 class Tree:
     """The boxes that are still open, in an attempt to prove that no loss is below `target`.
@@ -20,6 +23,10 @@ class Tree:
     Each box has its own curvature, a rung of `ladder`. A box is halved while its width is what
     holds its bound down. If even its centre fails, the box has stalled: either a better fit lies
     there or the curvature is too low, so we restart the sweeps and move the box up one rung.
+
+    Many bounds at once cost little more than one. So each box keeps a `steepness`, which predicts
+    its bound, and is halved as often as that says before the next bounds are computed. The
+    prediction only chooses the cuts: it never closes a box.
     """
 
     def __init__(self, bounds: Bounds, run: Run, target: float) -> None:
@@ -27,12 +34,13 @@ class Tree:
         order = np.argsort(bounds.d, kind="stable")[: MAX_SIDES + 1]
         self.sides, self.d = order[:-1], bounds.d[order[:-1]]
         self.ladder = _ladder(bounds.d[order])
+        self.concavities = np.maximum(self.ladder[:, None] - self.d, 0)
         self.closed = run.point.loss  # the lowest bound outside the open boxes
         self.n_bounds = self.n_stalls = 0
         R = len(self.sides)
-        self.boxes = np.zeros(
-            1, [("centre", float, (R,)), ("radius", float, (R,)), ("rung", int), ("bound", float)]
-        )
+        shape = [("centre", float, (R,)), ("radius", float, (R,))]
+        self.boxes = np.zeros(1, [*shape, ("rung", int), ("bound", float), ("steepness", float)])
+        self.boxes["steepness"] = 1
         # No fit beats PCA on variance, so a better fit can spend only the rest on its errors.
         self.boxes["radius"] = np.sqrt((run.point.loss - bounds.pca_loss) / self.d)
         self.boxes["bound"] = bounds.pca_loss
@@ -73,7 +81,7 @@ class Tree:
             boxes["rung"] += stalled
             finished = ~is_open | (boxes["rung"] == len(self.ladder))
             self.closed = boxes["bound"][finished].min(initial=self.closed)
-            halves = self._halve(boxes[is_open & ~stalled])
+            halves = self._divide(boxes[is_open & ~stalled])
             self.boxes = np.concatenate([waiting, boxes[stalled & ~finished], halves])
         return None
 
@@ -84,9 +92,13 @@ class Tree:
         anchors[:, self.sides] = np.where(concave, boxes["centre"], anchors[:, self.sides])
         return anchors
 
+    def _concavity(self, boxes: np.ndarray) -> np.ndarray:
+        """Return c - d on the sides where that is positive, and 0 on the others."""
+        return self.concavities[boxes["rung"]]
+
     def _sag(self, boxes: np.ndarray) -> np.ndarray:
         """Return (c - d) w**2, what the width of each side costs the bound."""
-        return np.maximum(self.ladder[boxes["rung"], None] - self.d, 0) * boxes["radius"] ** 2
+        return self._concavity(boxes) * boxes["radius"] ** 2
 
     def _tighten(self, boxes: np.ndarray) -> np.ndarray:
         """Raise each box's bound in place. Return what it would be if the box had no width."""
@@ -96,18 +108,37 @@ class Tree:
         by_distance = self.bounds.pca_loss + nearest**2 @ self.d
         by_chords = at_centre - self._sag(boxes).sum(axis=1)
         boxes["bound"] = np.fmax(boxes["bound"], np.fmax(by_distance, by_chords))
+        seen = (at_centre - self.point.loss) / self._rise(boxes)
+        boxes["steepness"] = np.fmin(np.fmax(seen, boxes["steepness"] / 4), 1)
         return at_centre
 
-    def _halve(self, boxes: np.ndarray) -> np.ndarray:
-        """Cut each box in two across the side that costs it most."""
-        if not len(boxes):
-            return boxes
-        cut = np.arange(len(boxes)), self._sag(boxes).argmax(axis=1)
-        boxes["radius"][cut] /= 2
-        other = boxes.copy()
-        boxes["centre"][cut] -= boxes["radius"][cut]
-        other["centre"][cut] += boxes["radius"][cut]
-        return np.concatenate([boxes, other])
+    def _rise(self, boxes: np.ndarray) -> np.ndarray:
+        """Return the most by which the bound at each centre can exceed the best fit's loss."""
+        offsets = boxes["centre"] - self.point.alpha[self.sides]
+        return (self._concavity(boxes) * offsets**2).sum(axis=1)
+
+    def _divide(self, boxes: np.ndarray) -> np.ndarray:
+        """Halve the boxes, and go on with those halves that are still too wide to close."""
+        wide = np.ones(len(boxes), bool)
+        while wide.any():
+            boxes = self._halve(boxes, wide)
+            room = self.point.loss - self.target + boxes["steepness"] * self._rise(boxes)
+            wide = self._sag(boxes).sum(axis=1) > room
+            if len(boxes) + wide.sum() > AHEAD:
+                break
+        return boxes
+
+    def _halve(self, boxes: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """Cut each chosen box in two across the side that costs it most."""
+        rows = np.flatnonzero(chosen)
+        sides = self._sag(boxes)[rows].argmax(axis=1)
+        boxes = boxes.take(np.concatenate([np.arange(len(boxes)), rows]))
+        twins = np.arange(len(boxes) - len(rows), len(boxes))
+        centre, radius = boxes["centre"], boxes["radius"]
+        half = radius[rows, sides] = radius[twins, sides] = radius[rows, sides] / 2
+        centre[rows, sides] -= half
+        centre[twins, sides] += half
+        return boxes
 
     def _restart(self, box: np.ndarray, descend: Callable[[np.ndarray], Run]) -> Run | None:
         """Look for a better fit in a box that halving cannot close."""

@@ -62,7 +62,10 @@ def search(bounds: Bounds, run: Run, descend: Descend, max_bounds: int, share: f
             lower, used = max(lower, proved), used + count
         if better is None and lower < target and run.converged:
             # No proof, so at least make sure that no other start does better.
-            better = next((r for r in map(descend, starts) if r.point.loss < target), None)
+            # Rough sweeps settle the loss, whose error is the square of the gradient's.
+            rough = (acceleration.descend(problem, Q, 1e-6, 2000).point for Q in starts)
+            runs = (descend(end.Q) for end in rough if end.loss < target)
+            better = next((other for other in runs if other.point.loss < target), None)
         if better is None:
             return Outcome(run, lower, used, out_of_budget=used >= max_bounds)
         run = better

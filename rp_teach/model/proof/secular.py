@@ -6,7 +6,7 @@ There it is the zero of the increasing secular function w(x) = 1 - sum(z**2 / (x
 
 import numpy as np
 
-from rp_teach.model.weights import EPS
+from rp_teach.model.rounding import EPS
 
 
 def eigenvalue_rises(s: np.ndarray, z2: np.ndarray, K: int, precision: float = 0.0) -> np.ndarray:
@@ -18,7 +18,8 @@ def eigenvalue_rises(s: np.ndarray, z2: np.ndarray, K: int, precision: float = 0
     distance = s[:K, None] - s  # (K, N)
     width = np.empty((len(z2), K))
     width[:, 0], width[:, 1:] = z2.sum(axis=1), -np.diff(s[:K])
-    low, high, t = np.zeros_like(width), width.copy(), width / 2
+    low, high, t = np.zeros_like(width), width.copy(), _first_guess(s, z2, K)
+    t = np.where((t > 0) & (t < width), t, width / 2)
     above = np.tri(K, k=-1)  # which of the first K poles lie above each interval
     done = width <= EPS * s[0]
     with np.errstate(all="ignore"):
@@ -43,6 +44,18 @@ def eigenvalue_rises(s: np.ndarray, z2: np.ndarray, K: int, precision: float = 0
     return high
 
 
+def _first_guess(s: np.ndarray, z2: np.ndarray, K: int) -> np.ndarray:
+    """Estimate t from the small matrix in which all poles but the largest are merged into one."""
+    kept = min(K + 2, len(s))
+    rest = z2[:, kept:].sum(axis=1) + 1e-300
+    z = np.sqrt(np.column_stack([z2[:, :kept], rest]))
+    small = z[:, :, None] * z[:, None, :]
+    small[:, range(kept), range(kept)] += s[:kept]
+    small[:, kept, kept] += z2[:, kept:] @ s[kept:] / rest
+    small[~np.isfinite(small)] = 0
+    return np.linalg.eigvalsh(small)[:, : -K - 1 : -1] - s[:K]
+
+
 def _zero_of_model(
     t: np.ndarray, width: np.ndarray, w: np.ndarray, below: np.ndarray, above: np.ndarray
 ) -> np.ndarray:
@@ -65,6 +78,8 @@ def trailing_sum(s: np.ndarray, z2: np.ndarray, K: int, precision: float = 0.0) 
 
 def top_eigenvectors(s: np.ndarray, z: np.ndarray, K: int) -> np.ndarray:
     """Return an orthonormal (N, K) basis of the top eigenvectors, for one vector z."""
+    if len(s) <= 60:  # Then the whole eigendecomposition is faster.
+        return np.linalg.eigh(np.diag(s) + np.outer(z, z)).eigenvectors[:, -K:]
     t = eigenvalue_rises(s, z[None] ** 2, K)[0]
     gaps = t + (s[:K] - s[:, None])
     vectors = np.divide(z[:, None], gaps, out=np.zeros_like(gaps), where=np.abs(gaps) > 1e-100)
