@@ -3,14 +3,15 @@
 import argparse
 import warnings
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
 from rp_teach.data.cells import as_text
-from rp_teach.data.dates import ORDERS
+from rp_teach.data.dates import DATE_ORDERS
 from rp_teach.data.excess import excess_returns, rate_columns
 from rp_teach.data.returns import read_returns
-from rp_teach.data.selection import between, drop_missing
+from rp_teach.data.selection import DROPS, between, drop_missing
 from rp_teach.data.units import DIVISORS
 from rp_teach.model.estimator import fit
 from rp_teach.model.result import FitWarning
@@ -26,10 +27,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--units", choices=DIVISORS, help="needed unless the file settles it")
     add("--table", help="which table: its number, or words from its title (default: the first)")
     add("--columns", nargs="+", metavar="NAME", help="the assets to fit (default: all)")
-    add("--date-order", choices=ORDERS, help="for dates such as 01/02/2003")
+    add("--date-order", choices=DATE_ORDERS, help="for dates such as 01/02/2003 or 20119")
+    add("--date-column", metavar="NAME", help="the column of dates, if there are several")
+    add("--asset-column", nargs="+", metavar="NAME", help="in long form, what names the asset")
+    add("--return-column", metavar="NAME", help="in long form, the column of returns")
+    add("--missing", nargs="*", type=float, metavar="CODE", help="codes for a missing return")
     add("--start", metavar="DATE", help="the first year, month or day to use, such as 1963-07")
     add("--end", metavar="DATE", help="the last year, month or day to use")
-    add("--drop", choices=["months", "assets"], help="what to leave out where returns are missing")
+    add("--drop", choices=DROPS, help="what to leave out where returns are missing")
 
     rate = parser.add_argument_group("excess returns (--risk-free or --excess is required)")
     kind = rate.add_mutually_exclusive_group(required=True)
@@ -45,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-certify", action="store_true", help="skip the proof of the global minimum")
 
     add = parser.add_argument_group("output").add_argument
-    add("--save-factors", type=Path, metavar="CSV", help="write the factors, in decimals")
+    add("--save-factors", type=Path, metavar="CSV", help="write the returns on the loadings")
     add("--save-loadings", type=Path, metavar="CSV", help="write the loadings")
     add("--overwrite", action="store_true", help="replace output files that exist")
 
@@ -60,7 +65,7 @@ def run(args: argparse.Namespace) -> int:
     print(f"Decimal excess returns from {X.index[0].date()} to {X.index[-1].date()}\n")
     print(result.summary())
     if args.save_factors:
-        result.factors.to_csv(args.save_factors, encoding="utf-8-sig")
+        result.portfolio_returns.to_csv(args.save_factors, encoding="utf-8-sig")
     if args.save_loadings:
         loadings = result.loadings.rename(index=as_text).rename_axis("asset")
         loadings.to_csv(args.save_loadings, encoding="utf-8-sig")
@@ -87,7 +92,12 @@ def _read_panel(args: argparse.Namespace) -> pd.DataFrame:
         raise ValueError("--risk-free-units and --risk-free-column need --risk-free.")
     table = int(args.table) if args.table and args.table.isdecimal() else args.table
     X = read_returns(
-        args.file, args.units, table=table, columns=args.columns, date_order=args.date_order
+        args.file,
+        args.units,
+        table=table,
+        columns=args.columns,
+        date_order=args.date_order,
+        **_layout(args),
     )
     rates = [name for name in X if name in rate_columns(X) or name == args.risk_free_column]
     if rates and not args.columns:
@@ -95,6 +105,11 @@ def _read_panel(args: argparse.Namespace) -> pd.DataFrame:
         X = X.drop(columns=rates)
     X = _complete(between(X, args.start, args.end), args.drop)
     return X if args.excess else excess_returns(X, _read_rate(args, table))
+
+
+def _layout(args: argparse.Namespace) -> dict[str, Any]:
+    names = ["date_column", "asset_column", "return_column", "missing"]
+    return {name: getattr(args, name) for name in names}
 
 
 def _read_rate(args: argparse.Namespace, table: int | str | None) -> pd.DataFrame:
@@ -106,6 +121,7 @@ def _read_rate(args: argparse.Namespace, table: int | str | None) -> pd.DataFram
             table=table if is_same else None,
             columns=args.risk_free_column,
             date_order=args.date_order,
+            **(_layout(args) if is_same else {}),
         )
     except ValueError as error:
         message = str(error).replace("--units", "--risk-free-units")

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 import charset_normalizer
+import clevercsv
 
 from rp_teach.data.workbooks import cell_name, is_workbook, read_workbook
 
 MAX_BYTES = 200_000_000
-_SEPARATORS = "\t;|,"
-_NUMBER = re.compile(r"[-+−]?\d*[.,]?\d+([eE][-+]?\d+)?%?")
-_SAMPLE_LINES = 200
+_SAMPLE_LINES = 100
+_PROSE = re.compile(r"[a-z]{2},? [a-z]{2}")  # The blanks and commas of a title separate nothing.
 
 
 @dataclass(frozen=True)
@@ -106,11 +106,12 @@ def _sheets_in(name: str, data: bytes) -> list[Sheet]:
     if text is None:
         raise ValueError(f"{name} is neither text nor a workbook. Save it as CSV UTF-8 or .xlsx.")
     lines = io.StringIO(str(text), newline=None).readlines()
-    if lines and re.fullmatch(r"sep=.\s*", lines[0]):  # Excel's hint is not part of the table.
+    hint = re.fullmatch(r"sep=(.)\s*", lines[0]) if lines else None  # Excel's way to name it.
+    if hint:
         lines[0] = "\n"
     try:
-        separator = _separator(lines)
-        numbered = _split_aligned(lines) if separator == " " else _split(lines, separator)
+        separator = hint[1] if hint else _separator(lines)
+        numbered = _split(lines, separator) if separator.strip(" ") else _split_aligned(lines)
     except csv.Error as error:
         raise ValueError(f"{name} is not a table: {error}. Is a quotation mark open?") from error
     return [Sheet(name, _rows(numbered))]
@@ -132,30 +133,11 @@ def _split(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
 
 
 def _separator(lines: list[str]) -> str:
-    """Return the separator that gives the most rows of numbers, then the most clean cells.
-
-    Blanks separate only numbers. `csv.Sniffer` will not do here:
-    title lines and decimal commas both mislead it.
-    """
-    filled = [line.strip("\n ") for line in lines if line.strip()]
-    sample = filled[:: len(filled) // _SAMPLE_LINES + 1]
-    split = {mark: [_split([line], mark)[0][1] for line in sample] for mark in _SEPARATORS + " "}
-
-    def is_clean(cell: str) -> bool:
-        return bool(_NUMBER.fullmatch(cell.strip())) or not set(cell) & set(_SEPARATORS)
-
-    def is_numeric(cells: list[str]) -> bool:
-        label, *values = cells
-        numbers = [_NUMBER.fullmatch(value.strip()) for value in values if value]
-        return is_clean(label) and _has_digits(label) and bool(numbers) and all(numbers)
-
-    def score(mark: str) -> tuple[int, int]:
-        rows = [cells for cells in split[mark] if len(cells) > 1]
-        numeric = sum(map(is_numeric, rows))
-        clean = -1 if mark == " " else sum(is_clean(cell) for cells in rows for cell in cells)
-        return (numeric if numeric > len(sample) / 10 else 0), clean
-
-    return max(split, key=score)
+    """Return the separator of lines taken from all through the file: a blank or "" if none."""
+    lines = [line for line in lines if not _PROSE.search(line)] or lines
+    sample = "".join(lines[:: len(lines) // _SAMPLE_LINES + 1])
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t| ")
+    return (dialect and dialect.delimiter) or ""
 
 
 def _has_digits(cell: str) -> bool:

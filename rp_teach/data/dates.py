@@ -5,15 +5,19 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 from dateutil.parser import parserinfo
 
 ORDERS = {"dmy": "day-first", "mdy": "month-first", "ymd": "year-first"}
+DAY_ZERO = {"excel": date(1899, 12, 30), "sas": date(1960, 1, 1)}
+"""Where day numbers count from. Stata counts as SAS does."""
+DATE_ORDERS = [*ORDERS, *DAY_ZERO]
+SAS_ADVICE = "For the day numbers of SAS or Stata, set date_order (--date-order) to 'sas'."
 # The usual gap between dates, in days, lies at or above each figure.
 _FREQUENCIES = {"annual": 300, "quarterly": 75, "monthly": 25, "weekly": 5, "daily": 0}
-_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 _TIME = re.compile(r"(t|,?\s+)\d{1,2}:\d\d(:\d\d([.,]\d+)?)?\s*([ap]m)?\s*(z|utc|[-+][\d:]+)?$")
 _YEAR = r"(?P<y>(?:18|19|20|21)\d\d)"
 _SHORT_YEAR = r"'?(?P<y>(?:18|19|20|21)?\d\d)"
@@ -59,9 +63,10 @@ class Reading:
     day: int
 
 
+@lru_cache(maxsize=2**16)  # A file in long form repeats each date for every asset.
 def readings(text: str) -> dict[str | None, Reading]:
     """Return the valid readings of a cell by order, with the key None if the order is plain."""
-    text = re.sub(r"(?<=\d{6})\.0$", "", _TIME.sub("", " ".join(text.lower().lstrip("'").split())))
+    text = re.sub(r"(?<=\d{5})\.0$", "", _TIME.sub("", " ".join(text.lower().lstrip("'").split())))
     found: dict[str | None, Reading] = {}
     for order, precision, pattern in _SPELLINGS:
         match = pattern.fullmatch(text)
@@ -84,14 +89,20 @@ def frequency(index: pd.DatetimeIndex) -> str | None:
 
 
 def parse_dates(
-    texts: Sequence[str], place: Callable[[int], str], order: str | None = None
+    texts: Sequence[str],
+    place: Callable[[int], str],
+    order: str | None = None,
+    *,
+    repeats: bool = False,
 ) -> pd.DatetimeIndex:
     """Return the dates of a column in its own order, as month ends if they are a month apart.
 
-    Every text has a reading. `place(i)` names the place of text i for a message.
+    Every text has a reading. `place(i)` names the place of text i for a message. With `repeats`,
+    several texts may stand for one date, and none is moved to a month end.
     """
     options = [readings(text) for text in texts]
-    chosen = _choose(options, order or _settle_order(options, texts, place), texts, place)
+    settled = order if order in ORDERS else _settle_order(options, texts, place)
+    chosen = _choose(options, settled, texts, place)
     for i, reading in enumerate(chosen):
         kinds = {reading.precision, chosen[0].precision}
         if len(kinds) > 1 and kinds & {"year", "serial"}:  # Most likely a digit was lost.
@@ -100,21 +111,44 @@ def parse_dates(
                 f"at {place(0)}."
             )
     index = pd.DatetimeIndex(_complete(chosen)).as_unit("ns")
-    _refuse_repeats(index, "the date", "%Y-%m-%d" if chosen[0].day else "%Y-%m", place)
+    if chosen[0].precision == "serial" and order != "excel":
+        _refuse_doubtful_day_numbers(index.unique().sort_values(), texts[0], place(0))
+    if not repeats:
+        _refuse_repeats(index, "the date", "%Y-%m-%d" if chosen[0].day else "%Y-%m", place)
     if index.year.nunique() > 1 and len(index) > 12 and (index.day_of_year <= 12).all():
         raise ValueError(
             f"every date from {place(0)} on lies between 1 and 12 January, "
             "so day and month seem to have been swapped."
         )
-    if frequency(index) not in ("daily", "weekly", None):
+    if not repeats and frequency(index) not in ("daily", "weekly", None):
         index += pd.offsets.MonthEnd(0)
         _refuse_repeats(index, "the dates are months apart, but the month", "%Y-%m", place)
     return index
 
 
+def _refuse_doubtful_day_numbers(index: pd.DatetimeIndex, text: str, place: str) -> None:
+    """Five-digit numbers are a spreadsheet's dates only if they can be nothing else."""
+    gaps = (index[1:] - index[:-1]).days
+    gap = np.median(gaps) if len(gaps) else 1
+    is_regular = gap <= 7 or any(abs(gap - days) <= 3 for days in (30, 91, 182, 365))
+    if not is_regular or index[-1].year > date.today().year + 1:
+        raise ValueError(
+            f"the numbers from {text!r} at {place} on look like identifiers, not dates: as days "
+            f"they run from {index[0].year} to {index[-1].year}, about {gap:.0f} apart. "
+            "If a spreadsheet counted them, set date_order (--date-order) to 'excel'."
+        )
+    shift = DAY_ZERO["sas"] - DAY_ZERO["excel"]
+    if (index[-1] + shift).year <= date.today().year + 1:
+        raise ValueError(
+            f"the day numbers from {text!r} at {place} on begin in {index[0].year} if a "
+            f"spreadsheet counted them, and in {(index[0] + shift).year} if SAS or Stata did. "
+            "Set date_order (--date-order) to 'excel' or 'sas'."
+        )
+
+
 def _reading(precision: str, parts: dict[str, str]) -> Reading | None:
     if "serial" in parts:
-        day = _SPREADSHEET_DAY_ZERO + timedelta(int(parts["serial"]))
+        day = DAY_ZERO["excel"] + timedelta(int(parts["serial"]))
         return Reading(precision, day.year, day.month, day.day)
     written = parts.get("m") or str(3 * int(parts.get("q", 4)))
     month = int(written) if written.isdigit() else _month_number(written)
@@ -150,6 +184,8 @@ def _settle_order(
         return "ymd"
     if in_sequence and "ymd" not in in_sequence:
         fitting = [order for order in fitting if order != "ymd"]
+    # Nobody keeps only the first twelve days of one month of each year: those are the months.
+    fitting = [order for order in fitting if not _crowd_one_month(dates[order])] or fitting
     for i in open_cells:
         if len({dates[order][i] for order in fitting}) > 1:
             raise ValueError(
@@ -202,6 +238,11 @@ def _complete(chosen: list[Reading]) -> list[date]:
     return dates
 
 
+def _crowd_one_month(dates: list[date]) -> bool:
+    years, months = {day.year for day in dates}, {day.month for day in dates}
+    return len(months) == 1 and len(years) > 1 and len(set(dates)) >= 3 * len(years)
+
+
 def _is_monotonic(dates: list[date]) -> bool:
     return dates in (sorted(dates), sorted(dates, reverse=True))
 
@@ -214,5 +255,6 @@ def _refuse_repeats(
         first = int((index == index[second]).argmax())
         raise ValueError(
             f"{subject} {index[second]:{spelling}} is repeated, at {place(first)} and "
-            f"{place(second)}. Give one row for each date and one column for each asset."
+            f"{place(second)}. Give one row for each date and one column for each asset. "
+            "For long form, set asset_column (--asset-column) and return_column (--return-column)."
         )

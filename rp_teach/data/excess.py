@@ -5,10 +5,11 @@ import re
 import pandas as pd
 
 from rp_teach.data.dates import frequency
+from rp_teach.data.guards import check_labelled, missing_code
+from rp_teach.data.periods import PERIODS_A_YEAR
 
 _RATE_NAME = re.compile(r"(?:r_?f|risk[-_ ]?free\w*|t-?bills?)(?![a-z0-9])", re.I)
 _EXCESS_NAME = re.compile(r".+[-_ ]rf|mktrf|smb|hml|rmw|cma|mom|umd", re.I)
-_PERIODS_A_YEAR = {"daily": 252, "weekly": 52, "monthly": 12, "quarterly": 4, "annual": 1}
 MAX_ANNUAL_RATE = 0.25
 
 
@@ -28,6 +29,7 @@ def excess_returns(
     rate = _rate_column(risk_free)
     dates, rate_dates = _dates(returns, "returns"), _dates(rate, "risk_free")
     _refuse_subtracting_twice(returns)
+    check_labelled(returns, "returns", decimal=True)
     spacing, rate_spacing = frequency(dates), frequency(rate_dates)
     if spacing and rate_spacing and spacing != rate_spacing:
         raise ValueError(
@@ -48,7 +50,9 @@ def excess_returns(
             f"{absent.min()} to {absent.max()}. It runs from {rate_periods.min()} to "
             f"{rate_periods.max()}. Shorten the returns, or give a rate that covers them."
         )
-    annual = aligned.mean() * _PERIODS_A_YEAR[spacing]
+    if code := missing_code(aligned.to_frame(), 1):
+        raise ValueError(f"In risk_free, {code}")
+    annual = aligned.mean() * PERIODS_A_YEAR[spacing]
     if annual > MAX_ANNUAL_RATE:
         raise ValueError(
             f"The risk-free rate averages {aligned.mean():.4g} a period, or {annual:.0%} a year. "

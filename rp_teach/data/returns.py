@@ -1,4 +1,4 @@
-"""Read a file of returns: one row for each date and one column for each asset."""
+"""Read a file of returns, in wide or in long form."""
 
 import logging
 import os
@@ -10,10 +10,11 @@ from textwrap import shorten
 import numpy as np
 import pandas as pd
 
+from rp_teach.data import long
 from rp_teach.data.cells import Sheet, read_sheets
-from rp_teach.data.dates import ORDERS, frequency, parse_dates
-from rp_teach.data.numbers import parse_numbers
-from rp_teach.data.tables import Table, find_tables
+from rp_teach.data.dates import DATE_ORDERS, SAS_ADVICE, frequency, parse_dates, precision
+from rp_teach.data.numbers import Numbers, parse_numbers
+from rp_teach.data.tables import Table, dates_across, find_tables
 from rp_teach.data.units import DIVISORS, to_decimal
 
 _FRENCH_TITLE = re.compile(
@@ -34,10 +35,15 @@ def read_returns(
     table: int | str | None = None,
     columns: Sequence[str] | None = None,
     date_order: str | None = None,
+    date_column: str | None = None,
+    asset_column: str | Sequence[str] | None = None,
+    return_column: str | None = None,
+    missing: Sequence[float] | None = None,
 ) -> pd.DataFrame:
     """Return a (T, N) table of decimal returns, sorted by date, with month ends if monthly.
 
-    The file is separated text, a workbook, or a zip of one. -99.99 and -999 become NaN.
+    The file is separated text, a workbook, or a zip of one. It has a column for each asset, or
+    a row for each asset and date (long form). Codes such as -99.99 become NaN.
     Nothing is subtracted: see `excess_returns`. `attrs["table"]` describes the table read.
 
     Args:
@@ -46,30 +52,63 @@ def read_returns(
         table: Which table of several: its number from 1, or words from its title or the name
             of its sheet. The default is the first.
         columns: The names of the assets to read. The default is all.
-        date_order: "dmy", "mdy" or "ymd", for dates such as 01/02/2003.
+        date_order: "dmy", "mdy" or "ymd", for dates such as 01/02/2003. "excel" or "sas", for
+            day numbers such as 20119.
+        date_column: The name of the column of dates, if there are several.
+        asset_column: In long form, the column or columns that say which asset a row is.
+        return_column: In long form, the column of returns. Neither is needed for the usual
+            names, such as PERMNO and RET.
+        missing: Further codes for a missing return, such as [-66] in a file in percent.
     """
-    options = [("units", units, list(DIVISORS)), ("date_order", date_order, list(ORDERS))]
+    options = [("units", units, list(DIVISORS)), ("date_order", date_order, DATE_ORDERS)]
     for name, value, choices in options:
         if value is not None and value not in choices:
             raise ValueError(f"{name} is {value!r}, but must be one of {choices}.")
-    tables = [found for sheet in read_sheets(path) for found in find_tables(sheet)]
-    if not tables:
-        raise ValueError(
-            f"{Path(path).name} has no column of dates with numbers beside it. Give one row for "
-            "each date (such as 200301 or 2003-01-31) and one column for each asset."
-        )
+    codes = None if missing is None else np.atleast_1d(missing).astype(float).tolist()
+    tables = _find_tables(path, date_column, date_order)
     number = _choose_table(tables, table)
     chosen = tables[number - 1]
     try:
-        returns = _read_table(chosen, units, columns, date_order)
+        units = _settle_units(chosen, units)
+        if _is_french(chosen.sheet):  # His title lines list his codes, so -66 is a return.
+            codes = codes or []
+        layout = long.find_layout(chosen, asset_column, return_column)
+        if layout is None:
+            written, signs = _read_wide(chosen, columns, date_order)
+        else:
+            written, signs = _read_long(chosen, layout, columns, date_order)
+        returns = to_decimal(written, signs, units, codes, chosen.sheet.hides_percent).sort_index()
     except ValueError as error:
         raise ValueError(f"{chosen.sheet.name}: {error}") from None
     description = f"table {number} of {len(tables)}: {_describe(chosen)}"
-    returns.attrs["table"] = description
+    returns.attrs["table"] = description + (f", {layout.description}" if layout else "")
     if table is None and len(tables) > 1:
         logger.warning("Read %s. Set table (--table) to choose another.", description)
     _report_gaps(returns.index, chosen.sheet.name)
     return returns
+
+
+def _find_tables(
+    path: str | os.PathLike[str], date_column: str | None, date_order: str | None
+) -> list[Table]:
+    sheets = read_sheets(path)
+    tables = [found for sheet in sheets for found in find_tables(sheet, date_column, date_order)]
+    # Identifiers down the side can pass for years or day numbers.
+    if all(precision(t.rows[0].cell(t.date_column)) in ("year", "serial") for t in tables):
+        for sheet in sheets:
+            if row := dates_across(sheet):
+                raise ValueError(
+                    f"{sheet.name}: the dates run along {sheet.place(row)}, with a row for each "
+                    "asset. Transpose the table, so that each date has a row."
+                )
+    if not tables:
+        named = "" if date_column is None else f" named {date_column!r}"
+        raise ValueError(
+            f"{Path(path).name} has no column of dates{named} with numbers beside it. Write dates "
+            f"as 200301 or 2003-01-31, for example. {SAS_ADVICE} If the separator was "
+            "mistaken, name it in a first line such as sep=;"
+        )
+    return tables
 
 
 def _describe(table: Table) -> str:
@@ -101,31 +140,55 @@ def _is_french(sheet: Sheet) -> bool:
     return any(_FRENCH_TITLE.search(" ".join(row.cells[:5])) for row in sheet.rows[:30])
 
 
-def _read_table(
-    table: Table, units: str | None, wanted: Sequence[str] | None, date_order: str | None
-) -> pd.DataFrame:
-    if _is_french(table.sheet):
-        if _NOT_RETURNS.search(table.title):
-            raise ValueError(f"the table {shorten(table.title, 90)!r} does not hold returns.")
-        if units == "decimal":
-            raise ValueError(
-                "units is 'decimal', but Kenneth French's title lines mark a file in percent. "
-                "Leave units out or, if you have converted the numbers, delete those lines."
-            )
-        units = "percent"
-    columns = table.columns()
+def _settle_units(table: Table, units: str | None) -> str | None:
+    if not _is_french(table.sheet):
+        return units
+    if _NOT_RETURNS.search(table.title):
+        raise ValueError(f"the table {shorten(table.title, 90)!r} does not hold returns.")
+    if units == "decimal":
+        raise ValueError(
+            "units is 'decimal', but Kenneth French's title lines mark a file in percent. "
+            "Leave units out or, if you have converted the numbers, delete those lines."
+        )
+    return "percent"
+
+
+def _read_wide(
+    table: Table, wanted: Sequence[str] | None, date_order: str | None
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return the numbers as they are written, and which of them carry a % sign."""
+    columns = table.columns(is_choice=wanted is not None)
     table.check_rows(list(columns.values()))
-    columns = _without_words(table, columns) if wanted is None else _select(columns, wanted)
     index = parse_dates(
         [row.cell(table.date_column) for row in table.rows],
         lambda i: table.sheet.place(table.rows[i]),
         date_order,
     )
-    numbers = parse_numbers([[row.cell(j) for j in columns.values()] for row in table.rows])
+    columns = _without_words(table, columns) if wanted is None else _select(columns, wanted)
+    numbers = _numbers(table, columns, set())
+    return pd.DataFrame(numbers.values, index.rename("date"), list(columns)), numbers.percent
+
+
+def _read_long(
+    table: Table, layout: long.Layout, wanted: Sequence[str] | None, date_order: str | None
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """Return what `_read_wide` would for the same returns."""
+    names = table.names()
+    table.check_rows([j for j, name in enumerate(names) if name])
+    table.check_no_overflow()
+    numbers = _numbers(table, {names[layout.value]: layout.value}, long.CRSP_LETTERS)
+    wide, signs = long.widen(table, layout, numbers.values[:, 0], numbers.percent[:, 0], date_order)
+    assets = {name: j for j, name in enumerate(wide.columns)}
+    kept = list((assets if wanted is None else _select(assets, wanted)).values())
+    return wide.iloc[:, kept], signs[:, kept]
+
+
+def _numbers(table: Table, columns: dict[str, int], blanks: set[str]) -> Numbers:
+    cells = ((row.cell(j) for j in columns.values()) for row in table.rows)
+    numbers = parse_numbers([["" if cell in blanks else cell for cell in row] for row in cells])
     if numbers.unreadable.any():
         raise ValueError(_list_unreadable(table, columns, numbers.unreadable))
-    written = pd.DataFrame(numbers.values, index.rename("date"), list(columns))
-    return to_decimal(written, numbers.percent, units, table.sheet.hides_percent).sort_index()
+    return numbers
 
 
 def _without_words(table: Table, columns: dict[str, int]) -> dict[str, int]:
@@ -136,10 +199,11 @@ def _without_words(table: Table, columns: dict[str, int]) -> dict[str, int]:
 
 
 def _select(columns: dict[str, int], wanted: Sequence[str]) -> dict[str, int]:
-    names = [wanted] if isinstance(wanted, str) else list(wanted)
+    names = [wanted] if isinstance(wanted, str) else list(map(str, wanted))
     unknown = [name for name in names if name not in columns]
     if unknown or not names:
-        raise ValueError(f"columns asks for {unknown or 'nothing'}, but there are {list(columns)}.")
+        there = shorten(str(list(columns)), 1000)
+        raise ValueError(f"columns asks for {unknown or 'nothing'}, but there are {there}.")
     return {name: columns[name] for name in names}
 
 

@@ -4,15 +4,17 @@ import pandas as pd
 
 from rp_teach.data.dates import frequency, readings
 
+DROPS = ("dates", "assets", "months")
 
-def between(returns: pd.DataFrame, start: str | None, end: str | None) -> pd.DataFrame:
+
+def between(returns: pd.DataFrame, start: str | int | None, end: str | int | None) -> pd.DataFrame:
     """Return the rows from `start` to `end`, both included. Each is a year, a month or a day."""
     by_day = frequency(returns.index) in ("daily", "weekly")
     kept = returns
     if start is not None:
-        kept = kept[kept.index >= _period(start, by_day).start_time]
+        kept = kept[kept.index >= _period(str(start), by_day).start_time]
     if end is not None:
-        kept = kept[kept.index <= _period(end, by_day).end_time]
+        kept = kept[kept.index <= _period(str(end), by_day).end_time]
     if not len(kept):
         raise ValueError(
             f"No date lies from {start or 'the start'} to {end or 'the end'}: the returns run "
@@ -22,8 +24,14 @@ def between(returns: pd.DataFrame, start: str | None, end: str | None) -> pd.Dat
 
 
 def drop_missing(returns: pd.DataFrame, drop: str | None) -> pd.DataFrame:
-    """Leave out the "months" or the "assets" with a missing return, or refuse if not told which."""
-    options = {"months": returns.dropna(), "assets": returns.dropna(axis="columns")}
+    """Leave out the "dates" or the "assets" with a missing return, or refuse if not told which.
+
+    "months" is another name for "dates".
+    """
+    if drop not in (None, *DROPS):
+        raise ValueError(f"drop is {drop!r}, but must be 'dates' or 'assets'.")
+    options = {"dates": returns.dropna(), "assets": returns.dropna(axis="columns")}
+    drop = "dates" if drop == "months" else drop
     missing = returns.isna()
     if not missing.any(axis=None):
         return returns
@@ -32,9 +40,9 @@ def drop_missing(returns: pd.DataFrame, drop: str | None) -> pd.DataFrame:
     date = missing.any(axis="columns").idxmax()
     raise ValueError(
         f"Returns are missing ({missing.sum().sum():,} in all), the first for "
-        f"{missing.loc[date].idxmax()!r} at {date.date()}. --drop months keeps "
-        f"{len(options['months'])} of {len(returns)} dates, and --drop assets keeps "
-        f"{options['assets'].shape[1]} of {returns.shape[1]} assets."
+        f"{missing.loc[date].idxmax()!r} at {date.date()}. Setting drop (--drop) to 'dates' "
+        f"keeps {len(options['dates'])} of {len(returns)} dates, and 'assets' keeps "
+        f"{options['assets'].shape[1]} of {returns.shape[1]} assets. A later start may keep more."
     )
 
 

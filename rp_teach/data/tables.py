@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from datetime import timedelta
 
 from rp_teach.data.cells import Row, Sheet
-from rp_teach.data.dates import precision
+from rp_teach.data.dates import DAY_ZERO, SAS_ADVICE, precision
 from rp_teach.data.numbers import MISSING_WORDS, parse_number
 
-_DATE_WORDS = re.compile(r"(date|datum|fecha|data|dates|month|period|time|year|yyyymm)\b", re.I)
+_DATE_WORDS = re.compile(
+    r"(date|datum|fecha|data|dates|month|period|time|year|yyyymm|eom"
+    r"|(mth|dly|m)?caldt)\b",
+    re.I,
+)
 _SUMMARY_WORDS = re.compile(
     r"\b(sum|\w*total|mean|average|avg|median|min\w*|max\w*|std\w*|st\.|standard|sd|var\w*|vol\w*|count|sharpe"
     r"|skew\w*|kurt\w*|summe|mittelwert|moyenne)\b",
@@ -16,6 +21,7 @@ _SUMMARY_WORDS = re.compile(
 )
 _UNIT_WORDS = re.compile(r"[(\[]?(in )?(-|%|percent|pct|decimals?)[)\]]?", re.I)
 _SAMPLE_ROWS = 60
+_PLAIN_DATES = ("day", "month", "quarter")
 
 
 @dataclass
@@ -32,7 +38,10 @@ class Table:
     @property
     def header(self) -> Row | None:
         """The last row above the data that names at least half of its columns."""
-        return _last_header(self.above, self.rows[0], self.date_column)
+        by_width = sorted(self.rows[:_SAMPLE_ROWS], key=lambda row: len(_filled(row)))
+        usual = by_width[len(by_width) // 2]  # Notes may stand beside the first rows.
+        data = min(self.rows[0], usual, key=lambda row: len(_filled(row)))
+        return _last_header(self.above, data, self.date_column)
 
     @property
     def title(self) -> str:
@@ -45,12 +54,20 @@ class Table:
             lines = [row for row in lines if row.number >= top - 1 or "--" in _text(row)][-1:]
         return " ".join(" ".join(map(_text, lines)).split())
 
-    def columns(self) -> dict[str, int]:
-        """Return the position of each asset by name. With no header, assets are numbered."""
+    def names(self) -> list[str]:
+        """Return the name over each column, which is "" where there is none."""
         header = self.header
         names = self._names(header) if header else []
-        width = max(len(names), *(len(row.cells) for row in self.rows))
-        names += [""] * (width - len(names))
+        return names + [""] * (max(len(row.cells) for row in self.rows) - len(names))
+
+    def columns(self, is_choice: bool) -> dict[str, int]:
+        """Return the position of each asset by name. With no header, assets are numbered.
+
+        Cells with no name over them are notes if an empty column sets them apart, or if they
+        are in a workbook from which the user chooses the columns.
+        """
+        header, names = self.header, self.names()
+        width = len(names)
         used = [
             j
             for j in range(width)
@@ -60,6 +77,11 @@ class Table:
         ]
         if header is None:
             return {f"asset_{k}": j for k, j in enumerate(used, 1)}
+        last = max((j for j in used if names[j]), default=width)
+        if is_choice and self.sheet.in_workbook:
+            used = [j for j in used if names[j]]
+        elif last + 1 not in [*used, self.date_column]:
+            used = [j for j in used if j <= last]
         for j in used:
             if not names[j]:
                 row = next(row for row in self.rows if row.cell(j))
@@ -80,14 +102,25 @@ class Table:
         leading = [row for row in self.above if header is None or row.number > header.number]
         for row in leading + self.undated:
             label = row.cell(self.date_column)
-            if _is_numeric(row, self) and not _is_summary(row, self.date_column):
+            within = Row(row.number, row.cells[: max(*columns, self.date_column) + 1])
+            if _is_numeric(within, self) and not _is_summary(row, self.date_column):
                 fault = f"{label!r} cannot be read as a date" if label else "the date is missing"
-                raise ValueError(f"at {self.sheet.place(row, self.date_column)}, {fault}.")
+                advice = f" {SAS_ADVICE}" if re.fullmatch(r"-?\d{1,4}", label) else ""
+                raise ValueError(f"at {self.sheet.place(row, self.date_column)}, {fault}.{advice}")
         for row in self.rows:
             if 1 < len(row.cells) <= max(columns):
                 raise ValueError(
                     f"{self.sheet.place(row)} has {len(row.cells)} fields where the table has "
                     f"{max(columns) + 1}. Mark a missing return with an empty field or -99.99."
+                )
+
+    def check_no_overflow(self) -> None:
+        """Refuse a cell just past the last name: a separator within a cell has shifted its row."""
+        j = max(j for j, name in enumerate(self.names()) if name) + 1
+        for row in self.rows:
+            if row.cell(j) and not self.sheet.in_workbook:
+                raise ValueError(
+                    f"{row.cell(j)!r} at {self.sheet.place(row, j)} is in a column with no name."
                 )
 
     def _names(self, header: Row) -> list[str]:
@@ -122,10 +155,17 @@ class Table:
         return columns
 
 
-def find_tables(sheet: Sheet) -> list[Table]:
+def find_tables(sheet: Sheet, date_name: str | None, date_order: str | None) -> list[Table]:
     """Return a sheet's tables from the top. Empty rows and notes do not end a table."""
-    sheet = replace(sheet, rows=list(_join_date_parts(sheet.rows)))
-    date_column = _date_column(sheet.rows)
+    rows = sheet.rows
+    named = None if date_name is None else _column_named(rows, re.escape(date_name))
+    if date_name is not None and named is None:
+        return []
+    if date_order == "sas":
+        named = _column_named(rows, _DATE_WORDS.pattern) or 0 if named is None else named
+        rows = [_count_sas_days(row, named) for row in rows]
+    sheet = replace(sheet, rows=rows if named is not None else list(_join_date_parts(rows)))
+    date_column = _date_column(sheet.rows) if named is None else named
     tables: list[Table] = []
     pending: list[Row] = []
     for row in sheet.rows:
@@ -144,6 +184,27 @@ def find_tables(sheet: Sheet) -> list[Table]:
     if tables:
         tables[-1].undated += pending
     return [table for table in tables if any(_has_number(row, date_column) for row in table.rows)]
+
+
+def dates_across(sheet: Sheet) -> Row | None:
+    """Return the row along which the dates run, in a sheet that has a row for each asset."""
+    for row in sheet.rows[:_SAMPLE_ROWS]:
+        dates = sum(precision(cell) in _PLAIN_DATES for cell in row.cells[:_SAMPLE_ROWS])
+        if dates > max(2, len(_filled(row)[:_SAMPLE_ROWS]) / 2):
+            return row
+    return None
+
+
+def _column_named(rows: list[Row], pattern: str) -> int | None:
+    cells = (pair for row in rows[:_SAMPLE_ROWS] for pair in enumerate(row.cells))
+    return next((j for j, cell in cells if re.fullmatch(pattern, cell, re.I)), None)
+
+
+def _count_sas_days(row: Row, j: int) -> Row:
+    if not re.fullmatch(r"-?\d{1,5}(\.0)?", row.cell(j)):
+        return row
+    day = DAY_ZERO["sas"] + timedelta(float(row.cell(j)))
+    return Row(row.number, [*row.cells[:j], str(day), *row.cells[j + 1 :]])
 
 
 def _join_date_parts(rows: list[Row]) -> Iterator[Row]:
@@ -167,14 +228,25 @@ def _join_date_parts(rows: list[Row]) -> Iterator[Row]:
 
 
 def _date_column(rows: list[Row]) -> int:
-    """Return the leftmost column that is mostly dates, or failing that the one with the most."""
+    """Return the column that is mostly dates, or failing that the one with the most.
+
+    Of several, take the one so named, or else the leftmost of the plainest kind: numbers such as
+    2003 or 11111 may be identifiers.
+    """
     sample = [row for row in rows[:: len(rows) // _SAMPLE_ROWS + 1] if len(_filled(row)) > 1]
-    counts = []
+    counts, plain = [], []
     for j in range(max((len(row.cells) for row in sample), default=1)):
-        counts.append(sum(bool(precision(row.cell(j))) for row in sample))
-        if counts[j] > len(sample) / 2:
+        kinds = [precision(row.cell(j)) for row in sample]
+        counts.append(sum(map(bool, kinds)))
+        if sum(kind in _PLAIN_DATES for kind in kinds) > len(sample) / 2:
+            plain.append(j)
+        if plain and j >= plain[0] + 10:
             break
-    return counts.index(max(counts))
+    mostly = plain or [j for j, count in enumerate(counts) if count > len(sample) / 2]
+    named = _column_named(rows, _DATE_WORDS.pattern)
+    if named is not None and named in mostly:
+        return named
+    return mostly[0] if mostly else counts.index(max(counts))
 
 
 def _is_stray_date(row: Row, tables: list[Table], pending: list[Row]) -> bool:

@@ -37,7 +37,7 @@ def test_the_command_fits_the_excess_returns_in_the_range(source, capsys):
     expected = rp.fit(EXCESS.loc["2011":"2014-06"], 2, 5, "inverse_variance")
     assert f"{expected.objective:.6g}" in capsys.readouterr().out
     factors, loadings = rp.read_returns("f.csv", "decimal"), pd.read_csv("l.csv", index_col=0)
-    np.testing.assert_allclose(factors, expected.factors, atol=1e-8)
+    np.testing.assert_allclose(factors, EXCESS.loc["2011":"2014-06"] @ expected.loadings, atol=1e-8)
     np.testing.assert_allclose(loadings, expected.loadings, atol=1e-7)
     assert list(factors.index) == list(expected.factors.index)
     assert list(loadings.index[:2]) == ["NoDur", "'=1+1"]
@@ -67,7 +67,10 @@ def test_what_is_left_out_is_said(words, said, capsys):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("holed.csv --excess", "'NoDur' at 2010-01-31. --drop months keeps 48 of 60"),
+        (
+            "holed.csv --excess",
+            "'NoDur' at 2010-01-31. Setting drop (--drop) to 'dates' keeps 48 of 60",
+        ),
         ("raw.csv --risk-free rate.csv", "Set units (--risk-free-units)"),
         ("raw.csv --excess --start 2020", "run from 2010-01-31"),
         ("raw.csv --excess --end 01/02/2012", "not a plain date"),

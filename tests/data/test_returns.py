@@ -116,7 +116,7 @@ def test_assets_without_names_are_numbered_and_numbers_may_be_names(read):
         (edited(5, "196705,1.0,2.0"), "line 6 has 3 fields where the table has 4"),
         (edited(5, "196705,1,5,1.0,2.0"), "line 6, field 5 is in a column that has no name"),
         (edited(0, "date,A,B,A"), "'A' is repeated, at line 1, field 2 and line 1, field 4"),
-        (lines("01/%m/%Y"), "'01/02/1967' at line 3 could be day-first or month-first"),
+        (lines("01/%m/%Y")[:9], "'01/02/1967' at line 3 could be day-first or month-first"),
         (edited(5, "05/31/1967,1,1,1", date="%d/%m/%Y"), "above line 6 are day-first"),
         (edited(5, "1967-03-05,1,1,1", date="%d/%m/%Y"), "may have swapped day and month"),
         (lines("%Y-01-%m"), "day and month seem to have been swapped"),

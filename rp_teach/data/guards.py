@@ -1,0 +1,131 @@
+"""Refuse labelled numbers that cannot be returns, whether they come from a file or a DataFrame.
+
+Plain arrays are never judged, so `.to_numpy()` is the way past a refusal that is mistaken.
+"""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rp_teach.data.periods import label_text, spacing
+
+# Codes for a missing return. Nothing can lose 9,900%, so in decimals all of them are certain.
+CODES = [-99.99, -999.0, -999.9, -999.99, -9999.0, -99999.0]
+DOUBTFUL_CODES = [-99.0, -99.9, -88.0, -77.0, -66.0, -55.0, -44.0]  # CRSP's, and others
+DIVIDED_CODES = [-0.9999, -9.99]  # French's, in a file that was divided by 100
+
+_KEY_NAME = re.compile(
+    r"unnamed: \d+|index|level_\d|dates?|year|month|day|yyyymm(dd)?|perm(no|co)|gvkey|id", re.I
+)
+# A series that never falls in this many periods, and typically gains this much, is no return.
+_LEVEL_GAINS = {12: 0.1, 36: 0.03}
+_LEVEL_STRETCH = {"annual": 5, "quarterly": 3}
+# No asset moves this much in a typical period, so a series that does is in percent.
+_LARGEST_USUAL_MOVE = {"daily": 0.15, "weekly": 0.3, "monthly": 0.5}
+
+
+def check_labelled(data: Any, name: str, *, decimal: bool = False) -> None:
+    """Guard an argument if it is a DataFrame or a Series. Only `decimal` rules out percent."""
+    if not isinstance(data, pd.DataFrame | pd.Series):
+        return
+    table = pd.DataFrame(data).infer_objects().select_dtypes("number").astype(float)
+    if table.empty:
+        return
+    is_percent = percent_columns(table).any()
+    unit = 100 if is_percent else 1
+    problem = key_column(table) or missing_code(table, unit) or levels(table / unit)
+    if problem is None and is_percent and decimal:
+        advice = "Divide by 100: this needs decimals, as in 0.015."
+        problem = repeated_loss(table) or f"{percent_fault(table)} {advice}"
+    if problem:
+        raise ValueError(f"In {name}, {problem}")
+
+
+def percent_columns(table: pd.DataFrame) -> np.ndarray:
+    """Mark the columns that, codes for missing apart, are too large to be decimal returns."""
+    table = table.mask(table.isin(CODES + DOUBTFUL_CODES + DIVIDED_CODES))
+    # One loss beyond 100% can befall a long-short position; one in fifty cannot.
+    losses, count = (table < -1.02).sum(), table.count()
+    usual = _LARGEST_USUAL_MOVE.get(spacing(table.index) or "", np.inf)
+    is_wild = (table.abs().median() > usual) & (table.min() < 0) & (count >= 12)
+    return ((losses > np.maximum(count / 50, 1)) | is_wild).to_numpy()
+
+
+def percent_fault(table: pd.DataFrame) -> str | None:
+    """Say why some column is not in decimals, if one is not."""
+    suspect = percent_columns(table)
+    if not suspect.any():
+        return None
+    column = table.iloc[:, suspect.argmax()]
+    return (
+        f"column {_name(column)} would typically move by {column.abs().median():.0%} a period, "
+        f"and lose more than 100% on {(column < -1).sum()} dates. The numbers look like percent."
+    )
+
+
+def repeated_loss(table: pd.DataFrame) -> str | None:
+    """Find a code of the user's own: all the losses beyond 100% are one and the same number."""
+    values = table.to_numpy()
+    losses = np.unique(values[values < -1])
+    is_repeated = len(losses) == 1 and (values < -1).sum() > 1
+    return _code_message(table, values == losses[0]) if is_repeated else None
+
+
+def key_column(table: pd.DataFrame) -> str | None:
+    """Find dates, row numbers or identifiers: whole numbers that are so named, or in sequence."""
+    values = table.to_numpy()
+    steps = np.diff(values, axis=0)
+    in_sequence = ((steps > 0).all(axis=0) | (steps < 0).all(axis=0)) & (len(table) >= 12)
+    is_named = np.array([bool(_KEY_NAME.fullmatch(str(name))) for name in table.columns])
+    is_key = (values == values.round()).all(axis=0) & values.any(axis=0) & (in_sequence | is_named)
+    if not is_key.any():
+        return None
+    column = table.iloc[:, is_key.argmax()]
+    return (
+        f"column {_name(column)} runs from {column.iloc[0]:.0f} to {column.iloc[-1]:.0f}, so it "
+        "holds dates, row numbers or identifiers. Leave it out, or make it the index."
+    )
+
+
+def missing_code(table: pd.DataFrame, unit: float) -> str | None:
+    """Find a code for a missing return, in a table where `unit` stands for 100%."""
+    values, usual = table.to_numpy(), table.abs().quantile(0.25).to_numpy()
+    is_code = np.isin(values, CODES + (DOUBTFUL_CODES + DIVIDED_CODES if unit == 1 else [-99]))
+    # In basis points, -99 is an ordinary day.
+    is_code &= (values < -10 * usual) | (usual == -values)
+    # A code is no longer exact once a rate is subtracted, but it still stands far apart.
+    is_ruin = (values < -0.9999 * unit) & (values != -unit) & (values < -20 * usual)
+    is_code |= is_ruin & (values > -1.02 * unit) & (is_ruin.sum(axis=0) > (unit == 1))
+    is_code |= (values < -5 * unit) & (values < -100 * usual)
+    return _code_message(table, is_code) if is_code.any() else None
+
+
+def _code_message(table: pd.DataFrame, is_code: np.ndarray) -> str:
+    row, j = np.argwhere(is_code)[0]
+    return (
+        f"column {_name(table.iloc[:, j])} has {table.iat[row, j]:g} at "
+        f"{label_text(table.index[row])}, which looks like a code for a missing return. "
+        "Make it NaN, or name it in missing (--missing) when you read the file."
+    )
+
+
+def levels(returns: pd.DataFrame) -> str | None:
+    """Find prices, yields or gross returns among decimal returns."""
+    stretch = _LEVEL_STRETCH.get(spacing(returns.index) or "", 1)
+    typical, count = returns.median(), returns.count()
+    too_good = [(count >= n) & (typical > stretch * gain) for n, gain in _LEVEL_GAINS.items()]
+    is_level = (returns.min() >= 0).to_numpy() & np.any(too_good, axis=0)
+    if not is_level.any():
+        return None
+    column = returns.iloc[:, is_level.argmax()]
+    return (
+        f"column {_name(column)} never falls and would typically gain {column.median():.0%} a "
+        "period. It holds prices, yields or gross returns, or its units are wrong. "
+        "Convert it to returns, or leave it out."
+    )
+
+
+def _name(column: pd.Series) -> str:
+    return repr(str(column.name))
