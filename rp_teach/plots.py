@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
 from rp_teach.model.result import Fit
 
@@ -25,6 +26,15 @@ class ShownFigure(Figure):
 def new_figure(width: float = 6.4, height: float = 3.6) -> Figure:
     """Return an empty figure of this size in inches. It opens no window and needs no closing."""
     return ShownFigure(figsize=(width, height), layout="constrained")
+
+
+def plain_log_ticks(axes: Axes) -> None:
+    """Mark a logarithmic y axis with numbers such as 2 and 50, however little it spans."""
+    low, high = axes.get_ylim()
+    steps = (1,) if high > 300 * low else (1, 2, 5)
+    axes.yaxis.set_major_locator(LogLocator(subs=steps) if high > 6 * low else MaxNLocator(6))
+    axes.yaxis.set_major_formatter("{x:g}")
+    axes.yaxis.set_minor_formatter(NullFormatter())
 
 
 def loadings(fit: Fit) -> Figure:
@@ -46,8 +56,8 @@ def loadings(fit: Fit) -> Figure:
 
 
 def factors(fit: Fit) -> Figure:
-    """Draw the running sum of each factor."""
-    table = pd.DataFrame(fit.factors)
+    """Draw the running sum of the returns on each factor's loadings."""
+    table = pd.DataFrame(fit.portfolio_returns)
     dates: Any = table.index
     if isinstance(dates, pd.PeriodIndex):
         dates = dates.to_timestamp()
@@ -57,7 +67,7 @@ def factors(fit: Fit) -> Figure:
     axes = figure.subplots()
     for k, series in enumerate(table.to_numpy().T):
         axes.plot(dates, series.cumsum(), LINE_STYLES[k % 4], label=f"F{k + 1}")
-    axes.set(xlabel="time", ylabel="sum of the factor's returns")
+    axes.set(xlabel="time", ylabel="sum of the returns on the loadings")
     figure.legend(loc="outside right upper")
     return figure
 

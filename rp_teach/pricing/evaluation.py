@@ -9,16 +9,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rp_teach.data.periods import label_text
 from rp_teach.model.estimator import fit
-from rp_teach.model.inputs import checked_count, checked_eta, checked_n_factors, checked_returns
+from rp_teach.model.inputs import (
+    asset_order,
+    checked_count,
+    checked_eta,
+    checked_n_factors,
+    checked_returns,
+)
 from rp_teach.model.result import Fit, FitWarning
 from rp_teach.model.weights import weight_matrix
 from rp_teach.pricing.measures import IDIOSYNCRATIC
-from rp_teach.pricing.panels import check_choice, checked_panel, checked_window
+from rp_teach.pricing.panels import (
+    PORTFOLIOS,
+    check_choice,
+    checked_panel,
+    checked_window,
+    first_scored,
+)
 from rp_teach.pricing.rolling import Backtest, roll, score_table, with_progress
-from rp_teach.pricing.validation import Setting, Validation, compare, follow_leader
-
-PORTFOLIOS = ("loadings", "pricing")
+from rp_teach.pricing.validation import Setting, Validation, follow_leader, score_settings
 
 
 def evaluate(
@@ -31,28 +42,31 @@ def evaluate(
     portfolio: str = "loadings",
     idiosyncratic: str = "pooled",
     validation: int = 60,
+    start: Any = None,
     certify: bool = True,
     max_bounds: int | None = None,
     progress: bool = True,
 ) -> pd.DataFrame:
     """Return `sharpe`, `rms_alpha` and `idiosyncratic`, both `in_sample` and `out_of_sample`.
 
-    The Sharpe ratio is per period; the other two are in percent.
+    The Sharpe ratio is per period; the other two are in percent. The table shows its dates.
 
     Args:
-        X: Decimal excess returns, (T, N), with the earliest month first.
+        X: Decimal excess returns, (T, N), with the earliest date first.
         n_factors: K, or a list of values to choose from.
         eta: The weight on pricing errors, eta = 1 + gamma, or a list of values to choose from.
-            With a list, each month uses the pair with the best Sharpe ratio out of sample
-            before that month, and the row `in_sample` uses the pair that leads at the end.
+            With a list, each period uses the pair with the best Sharpe ratio out of sample
+            before that period, and the row `in_sample` uses the pair that leads at the end.
         weight: V, as in `fit`. A named weight is estimated anew in each window. A matrix is used
-            in every window, so it must not have been estimated from the months being tested.
-        window: How many months each estimate uses.
+            in every window, so it must not have been estimated from the dates being tested.
+        window: How many periods (rows) each estimate uses.
         portfolio: The weights that turn returns into factors: "loadings" for Q, or "pricing"
             for V Q (Q'VQ)^-1. They agree when V = I.
         idiosyncratic: "pooled" divides the sum of residual variances by the sum of variances.
             "mean_ratio" averages the assets' own ratios.
-        validation: With a list, how many months after the first window only inform the choice.
+        validation: With a list, how many periods after the first window only inform the choice.
+        start: The first date to score out of sample, such as "1989-01". Give tables that you
+            compare the same one. The default is the first date possible.
         certify: Whether to search for each window's global minimum, and try to prove it.
         max_bounds: The budget of that search in each window. Since there are hundreds of
             windows, the default is less than `fit` allows: 600,000 / N, and at least 500.
@@ -60,11 +74,13 @@ def evaluate(
     """
     check_choice(idiosyncratic, "idiosyncratic", IDIOSYNCRATIC)
     study = _study(X, n_factors, eta, weight, window, portfolio, certify, max_bounds, validation)
+    held_back = study.held_back(start)
     tests = study.run(progress)
-    best = compare(tests)
+    best = score_settings(tests)
     whole = fit(study.panel.to_numpy(), best.n_factors, best.eta, study.weight, certify=certify)
     F = factor_returns(study.panel.to_numpy(), whole, portfolio)
-    return score_table(study.panel, F, follow_leader(tests, study.validation), idiosyncratic)
+    test = follow_leader(tests, held_back)
+    return score_table(study.panel, F, test, idiosyncratic, *portfolio_note(whole, portfolio))
 
 
 def backtest(
@@ -76,13 +92,15 @@ def backtest(
     *,
     portfolio: str = "loadings",
     validation: int = 60,
+    start: Any = None,
     certify: bool = True,
     max_bounds: int | None = None,
     progress: bool = True,
 ) -> Backtest:
-    """Return month by month what `evaluate` sums up as `out_of_sample`. eta = 1 + gamma."""
+    """Return period by period what `evaluate` sums up as `out_of_sample`. eta = 1 + gamma."""
     study = _study(X, n_factors, eta, weight, window, portfolio, certify, max_bounds, validation)
-    return follow_leader(study.run(progress), study.validation)
+    held_back = study.held_back(start)
+    return follow_leader(study.run(progress), held_back)
 
 
 def validate(
@@ -99,7 +117,7 @@ def validate(
 ) -> Validation:
     """Score every pair of K and eta = 1 + gamma out of sample. The arguments are `evaluate`'s."""
     study = _study(X, n_factors, eta, weight, window, portfolio, certify, max_bounds)
-    return compare(study.run(progress))
+    return score_settings(study.run(progress))
 
 
 def factor_returns(X: Any, fitted: Fit, portfolio: str = "loadings") -> Any:
@@ -108,7 +126,20 @@ def factor_returns(X: Any, fitted: Fit, portfolio: str = "loadings") -> Any:
     With V != I the fitted factors are no portfolio's returns, so tests use these in their place.
     """
     check_choice(portfolio, "portfolio", PORTFOLIOS)
-    return X @ fitted.portfolio_weights(portfolio)
+    returns, weights = checked_returns(X), fitted.portfolio_weights(portfolio)
+    if returns.values.shape[1] != len(weights):
+        raise ValueError(f"X has {returns.values.shape[1]} assets, and the fit {len(weights)}.")
+    if isinstance(weights, pd.DataFrame):
+        weights = weights.iloc[asset_order(weights.index, returns, "the fit's loadings")]
+    held = returns.values @ np.asarray(weights)
+    names = [f"F{k + 1}" for k in range(fitted.n_factors)]
+    return held if returns.dates is None else pd.DataFrame(held, returns.dates, names)
+
+
+def portfolio_note(fitted: Fit, portfolio: str) -> list[str]:
+    """Return the line of a caption that says which portfolios are held, if there is a choice."""
+    held = "loadings Q" if portfolio == "loadings" else "pricing weights VQ(Q'VQ)^-1"
+    return [] if fitted.weight == "identity" else [f"With V != I, the portfolios are the {held}."]
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +154,10 @@ class _Study:
     certify: bool
     max_bounds: int
     validation: int
+
+    def held_back(self, start: Any) -> int:
+        """Return how many periods after the first window are not scored."""
+        return first_scored(start, self.panel.index, self.window + self.validation) - self.window
 
     def run(self, progress: bool) -> dict[Setting, Backtest]:
         """Test every setting, and sum up the windows' warnings in one."""
@@ -141,7 +176,7 @@ class _Study:
         fit_to = partial(fit, certify=self.certify, max_bounds=self.max_bounds)
 
         def factors_for(t: int) -> np.ndarray:
-            where = f"In the window before {str(self.panel.index[t]).removesuffix(' 00:00:00')}"
+            where = f"In the window before {label_text(self.panel.index[t])}"
             try:
                 past = fit_to(X[t - self.window : t], K, eta, self.weight)
             except ValueError as error:
@@ -149,11 +184,11 @@ class _Study:
             if past.notes:
                 gap = past.gap / max(past.objective, 1e-300) if past.converged else np.inf
                 notes.append((gap, f"{where} (objective {past.objective:.3g}): {past.notes[0]}"))
-            return factor_returns(X[t - self.window : t + 1], past, self.portfolio)
+            return X[t - self.window : t + 1] @ past.portfolio_weights(self.portfolio)
 
         label = f"K = {K}, eta = {eta:g} ({self.settings.index(setting) + 1}/{len(self.settings)})"
-        months = with_progress(range(self.window, len(X)), progress, label)
-        return roll(self.panel, self.window, factors_for, months)
+        rows = with_progress(self.panel.index, self.window, progress, label)
+        return roll(self.panel, self.window, factors_for, rows)
 
 
 def _study(
@@ -174,7 +209,7 @@ def _study(
     settings = [(K, value) for K in Ks for value in etas]
     is_choice = validation is not None and len(settings) > 1
     held_back = checked_count(validation, "validation", 2) if is_choice else 0
-    window = checked_window(window, len(panel), Ks[-1], held_back)
+    window = checked_window(window, panel.index, Ks[-1], held_back)
     # The windows are plain arrays, so a labelled matrix is put in the assets' order here.
     weight = weight if isinstance(weight, str) else weight_matrix(X, weight)
     if max_bounds is None:  # The cost of a bound grows with the number of assets.

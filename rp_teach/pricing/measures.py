@@ -4,13 +4,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from rp_teach.pricing.panels import checked_series
+
 IDIOSYNCRATIC = ("pooled", "mean_ratio")
 SAMPLES = ["in_sample", "out_of_sample"]
 
 
 def sharpe_ratio(returns: ArrayLike) -> float:
     """Return the mean of a series of excess returns over its standard deviation, per period."""
-    values = np.asarray(returns, dtype=float)
+    values = checked_series(returns, "returns").to_numpy()
+    if not np.isfinite(values).all():
+        raise ValueError("returns has missing or infinite values. Drop them first.")
+    if len(values) < 2 or not np.ptp(values):
+        raise ValueError("returns never change, so they have no Sharpe ratio.")
     return float(values.mean() / values.std(ddof=1))
 
 
@@ -25,7 +31,7 @@ def check_independent(F: np.ndarray) -> None:
     rank = np.linalg.matrix_rank(F - F.mean(axis=0), tol=1e-8 * np.linalg.norm(F))
     if rank < F.shape[1]:
         raise ValueError(
-            f"The {F.shape[1]} factors vary in only {rank} directions over these {len(F)} months. "
+            f"The {F.shape[1]} factors vary in only {rank} directions over these {len(F)} dates. "
             "Use fewer factors."
         )
 
@@ -55,5 +61,5 @@ def score(X: np.ndarray, strategy: ArrayLike, errors: ArrayLike, idiosyncratic: 
 
 
 def score_in_sample(X: np.ndarray, F: np.ndarray, idiosyncratic: str) -> pd.Series:
-    """Return the measures when the months that are scored also estimate the mix and the betas."""
+    """Return the measures when the dates that are scored also estimate the mix and the betas."""
     return score(X, F @ tangency_weights(F), X - F @ betas(X, F).T, idiosyncratic)

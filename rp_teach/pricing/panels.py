@@ -5,65 +5,58 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rp_teach.data.dates import frequency, parse_dates, precision
 from rp_teach.data.excess import rate_columns
+from rp_teach.data.guards import check_labelled
+from rp_teach.data.periods import as_dates, check_order, matching_labels, period_name, span
+from rp_teach.data.selection import between
 from rp_teach.model.inputs import checked_count, checked_returns, real_array
+from rp_teach.model.result import NOT_A_PORTFOLIO, Fit
+
+PORTFOLIOS = ("loadings", "pricing")
+_NOT_HELD = (
+    "{} was fitted with V != I, and is the return of no portfolio: it moves with one and has the "
+    "mean of another. Use pricing.factor_returns(X, fit), or give alphas and grs the fit itself."
+)
 
 
-def checked_panel(X: Any) -> pd.DataFrame:
+def checked_panel(X: Any, *, decimal: bool = True) -> pd.DataFrame:
     """Return finite (T, N) returns whose dates, if they have any, run forward."""
-    returns = checked_returns(X)
-    dates = None if returns.dates is None else _as_dates(returns.dates)
-    if dates is not None:
-        backward = np.flatnonzero(~(dates[1:] > dates[:-1]))
-        if len(backward):
-            raise ValueError(
-                f"The dates of X must increase, but {returns.date_name(backward[0] + 1)} follows "
-                f"{returns.date_name(backward[0])}. Sort X by date, with one row for each."
-            )
+    returns = checked_returns(X, decimal=decimal)
+    if returns.dates is not None:
+        check_order(returns.dates, "X")
     return pd.DataFrame(returns.values, returns.dates, returns.assets)
 
 
-def _as_dates(index: pd.Index) -> pd.DatetimeIndex | None:
-    """Return the dates for which labels such as 196307 or "Jul 1963" stand, or else None."""
-    if isinstance(index, pd.PeriodIndex):
-        return index.to_timestamp(how="end").normalize()
-    if isinstance(index, pd.DatetimeIndex):
-        return index
-    texts = [str(label) for label in index]
-    # Labels such as 2003 or 40000 may only number the rows.
-    if not all(precision(text) in ("day", "month", "quarter") for text in texts):
-        return None
-    try:
-        return parse_dates(texts, lambda row: f"row {row}")
-    except ValueError as error:
-        cause = str(error).partition(". ")[0]
-        message = f"In the index, {cause}. Give one row for each date, with a DatetimeIndex."
-        raise ValueError(message) from None
-
-
-def _periods(index: pd.Index) -> pd.Index:
-    """Return labels to match on: months for monthly data, whichever day stands for them."""
-    dates = _as_dates(index)
-    if dates is None or frequency(dates) not in ("monthly", "quarterly", "annual"):
-        return index if dates is None else dates
-    return dates.tz_localize(None).to_period("M")
+def checked_series(returns: Any, name: str) -> pd.Series:
+    """Return one series of returns that somebody could have earned, in any units."""
+    values = real_array(returns, name)
+    if values.ndim == 0 or values.size != len(values):
+        raise ValueError(f"{name} has shape {values.shape}, but must be one series of returns.")
+    _check_can_be_held(returns, name)
+    is_labelled = isinstance(returns, pd.Series | pd.DataFrame)
+    return pd.Series(values.ravel(), returns.index if is_labelled else None)
 
 
 def aligned_factors(X: Any, factors: Any) -> np.ndarray:
     """Return the (T, K) factors of X's rows: by date if both have labels, else by position."""
+    if isinstance(factors, Fit):
+        raise ValueError(
+            "factors is a fit, which has seen the dates that would test it. "
+            "Use evaluate or backtest, which fit each window anew."
+        )
     table = pd.DataFrame(factors)
     if rates := rate_columns(table):
         raise ValueError(f"factors holds {rates}, and the risk-free rate is no factor. Drop it.")
-    if isinstance(X, pd.DataFrame) and isinstance(factors, pd.DataFrame | pd.Series):
-        wanted, table = _periods(X.index), table.set_axis(_periods(table.index))
-        absent = wanted.difference(table.index, sort=False)
+    is_labelled = isinstance(factors, pd.DataFrame | pd.Series)
+    if isinstance(X, pd.DataFrame) and is_labelled:
+        wanted, labels = matching_labels(X.index), matching_labels(table.index)
+        absent = wanted.difference(labels, sort=False)
         if len(absent):
             raise ValueError(
                 f"factors lacks {len(absent)} of the dates of X, the first being {absent[0]}. "
                 "Shorten X, or give factors with the same dates."
             )
-        table = table.loc[wanted]
+        table = table.iloc[labels.get_indexer_for(wanted)]
     if len(table) != len(X) or table.empty:
         raise ValueError(f"factors has shape {table.shape}, but X has {len(X)} rows.")
     F = real_array(table, "factors")
@@ -72,19 +65,61 @@ def aligned_factors(X: Any, factors: Any) -> np.ndarray:
         raise ValueError(
             f"Factor {table.columns[column]!r} is missing or infinite at {table.index[row]}."
         )
+    if is_labelled:
+        table.attrs = factors.attrs
+        _check_can_be_held(table, "factors")
+    if _has_false_mean(real_array(X, "X"), F):
+        raise ValueError(_NOT_HELD.format("It seems that one of the factors"))
     return F
 
 
-def checked_window(window: Any, T: int, K: int, validation: int = 0) -> int:
-    """Return a window that can estimate K factors and leaves two months to test."""
+def _check_can_be_held(returns: Any, name: str) -> None:
+    if getattr(returns, "attrs", {}).get(NOT_A_PORTFOLIO):
+        raise ValueError(_NOT_HELD.format(f"The argument {name}"))
+    check_labelled(returns, name)
+
+
+def _has_false_mean(X: np.ndarray, F: np.ndarray) -> bool:
+    """Say whether a factor is a portfolio of X plus a constant. This sees through an array too."""
+    if len(X) < X.shape[1] + 3:  # So few dates fit anything.
+        return False
+    left, sizes, _ = np.linalg.svd(X, full_matrices=False)
+    held = left[:, sizes > 1e-10 * sizes[0]]
+    rest = np.column_stack([np.ones(len(F)), F])
+    rest -= held @ (held.T @ rest)
+    constant, rest = rest[:, :1], rest[:, 1:]
+    unexplained = rest - constant @ np.linalg.lstsq(constant, rest, rcond=None)[0]
+    missed = np.linalg.norm(rest, axis=0)
+    is_off = missed > 1e-6 * np.linalg.norm(F, axis=0)
+    return bool((is_off & (np.linalg.norm(unexplained, axis=0) < 1e-2 * missed)).any())
+
+
+def checked_window(window: Any, dates: pd.Index, K: int, validation: int = 0) -> int:
+    """Return a window that can estimate K factors and leaves two dates to test."""
     window = checked_count(window, f"window, for {K} factors,", K + 2)
-    if window + validation + 2 > T:
+    if window + validation + 2 > len(dates):
         also = f", validation takes {validation}" if validation else ""
         raise ValueError(
-            f"X has {T} months, but window is {window}{also}, and the test needs at least 2 more. "
-            "Use a shorter window."
+            f"X has {len(dates)} {period_name(dates)}s, but window is {window}{also}, and the "
+            "test needs at least 2 more. Use a shorter window."
         )
     return window
+
+
+def first_scored(start: Any, dates: pd.Index, earliest: int) -> int:
+    """Return the first row to score: that of the date `start`, or by default the `earliest`."""
+    if start is None:
+        return earliest
+    calendar = as_dates(dates)
+    if calendar is None:
+        raise ValueError("start needs dates as the index of X.")
+    first = int(between(pd.DataFrame({"row": range(len(dates))}, calendar), start, None).iat[0, 0])
+    if not earliest <= first <= len(dates) - 2:
+        raise ValueError(
+            f"start is {start!r}, but the test can score only {span(dates[earliest:])}, "
+            "and needs two of them."
+        )
+    return first
 
 
 def check_choice(value: Any, name: str, choices: tuple[str, ...]) -> None:

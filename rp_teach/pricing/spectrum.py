@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from rp_teach.data.periods import span
 from rp_teach.model.inputs import checked_count, checked_eta, checked_returns
+from rp_teach.pricing.captions import captioned
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -17,7 +19,7 @@ def scree(X: Any, eta: Any = (0, 10), n_values: int = 10) -> pd.DataFrame:
 
     The unit is the mean variance of an asset, tr S / N, so it does not depend on those of X.
     """
-    values = checked_returns(X).values
+    values, dates, _ = checked_returns(X)
     count = min(checked_count(n_values, "n_values", 1), *values.shape)
     if not np.ptp(values, axis=0).any():
         raise ValueError("Every return in X is constant, so there is no variance to share out.")
@@ -29,7 +31,11 @@ def scree(X: Any, eta: Any = (0, 10), n_values: int = 10) -> pd.DataFrame:
         for weight in map(checked_eta, np.atleast_1d(eta).tolist())
     }
     table = pd.DataFrame(columns, pd.RangeIndex(1, count + 1, name="factor"))
-    return table.rename_axis(columns="eta") / values.var(axis=0).mean()
+    return captioned(
+        table.rename_axis(columns="eta") / values.var(axis=0).mean(),
+        f"Dates: {span(pd.RangeIndex(len(values)) if dates is None else dates)}.",
+        "Eigenvalues are multiples of the mean variance of an asset.",
+    )
 
 
 def plot_scree(X: Any, eta: Any = (0, 10), n_values: int = 10) -> "Figure":

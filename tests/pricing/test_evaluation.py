@@ -186,8 +186,29 @@ def test_dates_in_other_forms_match_by_month_and_must_run_forward(dates):
 
 
 def test_row_numbers_are_not_taken_for_dates():
-    numbered = X.set_axis(range(2050, 1980, -1))
-    assert rp.evaluate(numbered, 2, window=60).equals(rp.evaluate(X, 2, window=60))
+    numbered = X.set_axis(range(69, -1, -1))
+    np.testing.assert_array_equal(rp.evaluate(numbered, 2, window=60), rp.evaluate(X, 2, window=60))
+
+
+@pytest.mark.parametrize(
+    "dates",
+    [
+        pd.RangeIndex(1948, 2018),
+        pd.RangeIndex(1948, 2018).astype(str),
+        pd.Index(1990 + np.arange(70) / 12),
+        pd.RangeIndex(40000, 40070),
+        pd.MultiIndex.from_arrays([X.index.year, X.index.month]),
+        pd.MultiIndex.from_arrays([X.index.month, X.index.year]),
+        pd.MultiIndex.from_arrays([X.index.year, X.index.strftime("%b")]),
+        pd.MultiIndex.from_arrays([2000 + np.arange(70) // 52, 1 + np.arange(70) % 52]),
+    ],
+)
+def test_newest_first_data_is_refused_however_it_is_indexed(dates):
+    relabelled = X.set_axis(dates)
+    found = rp.evaluate(relabelled, 2, window=66)
+    np.testing.assert_array_equal(found, rp.evaluate(X, 2, window=66))
+    with pytest.raises(ValueError, match="dates of X must increase"):
+        rp.evaluate(relabelled[::-1], 2, window=66)
 
 
 def test_a_long_run_shows_progress_unless_told_not_to(monkeypatch, capsys):

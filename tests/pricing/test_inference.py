@@ -60,3 +60,43 @@ def test_the_scree_plot_draws_the_eigenvalues_in_units_of_the_mean_variance():
     for line, eta in zip(lines, [0, 20], strict=True):
         expected = np.linalg.eigvalsh(S + eta * np.outer(mu, mu))[::-1][:4] * 10 / np.trace(S)
         np.testing.assert_allclose(line.get_ydata(), expected)
+
+
+WEIGHTED = rp.fit(X, 3, weight="inverse_covariance")
+
+
+@pytest.mark.parametrize(("portfolio", "named"), [(None, "loadings"), ("pricing", "pricing")])
+def test_a_fit_is_tested_by_a_portfolio_that_is_named(portfolio, named):
+    held = X @ WEIGHTED.portfolio_weights(named)
+    table = pricing.alphas(X, WEIGHTED, portfolio=portfolio)
+    np.testing.assert_allclose(table, pricing.alphas(X, held))
+    assert f"the portfolios are the {named}" in repr(table)
+    test = pricing.grs(X.iloc[:, ::-1], WEIGHTED, portfolio=portfolio)
+    assert test.statistic == pytest.approx(pricing.grs(X, held).statistic) and named in test.sample
+
+
+@pytest.mark.parametrize("call", [pricing.alphas, pricing.grs, pricing.backtest_factors])
+@pytest.mark.parametrize(
+    ("returns", "factors"),
+    [
+        (X, WEIGHTED.factors),
+        (X, WEIGHTED.factors.to_numpy().round(6)),
+        (X.iloc[:50, :2], 100 * WEIGHTED.factors["F2"]),
+    ],
+)
+def test_factors_that_nobody_can_hold_are_refused(call, returns, factors):
+    with pytest.raises(ValueError, match="the return of no portfolio"):
+        call(returns, factors)
+
+
+def test_only_factors_that_can_be_held_have_a_sharpe_ratio():
+    with pytest.raises(ValueError, match="the return of no portfolio"):
+        pricing.sharpe_ratio(WEIGHTED.factors["F1"])
+    for fit in (WEIGHTED, rp.fit(X, 3)):
+        held = X @ fit.loadings
+        np.testing.assert_allclose(fit.summary().factors["Sharpe"], held.mean() / held.std(ddof=0))
+        np.testing.assert_allclose(
+            pricing.alphas(X, fit.portfolio_returns), pricing.alphas(X, held)
+        )
+    for fit in (rp.fit(X, 3), rp.fit(X, 3, 0, "inverse_covariance")):
+        np.testing.assert_allclose(pricing.alphas(X, fit.factors), pricing.alphas(X, fit))

@@ -25,3 +25,11 @@ def test_a_result_is_current_and_near_the_published_one(studies, assets, model):
     if (assets, model) in PUBLISHED.index:
         for measure, value in PUBLISHED.loc[(assets, model)].dropna().items():
             assert found[measure] == pytest.approx(value, abs=TOLERANCE[measure])
+
+
+@pytest.mark.parametrize("panel", [0, 1])
+def test_the_paired_tests_are_current(data_folder, panel):
+    *both, factors = out_of_sample.panels(data_folder)
+    stored = pd.read_csv(out_of_sample.PAIRED, index_col=[0, 1]).loc[both[panel].shape[1]]
+    found = out_of_sample.paired_tests(both[panel], factors)
+    pd.testing.assert_frame_equal(found, stored, atol=3e-4, check_names=False)
