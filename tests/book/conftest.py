@@ -1,6 +1,7 @@
 """The built site, and a browser to read it with."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 import read
 from filelock import FileLock
 from playwright.sync_api import sync_playwright
+from support.browsing import PATIENCE, WIDTHS
 
 ROOT = Path(__file__).parents[2]
 
@@ -49,3 +51,30 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)(chromium.MISSING)
     with sync_playwright() as playwright:
         yield chromium.launch(playwright)
+
+
+@pytest.fixture
+def visit(browser, site):
+    """Open pages from disk. A request to any server, a missing file or a script error fails."""
+    context, faults = browser.new_context(), []
+    context.set_default_timeout(PATIENCE)
+
+    def failed(request):
+        # Leaving a page cancels what it was still loading.
+        if request.failure != "net::ERR_ABORTED":
+            faults.append(request.url)
+
+    context.route(re.compile("^https?:"), lambda route: route.abort())
+    context.on("requestfailed", failed)
+    context.on("weberror", lambda error: faults.append(str(error.error)))
+
+    def visit(name, width="desktop", theme="light"):
+        page = context.new_page()
+        page.set_viewport_size({"width": WIDTHS[width], "height": 900})
+        page.emulate_media(color_scheme=theme)
+        page.goto((site / f"{name}.html").as_uri())
+        return page
+
+    yield visit
+    context.close()
+    assert not faults

@@ -14,9 +14,9 @@ from pathlib import Path
 import nbformat
 import pytest
 from playwright.sync_api import expect
+from support.browsing import PATIENCE
 
 ROOT = Path(__file__).parents[2]
-PATIENCE = 180_000  # Milliseconds. Only a broken page waits this long.
 PANEL = "jupyterapp.shell.currentWidget"
 IDLE = f"window.{PANEL}?.sessionContext?.session?.kernel?.status == 'idle'"
 # For each cell of a solution: whether its code or any of its output can be seen.

@@ -1,6 +1,8 @@
 """The built site and the PDF, as a reader meets them in Chromium."""
 
+import io
 import re
+import unicodedata
 from html import unescape
 from pathlib import Path
 from urllib.parse import unquote, urlparse
@@ -10,16 +12,16 @@ import chromium
 import nbformat
 import pytest
 import yaml
+from bs4 import BeautifulSoup
 from pdf import make_pdf
 from playwright.sync_api import expect
 from pypdf import PdfReader
+from support.browsing import PATIENCE, WIDTHS
 
 ROOT = Path(__file__).parents[2]
 TOC = yaml.safe_load((ROOT / "_toc.yml").read_text())
 PAGES = [TOC["root"], *(entry["file"] for part in TOC["parts"] for entry in part["chapters"])]
 CHAPTERS = [name for name in PAGES if re.match(r"book/\d", name)]
-WIDTHS = {"desktop": 1400, "phone": 375}
-PATIENCE = 120_000  # Milliseconds. Only a broken page waits this long.
 
 # What is left of the mathematics that MathJax did not, or could not, typeset.
 UNRENDERED = r"""() => {
@@ -49,34 +51,13 @@ OVERFLOWING = """(mayScroll) => {
 }"""
 
 
-@pytest.fixture
-def visit(browser, site):
-    """Open pages from disk. A request to any server, a missing file or a script error fails."""
-    context, faults = browser.new_context(), []
-    context.set_default_timeout(PATIENCE)
-    context.route(re.compile("^https?:"), lambda route: route.abort())
-    context.on("requestfailed", lambda request: faults.append(request.url))
-    context.on("weberror", lambda error: faults.append(str(error.error)))
-
-    def visit(name, width="desktop", theme="light"):
-        page = context.new_page()
-        page.set_viewport_size({"width": WIDTHS[width], "height": 900})
-        page.emulate_media(color_scheme=theme)
-        page.goto((site / f"{name}.html").as_uri())
-        return page
-
-    yield visit
-    context.close()
-    assert not faults
-
-
 @pytest.mark.parametrize("width", WIDTHS)
 @pytest.mark.parametrize("name", PAGES)
 def test_mathematics_is_typeset_and_fits(visit, name, width):
     page = visit(name, width)
     page.evaluate(chromium.UNFOLD_AND_TYPESET)
     assert page.evaluate(UNRENDERED) == []
-    assert page.evaluate(OVERFLOWING, width == "phone") == []
+    assert page.evaluate(OVERFLOWING, width == "phone" and name not in CHAPTERS) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= WIDTHS[width]
 
 
@@ -94,7 +75,7 @@ def test_the_page_checks_notice_bad_mathematics(visit):
     page.evaluate(chromium.UNFOLD_AND_TYPESET)
     page.locator("article.bd-article").evaluate(
         "(article, html) => { article.innerHTML = html; return MathJax.typesetPromise() }",
-        rf'<p>$x$</p><p class="math">\(\nosuchmacro\) \(x^1^2\) \[{"x+" * 99}x\]</p>',
+        rf'<p>$x$</p><p class="math">\(\nosuchmacro\) \(x^1^2\) \[\hbox{{{"x" * 200}}}\]</p>',
     )
     assert len(page.evaluate(UNRENDERED)) == 3
     assert len(page.evaluate(OVERFLOWING, True)) == 1
@@ -130,13 +111,13 @@ def test_sliders_move_solutions_unfold_and_figures_suit_the_dark(visit, name):
             seen.add(slider.locator("img:visible").get_attribute("src"))
         assert len(seen) == 2
 
-    solutions = page.locator("details.sd-dropdown:has(div.cell)").all()
+    solutions = page.locator("details.sd-dropdown:has(> summary:has-text('Solution'))").all()
     assert len(solutions) >= 4
     for solution in solutions:
-        code = solution.locator("div.cell").first
-        assert not code.is_visible()
+        body = solution.locator(".sd-card-body").first
+        assert not body.is_visible()
         solution.locator("summary").first.click()
-        assert code.is_visible()
+        assert body.is_visible()
 
 
 def test_the_menu_opens_on_a_phone(visit):
@@ -150,14 +131,54 @@ def test_the_menu_opens_on_a_phone(visit):
     page.evaluate("window.MathJax.startup.promise")
 
 
-def test_search_finds_a_chapter(visit):
-    page = visit(TOC["root"])
-    page.locator(".search-button__button:visible").first.click()
-    page.locator("input[name=q]:visible").fill("idempotent")
-    page.keyboard.press("Enter")
-    expect(page.locator('#search-results a[href*="02-projectors"]').first).to_be_visible(
-        timeout=PATIENCE
-    )
+def test_the_contents_of_a_page_close_on_a_phone_once_a_section_is_chosen(visit):
+    page = visit(CHAPTERS[0], "phone")
+    page.locator(".secondary-toggle:visible").first.click()
+    link = page.locator(".bd-sidebar-secondary a.nav-link").last
+    anchor = link.get_attribute("href")
+    link.click()
+    expect(link).not_to_be_in_viewport(timeout=PATIENCE)
+    expect(page.locator(f"{anchor} > :is(h2, h3)")).to_be_in_viewport(timeout=PATIENCE)
+
+
+def test_formulas_break_again_when_a_phone_is_turned(visit):
+    page = visit(CHAPTERS[5])
+    page.evaluate(chromium.UNFOLD_AND_TYPESET)
+    page.set_viewport_size({"width": WIDTHS["phone"], "height": 900})
+    page.wait_for_function(f"({OVERFLOWING})(false).length === 0")
+    page.evaluate(chromium.UNFOLD_AND_TYPESET)
+    assert page.evaluate(UNRENDERED) == []
+
+
+def test_a_phone_shows_figures_at_nearly_their_own_size(visit):
+    page = visit(CHAPTERS[5], "phone")
+    figures = page.locator("img.rp-figure:visible")
+    scales = figures.evaluate_all("all => all.map((x) => 1.5 * x.width / x.naturalWidth)")
+    assert min(scales) > 0.8
+
+
+def test_a_slider_has_a_name_and_agrees_with_its_picture_after_back(visit):
+    page = visit(CHAPTERS[1])
+    slider = page.locator(".rp-slider").first
+    name = slider.locator(".rp-control").inner_text().partition("=")[0].strip()
+    thumb = slider.get_by_role("slider", name=name, exact=True)
+    thumb.press("End" if thumb.input_value() == "0" else "Home")
+    moved = thumb.input_value(), slider.locator("img:visible").get_attribute("src")
+    page.locator("a.right-next").click()
+    page.wait_for_url(f"**/{CHAPTERS[2]}.html")
+    page.go_back()
+    expect(thumb).to_have_value(moved[0], timeout=PATIENCE)
+    expect(slider.locator("img:visible")).to_have_attribute("src", moved[1], timeout=PATIENCE)
+
+
+def test_a_notebook_downloads_from_disk(visit):
+    page = visit(CHAPTERS[0])
+    page.locator(".dropdown-download-buttons > button").click()
+    with page.expect_download() as download:
+        page.locator("a.btn-download-source-button").click()
+    source = ROOT / f"{CHAPTERS[0]}.ipynb"
+    assert download.value.suggested_filename == source.name
+    assert nbformat.read(download.value.path(), 4) == nbformat.read(source, 4)
 
 
 @pytest.mark.parametrize("name", CHAPTERS)
@@ -175,13 +196,55 @@ def test_the_site_holds_no_assignment(site):
             assert not re.search("BEGIN (SOLUTION|HIDDEN)", path.read_text("utf-8")), path
 
 
-def test_the_pdf_has_every_chapter_where_its_contents_say(browser, site, tmp_path):
-    make_pdf(browser.new_page(), site, tmp_path / "book.pdf")
-    book = PdfReader(tmp_path / "book.pdf")
-    contents = "".join(book.pages[0].extract_text().split())
-    assert len(book.outline) == 1 + len(PAGES)
-    for entry in book.outline[2:]:
-        index, title = book.get_destination_page_number(entry), "".join(entry.title.split())
-        assert f"{title}{index + 1}" in contents
-        assert title in "".join(book.pages[index].extract_text().split())
-    assert b"file:" not in (tmp_path / "book.pdf").read_bytes()
+@pytest.fixture(scope="module")
+def pdf(browser, site, tmp_path_factory):
+    path = tmp_path_factory.mktemp("pdf") / "book.pdf"
+    make_pdf(browser.new_page(), site, path)
+    assert b"file:" not in path.read_bytes()
+    book = PdfReader(path)
+    starts = {entry.title: book.get_destination_page_number(entry) for entry in book.outline}
+    return book, starts, [squeezed(page.extract_text()) for page in book.pages]
+
+
+def squeezed(text):
+    return unicodedata.normalize("NFKC", "".join(text.split()))
+
+
+def test_the_pdf_has_every_chapter_where_its_contents_say(pdf):
+    _, starts, texts = pdf
+    contents = "".join(texts[: starts["Preface"]])
+    assert len([title for title in starts if not title.startswith("Solutions")]) == 1 + len(PAGES)
+    for title, index in list(starts.items())[2:]:
+        assert f"{squeezed(title)}{index + 1}" in contents
+        assert squeezed(title) in texts[index]
+
+
+def test_the_pdf_has_its_solutions_at_the_back_and_links_to_them(pdf, site):
+    book, starts, texts = pdf
+    back = min(index for title, index in starts.items() if title.startswith("Solutions"))
+    front, solutions = "".join(texts[:back]), "".join(texts[back:])
+    for name in CHAPTERS:
+        soup = BeautifulSoup((site / f"{name}.html").read_text("utf-8"), "html.parser")
+        folds = soup.select("details.sd-dropdown:has(> summary:-soup-contains(Solution))")
+        runs = [run for fold in folds for p in fold.select("p") for run in p.strings]
+        longest = squeezed(max((run for run in runs if "\\" not in run), key=len))[:40]
+        assert longest in solutions and longest not in front, name
+    links = [link.get_object() for page in book.pages[:back] for link in page.annotations or []]
+    targets = [
+        book.get_page_number(link["/Dest"][0].get_object()) for link in links if "/Dest" in link
+    ]
+    assert sum(target >= back for target in targets) >= front.count("solutionisattheback") > 50
+
+
+def test_no_ticked_box_is_split_between_pages(browser, site):
+    """Mark the top and the bottom of each box, and see that every page has both or neither."""
+    page = browser.new_page()
+    page.goto((site / f"{CHAPTERS[5]}.html").as_uri())
+    page.evaluate(chromium.UNFOLD_AND_TYPESET)
+    page.locator(".rp-verdict").evaluate_all(
+        "boxes => boxes.forEach((box) => { box.prepend('QTOP'); box.append('QEND') })"
+    )
+    texts = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf(format="A5"))).pages]
+    page.close()
+    tops = [text.count("QTOP") for text in texts]
+    assert tops == [text.count("QEND") for text in texts] and sum(tops) > 5

@@ -23,7 +23,10 @@ _LISTS = ("Args", "Attributes", "Raises", "Warns")
 def _prose(words: str) -> str:
     """Escape what Markdown would take for markup, outside backticks and indented code."""
     pieces = re.split(r"(``.*?``|`[^`]*`|(?<=\n\n)(?:    .*\n?)+)", words)
-    return "".join(p if k % 2 else re.sub(r"([\\*$<\[])", r"\\\1", p) for k, p in enumerate(pieces))
+    for k in range(0, len(pieces), 2):
+        escaped = re.sub(r"([\\*$<\[])", r"\\\1", pieces[k])
+        pieces[k] = re.sub(r'"[\w-]+"', r"`\g<0>`", escaped)  # A value keeps its straight quotes.
+    return "".join(pieces)
 
 
 def _section(name: str, body: str) -> str:
@@ -81,7 +84,11 @@ def public() -> dict[str, Any]:
     for name in rp_teach.pricing.__all__:
         if f"rp.{name}" not in names:
             names[f"rp.pricing.{name}"] = getattr(rp_teach.pricing, name)
-    return dict(sorted(names.items(), key=lambda item: (item[0].count("."), item[0].lower())))
+    return dict(
+        sorted(
+            names.items(), key=lambda item: (item[0].count("."), inspect.isclass(item[1]), item[0])
+        )
+    )
 
 
 def _commands() -> Iterator[str]:

@@ -77,7 +77,7 @@ def _sections(page: Page) -> Iterator[Place]:
                 "Erratum", number[0], title, page, section, _anchor(page, section, number[0])
             )
         elif page.name == "book/api" and re.fullmatch(r"rp\.[\w.]+|rp-teach \w+", title):
-            yield Place("API", title, title, page, section, str(section["id"]))
+            yield Place("API", title, title, page, section, _anchor(page, section, title))
 
 
 def entries(book: list[Page], name: str) -> list[Place]:

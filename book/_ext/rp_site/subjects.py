@@ -50,7 +50,7 @@ def fill(book: list[Page], found: list[Place], terms: list[Place]) -> None:
             if place.kind in STATEMENTS or place.kind == "Equation" and place.number.isdigit()
         }
         for place in results.values():
-            where = f" (Chapter {place.page.chapter})" * bool(place.page.chapter)
+            where = f" (Chapter\N{NO-BREAK SPACE}{place.page.chapter})" * bool(place.page.chapter)
             name = place.title.removeprefix("The ").removeprefix("A ")
             lines.append((name, [index.link(name, place.page, place.anchor), where]))
         _write(index, sorted(lines, key=lambda line: line[0].casefold()))
