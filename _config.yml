@@ -22,6 +22,7 @@ launch_buttons:
 sphinx:
   local_extensions:
     rp_site: book/_ext
+    rp_page: book/_ext
   config:
     html_static_path: [book/_static]
     html_css_files: [book.css]

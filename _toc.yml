@@ -19,6 +19,10 @@ parts:
       - file: book/12-certificate
       - file: book/13-weak-factors
       - file: book/14-out-of-sample
+  - caption: Try it
+    chapters:
+      - file: book/playground
+      - file: book/exercises
   - caption: Labs
     chapters:
       - file: book/install
@@ -36,6 +40,7 @@ parts:
       - file: book/api
   - caption: Manual
     chapters:
+      - file: docs/page
       - file: docs/solver
       - file: docs/data
       - file: docs/evaluation

@@ -3,7 +3,6 @@
 `python book/_tools/exercise_cells.py NOTEBOOK...` needs no kernel, and touches no other cell.
 """
 
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,8 @@ from typing import Any
 import nbformat
 from nbformat.v4 import new_code_cell, new_output
 
-from rp_teach.exercises import Checked, Feedback, exercise
-
-QUESTION = re.compile(r'rp\.exercise\("([^"]+)"\)')
+from rp_teach.exercises import Checked, Feedback
+from rp_teach.exercises.catalogue import shown_by
 
 
 def _bundle(shown: Any) -> dict[str, str]:
@@ -27,11 +25,10 @@ def renew(notebook: nbformat.NotebookNode) -> None:
         if cell.id in answers:
             continue
         cells.append(cell)
-        if cell.cell_type != "code" or not (found := QUESTION.fullmatch(cell.source.strip())):
+        if cell.cell_type != "code" or not (shown := shown_by(cell.source)):
             continue
-        shown, count = exercise(found[1]), cell.execution_count
-        label = found[1].replace(".", "-").lower()
-        cell.id, cell.source = f"exercise-{label}", found[0]
+        count, label = cell.execution_count, shown.number.replace(".", "-").lower()
+        cell.id, cell.source = f"exercise-{label}", cell.source.strip()
         cell.metadata.update(tags=["exercise", "remove-input"], jupyter={"source_hidden": True})
         cell.outputs = [new_output("execute_result", _bundle(shown), execution_count=count)]
         if isinstance(shown, Checked):

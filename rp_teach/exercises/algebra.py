@@ -8,13 +8,14 @@ from typing import Any
 
 import sympy
 
-from rp_teach import check
+from rp_teach import checker
+from rp_teach.checker import check
 from rp_teach.course.kit.derivation import mark_derivation
 from rp_teach.course.kit.marks import WAITING, verbatim
 from rp_teach.course.kit.task import Task
 from rp_teach.exercises.base import Checked
 from rp_teach.exercises.feedback import Feedback, Unreadable
-from rp_teach.exercises.markup import given_in_words
+from rp_teach.exercises.markup import given_in_words, html
 from rp_teach.exercises.matrices import to_latex
 
 _SPELLING = r"Type `A B` for a product, `A^T`, `A^{-1}`, `\frac{a}{b}`, `tr(A)`, `\eta`."
@@ -68,6 +69,13 @@ class Formula(_Algebra):
         if re.search(r"%|\\\\", re.sub(r"\\begin.*\\end", "", formula)):
             raise Unreadable("Type one formula, with no comment and no line break.")
         return formula.strip()
+
+    def _preview(self, text: str) -> str:
+        try:
+            read = checker.read_expression(self.expression(text), checker.read_givens(self.given))
+        except checker.IllFormed:
+            return ""
+        return html(f"${checker.to_latex(read)}$")
 
     def _judge(self, text: str) -> Feedback:
         formula = self.expression(text)
@@ -146,6 +154,9 @@ class Derivation(_Algebra):
 
     def _model_answer(self) -> str:
         return f"One way to type it:\n\n```text\n{inspect.cleandoc(self.answer)}\n```"
+
+    def _preview(self, text: str) -> str:
+        return checker.typeset(text.rstrip("= \n"), self.given)
 
     def _judge(self, text: str) -> Feedback:
         mark = mark_derivation(text, self._task(self.start, self.goal, self.working))

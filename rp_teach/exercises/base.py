@@ -94,7 +94,7 @@ class Checked(Exercise):
 
     def opening(self) -> str:
         """Return what the answer holds before the reader has typed anything."""
-        return inspect.cleandoc(self.starter)
+        return textwrap.dedent(self.starter).lstrip("\n").rstrip(" ").rstrip("\n")
 
     def check(self, answer: Any) -> None:
         """Show the feedback on an answer, in a notebook."""
@@ -114,6 +114,16 @@ class Checked(Exercise):
             text for slip, text in self.mistakes.items() if text and self._same(answer, slip)
         )
         return replace(feedback, hint=inspect.cleandoc(next(remarks, self.hints[0])))
+
+    def preview(self, text: str) -> str:
+        """Return the answer typeset as it is read, or "" while it cannot be read."""
+        try:
+            return self._preview(text[:LONGEST_ANSWER])
+        except Unreadable:
+            return ""
+
+    def _preview(self, text: str) -> str:
+        return ""
 
     def _mark(self, answer: Any) -> Feedback:
         text = self._as_text(answer).strip()

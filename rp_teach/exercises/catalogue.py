@@ -1,6 +1,7 @@
 """Finding an exercise by its number."""
 
 import pkgutil
+import re
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any
@@ -27,3 +28,9 @@ def exercise(number: str) -> Any:
         if found.number == number:
             return found
     raise ValueError(f'There is no exercise {number!r}. Give its number in quotes, such as "2.1".')
+
+
+def shown_by(source: str) -> Exercise | None:
+    """Return the exercise that a notebook cell shows, if that is all that the cell does."""
+    found = re.fullmatch(r'rp\.exercise\("([^"]+)"\)', source.strip())
+    return exercise(found[1]) if found else None

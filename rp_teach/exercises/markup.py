@@ -48,3 +48,19 @@ def given_in_words(given: str) -> str:
             part = f"of {part}" if part.endswith("rank") else f"with {part}"
         words.append(part)
     return f"${names.strip()}$ {'are' if several else 'is'} {', '.join(words)}"
+
+
+def split_given(given: str) -> tuple[str, list[str]]:
+    """Part a given into its shape or definition, if it has one, and the hypotheses that it makes.
+
+    `V : N x N, symmetric` is `V : N x N` with the hypothesis `V : symmetric`.
+    """
+    names, colon, description = (part.strip() for part in given.partition(":"))
+    if description.startswith("=") or re.search(r"\\in\s*\\mathbb\{?R", given):
+        return given, []
+    if not colon:
+        return "", [given]
+    parts = [part.strip() for part in description.split(",")]
+    shape = [part for part in parts if re.search(r" x |×|^scalar$|integer", part)]
+    hypotheses = [f"{names} : {part}" for part in parts if part not in shape]
+    return f"{names} : {', '.join(shape)}" if shape else "", hypotheses

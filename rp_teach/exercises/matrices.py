@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import sympy
 
-from rp_teach import check
+from rp_teach.checker import check
 from rp_teach.exercises.feedback import Unreadable
 from rp_teach.exercises.markup import literal
 

@@ -12,7 +12,7 @@ from rp_teach.course.kit.counterexample import Unknowns
 from rp_teach.course.kit.properties import Property, describe, first_failure
 from rp_teach.exercises.base import Checked
 from rp_teach.exercises.feedback import Feedback, Unreadable
-from rp_teach.exercises.markup import literal
+from rp_teach.exercises.markup import html, literal
 from rp_teach.exercises.matrices import fit, read_matrix, shape_in_words, to_latex
 
 _SPELLING = (
@@ -48,9 +48,14 @@ class Number(Checked):
     def _as_text(self, answer: Any) -> str:
         return super()._as_text(_spelled(answer))
 
+    def _fitted(self, text: str) -> sympy.Matrix:
+        return fit(self.read(text), self._column(self.answer).rows)
+
+    def _preview(self, text: str) -> str:
+        return html(f"${to_latex(self._fitted(text))}$")
+
     def _judge(self, text: str) -> Feedback:
-        found, wanted = self.read(text), self._column(self.answer)
-        found = fit(found, wanted.rows)
+        found, wanted = self._fitted(text), self._column(self.answer)
         if found.shape != wanted.shape:
             if wanted.shape == (1, 1):
                 raise Unreadable("Give one number. Its decimal sign is a point, as in `0.25`.")
@@ -131,6 +136,9 @@ class Counterexample(Checked):
 
     def typeset(self, values: Mapping[str, sympy.Matrix]) -> str:
         return ", ".join(f"${_symbol(name)} = {to_latex(A)}$" for name, A in values.items())
+
+    def _preview(self, text: str) -> str:
+        return html(self.typeset(self.read(text)))
 
     def _judge(self, text: str) -> Feedback:
         values = self.read(text)

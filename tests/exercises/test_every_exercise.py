@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
-from exercise_cells import QUESTION, renew
+from exercise_cells import renew
 
 import rp_teach as rp
 from rp_teach.exercises import Checked, Code, Derivation, Formula, catalogue
@@ -37,7 +37,7 @@ def squeezed(text):
 
 def shown_in(path):
     sources = [cell.source for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
-    return [found[1] for found in map(QUESTION.fullmatch, sources) if found]
+    return [shown.number for shown in map(catalogue.shown_by, sources) if shown]
 
 
 @each()

@@ -1,0 +1,95 @@
+"""The playground's box, and the examples that it starts from."""
+
+import inspect
+from html import escape
+
+from docutils import nodes
+from sphinx.util.docutils import SphinxDirective
+
+from rp_page import boxes
+
+# Each has its title, the status that it must get, and its text.
+_EXAMPLES = [
+    (
+        "Find the slip: the square of a sum",
+        "refuted",
+        r"""
+        % given A, B : n x n
+        (A + B)^2 = (A + B)(A + B)
+        = A^2 + AB + BA + B^2
+        = A^2 + 2AB + B^2
+        """,
+    ),
+    (
+        "Least squares: the hat matrix is a projector",
+        "proved",
+        r"""
+        % given X : n x k, full column rank
+        % given H := X (X^T X)^{-1} X^T
+        H H = X (X^T X)^{-1} (X^T X) (X^T X)^{-1} X^T
+        = H
+        """,
+    ),
+    (
+        "A gradient that lacks a hypothesis",
+        "refuted",
+        r"""
+        % given A : n x n
+        % given x : n x 1
+        \nabla_x (x^T A x) = 2 A x
+        """,
+    ),
+    (
+        "Ridge regression, solved step by step",
+        "proved",
+        r"""
+        % given X : n x k
+        % given y : n x 1
+        % given b : k x 1
+        % given \lambda : scalar, positive
+        X^T (y - X b) = \lambda b
+        \iff (X^T X + \lambda I) b = X^T y
+        \iff b = (X^T X + \lambda I)^{-1} X^T y
+        """,
+    ),
+    (
+        "Kronecker products and vec",
+        "proved",
+        r"""
+        % given A : m x n
+        % given X : n x p
+        % given B : p x q
+        vec(A X B) = (B^T \otimes A) vec(X)
+        """,
+    ),
+    (
+        "Lemma A.3, as the appendix prints it",
+        "refuted",
+        r"""
+        % given A : n x k
+        % given V : n x n, symmetric, invertible
+        colsp(A^T V A) = colsp(A^T A)
+        """,
+    ),
+]
+EXAMPLES = [(title, status, inspect.cleandoc(text)) for title, status, text in _EXAMPLES]
+
+
+class Playground(SphinxDirective):
+    def run(self) -> list[nodes.Node]:
+        options = "".join(
+            f'<option value="{escape(text)}">{escape(title)}</option>'
+            for title, _, text in EXAMPLES
+        )
+        inputs = (
+            '<select aria-label="Examples"><option value="">Start from an example…</option>'
+            f'{options}<optgroup class="rp-earlier" label="What you typed earlier">'
+            "</optgroup></select>"
+            + boxes.field(EXAMPLES[0][2], "Your derivation")
+            + boxes.symbols()
+        )
+        link = '<input class="rp-address" aria-label="A link to this derivation" readonly hidden>'
+        markup = boxes.box(
+            "playground", "playground", {}, inputs, boxes.button("share", "Share") + link
+        )
+        return [nodes.raw("", markup, format="html")]
