@@ -208,7 +208,7 @@ def _derive(derivative: Expr, givens: Givens, deadline: float) -> Expr:
         raise ValueError("The time limit was reached before the result could be tested.") from None
     if failure:
         raise RuntimeError(f"An exact example contradicts {to_latex(result)}. Please report this.")
-    if not search.tried and not search.obstacle:
+    if not search.witnessed and not search.obstacle:
         raise ValueError(
             "No example was found that meets the givens and at which the derivative exists."
         )

@@ -5,23 +5,23 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import get_args
 
 from rp_teach.checker.examples.conditions import differentiated
-from rp_teach.checker.examples.properties import CURVED, SYMMETRIC, TESTS
+from rp_teach.checker.examples.domains import Domain
 from rp_teach.checker.examples.search import Failure, Search
 from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
 from rp_teach.checker.prover import Attempt, prove
-from rp_teach.checker.read import Step, to_latex
+from rp_teach.checker.read import Step, relation_to_latex
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Givens, Relation
-from rp_teach.checker.terms.expr import Expr, Op
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.properties import CURVED, FLAT
 
 BRIEF_WORK = 200_000
 
 
-def written(equation: Relation) -> str:
-    return f"{to_latex(equation.left)} = {to_latex(equation.right)}"
+def written(relation: Relation) -> str:
+    return relation_to_latex(relation)
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Question:
     premises: tuple[Relation, ...] = ()
     both_ways: bool = False
     first: Expr | None = None  # the side that was written first; the left one if None
+    origin: Expr | None = None  # the first expression of the chain that the claim is a link of
 
     @staticmethod
     def of(step: Step) -> Question | None:
@@ -41,6 +42,13 @@ class Question:
             return None
         premises = (step.premise, *step.also) if step.premise else ()
         return Question(step.claim, step.givens, premises, step.kind == "equivalent")
+
+    def changed(self, claim: Relation) -> Question:
+        """Return the same question about a claim that has been mended."""
+        kept = self.first in claim.sides
+        mirrored = self.first == self.claim.right
+        first = self.first if kept else claim.right if mirrored else claim.left
+        return replace(self, claim=claim, first=first, origin=self.origin if kept else None)
 
     @property
     def equations(self) -> list[Relation]:
@@ -59,8 +67,10 @@ def in_force(claim: Relation, givens: Givens, premises: tuple[Relation, ...]) ->
     A premise holds at the point alone, as a first-order condition does. But a step that brings in
     d, such as `Y = AX => dY = A dX`, may differentiate its premise, so that is a hypothesis too.
     """
-    differentiates = structure.order(claim) and not structure.contains([claim], "gradient")
-    if differentiates and not structure.contains(premises, "differential", "gradient"):
+    differentiates = structure.order(claim) and not structure.contains(
+        [claim], "gradient", "jacobian"
+    )
+    if differentiates and not structure.contains(premises, "differential", "gradient", "jacobian"):
         return replace(givens, hypotheses=givens.hypotheses + premises)
     return givens
 
@@ -82,13 +92,17 @@ class Direction:
     givens: Givens
     premises: tuple[Relation, ...]
     search: Search
+    domain: Domain | None = None  # of a step with no premises
     attempt: Attempt | None = None
     failure: Failure | None = None
+    gap: Failure | None = None  # a point at which the earlier side exists and the later does not
+    finished: bool = False  # no limit cut the tests of a proof short
 
     def try_proof(self, deadline: float, effort: int, explain: bool) -> None:
         claim, givens = self.claim, self.givens
         if self.may_differentiate:
-            lasting = [e for e in self.premises if _differentiates(claim, givens, e, deadline)]
+            equations = [e for e in self.premises if e.sign == claim.sign == "="]
+            lasting = [e for e in equations if _differentiates(claim, givens, e, deadline)]
             givens = replace(givens, hypotheses=(*givens.hypotheses, *lasting))
         self.attempt = prove(claim, givens, self.premises, deadline, effort=effort, explain=explain)
 
@@ -109,17 +123,16 @@ class Direction:
 
     @property
     def proved(self) -> bool:
-        return self.derived and not self.failure and (self.search.tried > 0 or self._too_large)
+        return self.derived and self.finished and not (self.failure or self.gap) and self.witnessed
 
     @property
-    def _too_large(self) -> bool:
-        """Whether an example is known to exist although its fixed sizes are too large to build.
-
-        A corner of the identity has every property, so it serves unless something more is asked.
-        """
-        asked = self.premises or self.givens.hypotheses or (self.attempt and self.attempt.inverses)
-        partial = structure.contains([self.claim], "log", "sqrt", "size_power")
-        return bool(self.search.obstacle) and not (asked or partial) and self.search.shapes_fit()
+    def witnessed(self) -> bool:
+        """Whether the givens have an example at which both sides exist, even if none was built."""
+        if self.search.witnessed:
+            return True
+        partial = structure.contains([self.claim], "log", "sqrt", "size_power", "abs", "pinv")
+        assumes = partial or (self.attempt and self.attempt.inverses)
+        return bool(self.search.obstacle) and not assumes and self.search.can_be_met()
 
 
 @dataclass
@@ -139,12 +152,13 @@ class Outcome:
 def constrained_gradient(question: Question) -> str:
     """Return why a gradient in the question has no agreed meaning, or "" if all have one."""
     hypotheses = question.givens.hypotheses
-    binding = [e for e in hypotheses if not structure.contains([e], "differential", "gradient")]
+    derivatives = ("gradient", "jacobian")
+    binding = [e for e in hypotheses if not structure.contains([e], "differential", *derivatives)]
     for node in structure.nodes([*question.equations, *hypotheses]):
-        if node.op != "gradient":
+        if node.op not in derivatives or node.args[1].op != "variable":
             continue
         X = node.args[1]
-        constraints = CURVED if X.is_scalar else CURVED | SYMMETRIC
+        constraints = CURVED if X.is_scalar else CURVED | FLAT
         found = sorted(question.givens.declarations[X.data].properties & constraints)
         if found:
             return (
@@ -152,7 +166,7 @@ def constrained_gradient(question: Question) -> str:
                 f"({', '.join(found)}): its entries cannot vary one at a time, and textbooks "
                 "disagree on what the gradient then means. Use the differential instead."
             )
-        if X.data in structure.variables(*binding):
+        if X.data in structure.variables(*(e for e in binding if _ties(e, X))):
             return (
                 f"The gradient in {X.data} is refused because a hypothesis constrains {X.data}: "
                 "its entries cannot vary one at a time. Use the differential or, if the hypothesis "
@@ -161,28 +175,20 @@ def constrained_gradient(question: Question) -> str:
     return ""
 
 
+def _ties(hypothesis: Relation, X: Expr) -> bool:
+    """Say whether a hypothesis binds the entries of X together, as a bound on a scalar does not."""
+    if hypothesis.sign == "=" or structure.contains([hypothesis], "rank", "colsp"):
+        return True
+    is_square = not X.is_scalar and X.shape[0] == X.shape[1]  # an order asks for symmetry
+    return is_square and hypothesis.sign != "!=" and not hypothesis.left.is_scalar
+
+
 def decide(question: Question, deadline: float, briefly: bool = False) -> Outcome:
     """Alternate ever longer searches with ever harder proofs until one side wins.
 
     An exact counterexample always wins, even against a proof. `briefly` is for trying out hints.
     """
     outcome = Outcome()
-    relations = [*question.equations, *question.givens.hypotheses]
-    known = get_args(Op)[: get_args(Op).index("block")]
-    if (
-        any(e.sign != "=" for e in relations)
-        or any(
-            e.op not in known
-            or (e.op == "sqrt" and not e.is_scalar)
-            or any(len(size.terms) > 1 for size in e.shape)
-            for e in structure.nodes(relations)
-        )
-        or any(
-            d.ranges or not d.properties <= TESTS.keys()
-            for d in question.givens.declarations.values()
-        )
-    ):
-        return Outcome(stopped="this notation has no exact examples")
     meter = Meter(deadline, BRIEF_WORK) if briefly else Meter(deadline)
     try:
         pairs = [(question.claim, question.premises)]
@@ -191,7 +197,9 @@ def decide(question: Question, deadline: float, briefly: bool = False) -> Outcom
         directions = []
         for claim, premises in pairs:
             search = Search(claim, in_force(claim, question.givens, premises), premises, meter)
-            directions.append(Direction(claim, question.givens, premises, search))
+            first = question.first or claim.left
+            domain = None if premises else Domain(search, first, question.origin or first)
+            directions.append(Direction(claim, question.givens, premises, search, domain))
         outcome.directions = directions
         with suppress(_Refuted):
             _work(outcome.directions, deadline, briefly)
@@ -214,15 +222,22 @@ def _work(directions: list[Direction], deadline: float, briefly: bool) -> None:
         if failure:
             raise _Refuted
 
-    for effort, look in [(1, Search.quick)] if briefly else [(1, Search.quick), (2, Search.wider)]:
+    def wider(search: Search) -> Failure | None:
+        return search.quick() or search.wider()
+
+    for effort, look in [(1, Search.quick)] if briefly else [(1, Search.glance), (2, wider)]:
         unsettled = [direction for direction in directions if not direction.derived]
         for direction in unsettled:
             record(direction, look(direction.search))
         for direction in unsettled:
             now = time.monotonic()  # leave some time for the search that follows
             direction.try_proof(now + 0.75 * (deadline - now), effort, explain=not briefly)
-    for direction in [] if briefly else directions:
-        if not direction.derived:
-            record(direction, direction.search.thorough())
-        elif not direction.proved:
-            record(direction, direction.search.until_witness())
+    for direction in directions:
+        search, domain = direction.search, direction.domain
+        if direction.derived:
+            record(direction, None if briefly or direction.witnessed else search.until_witness())
+            direction.gap = domain.whole_gap() if domain else None
+        elif not briefly:
+            direction.gap = (domain.seen_gap() or domain.whole_gap()) if domain else None
+            record(direction, None if direction.gap else search.thorough())
+        direction.finished = True

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from rp_teach.checker.decide import Question, constrained_gradient, decide, written
 from rp_teach.checker.examples.shrink import shrink
-from rp_teach.checker.hints import hints_for_refuted, hints_for_shapes
+from rp_teach.checker.hints import hints_for_gap, hints_for_refuted, hints_for_shapes
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, deadline_after
 from rp_teach.checker.read import IllFormed, Step, to_latex
-from rp_teach.checker.report import evidence
+from rp_teach.checker.report import counterexample, evidence
 from rp_teach.checker.report.givens import bearing_on, size_conditions, stated
 from rp_teach.checker.report.rows import Row
 from rp_teach.checker.report.sentence import Sentence
@@ -161,7 +161,12 @@ def _judge(question: Question, deadline: float, hints: bool) -> Verdict:
     outcome = decide(question, deadline)
     if (direction := outcome.refuted) and direction.failure:
         direction.failure = shrink(direction.search, direction.failure)
-        verdict = evidence.refuted(question, direction, direction.failure)
+        verdict = counterexample.refuted(question, direction, direction.failure)
         found = hints_for_refuted(question, direction, deadline) if hints else ()
         return replace(verdict, hints=found)
+    for direction in outcome.directions:
+        if direction.gap:
+            verdict = counterexample.one_sided(question, direction, direction.gap)
+            found = hints_for_gap(question, direction, deadline) if hints else ()
+            return replace(verdict, hints=found)
     return evidence.proved(question, outcome) if outcome.proved else evidence.undecided(outcome)

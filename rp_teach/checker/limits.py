@@ -16,6 +16,8 @@ MAX_BITS = 14_000  # in one exact number; Python prints no integer past 4,300 di
 MAX_OPERATION = 50_000_000  # machine-word products in one matrix operation
 MAX_STORED_WORDS = 10_000_000  # machine words held while one example is evaluated
 MAX_UNKNOWNS = 400  # entries solved for at once to meet a hypothesis
+MAX_CASES = 4_096  # values of nested indices and outcomes, taken together
+MAX_OUTCOMES = 64  # of the distribution in an example
 MAX_DERIVATIVES = 6  # nested differentials and gradients
 
 
@@ -60,3 +62,7 @@ class Meter:
         if self.work > self.allowance:
             raise OutOfWork
         watch(self.deadline)
+
+    def lift(self) -> None:
+        """Let the little work that remains be done, whatever the time."""
+        self.deadline = self.allowance = math.inf

@@ -10,7 +10,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from support.random_claims import KINDS
+from support.random_families import KINDS
 
 COLUMNS = ["proved", "refuted", "undecided", "ill-formed", "fault"]
 

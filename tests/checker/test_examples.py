@@ -155,8 +155,7 @@ def test_a_singular_matrix_has_an_exact_differential_of_its_determinant():
         (r"\sqrt{-c}", Undefined),
         (r"d\sqrt{(c - 1)^2}", Undefined),
         (r"\frac{1}{\sqrt{2} \sqrt{8} - 4c}", Undefined),
-        (r"\log(c + \sqrt{2})", Unknown),
-        (r"\sqrt{\log(2c)}", Unknown),
+        (r"\sqrt{\log(c + \sqrt{2}) + \log(\sqrt{2} - c)}", Unknown),  # a ball round 0
     ],
 )
 def test_what_cannot_be_evaluated_exactly_is_never_rounded(text, error):

@@ -1,6 +1,5 @@
 """Random well-shaped claims: an expression, a reshuffled copy, and sometimes a slip in the copy."""
 
-from collections import Counter
 from contextlib import suppress
 from fractions import Fraction
 from random import Random
@@ -194,20 +193,24 @@ def examine_implication(seed, relations):
 def examine(seed, relations):
     """Judge one random claim, check the verdict by other means, and return its status."""
     maker = Maker(seed, relations)
-    claim, givens = maker.claim(), maker.givens
-    story = f"seed {seed}: {written(claim)} given {maker.given}"
+    return examine_claim(maker.claim(), maker.givens, f"seed {seed}, given {maker.given}")
+
+
+def examine_claim(claim, givens, story):
+    story += f": {written(claim)}"
     verdict = judge_equation(claim, givens, time_limit=60)
     if verdict.status == "refuted":
         by_sympy.assert_refutes(verdict, claim, givens)
         # The verdict never shows a proof beside a counterexample, so ask the prover itself.
         assert not prove(claim, givens, (), deadline_after(60), effort=1).proved, story
         for hint in verdict.hints:
-            if hint.latex:
+            if hint.latex and all(d.text for d in givens.declarations.values()):
                 assert not Search(read_equation(hint.latex, givens), givens, (), Meter()).quick()
     elif verdict.status == "proved":
         search = Search(claim, givens, (), Meter())
         assert not search.wider(), story
-        for at in search.typical(1):
+        plain = not any(d.ranges or "random" in d.properties for d in givens.declarations.values())
+        for at in search.typical(plain):
             _compare_with_sympy(search, at, story)
     return verdict.status
 
@@ -229,16 +232,3 @@ def _compare_with_sympy(search, at, story):
             for name, A in matrices.items()
         }
         assert by_sympy.holds(search.claim, at.point.sizes, matrices), story
-
-
-KINDS = {
-    "identities in free matrices": (examine, False),
-    "identities with relations": (examine, True),
-    "implications in free matrices": (examine_implication, False),
-    "implications with relations": (examine_implication, True),
-}
-
-
-def count(kind, seeds):
-    function, relations = KINDS[kind]
-    return Counter(function(seed, relations) for seed in seeds)

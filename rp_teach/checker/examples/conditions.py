@@ -2,22 +2,40 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import prod
 
-from rp_teach.checker.examples.evaluate import Evaluator, Point, dimensions
-from rp_teach.checker.examples.properties import ORTHONORMAL, SYMMETRIC, TESTS, has
+from flint import fmpq_mat
+
+from rp_teach.checker.examples import matrices
+from rp_teach.checker.examples import sizes as size_rules
+from rp_teach.checker.examples.evaluate import (
+    MOMENTS,
+    Evaluator,
+    Point,
+    conditioning,
+    dimensions,
+    names_in,
+)
+from rp_teach.checker.examples.factor import gram_factor
+from rp_teach.checker.examples.properties import FULL_RANK, ORTHONORMAL, coordinates, has
+from rp_teach.checker.examples.relations import holds
+from rp_teach.checker.limits import MAX_UNKNOWNS, TooLarge
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms import structure
-from rp_teach.checker.terms.claims import Declaration, Givens, Relation
+from rp_teach.checker.terms.claims import Givens, Normal, Relation
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.properties import PROPERTIES
+from rp_teach.checker.terms.sizes import ONE
 
 HIGHEST_CONTACT = 4
 
 
 def meets(point: Point, givens: Givens) -> bool:
     """Say whether the point's values have every declared property and meet every hypothesis."""
-    return Conditions(givens.declarations, givens.hypotheses).hold(Evaluator(point))
+    return Conditions(givens).hold(Evaluator(point))
 
 
 def differentiated(equation: Relation, times: int) -> Relation:
@@ -26,76 +44,196 @@ def differentiated(equation: Relation, times: int) -> Relation:
     return equation
 
 
-class Conditions:
-    """Declarations, hypotheses (true as the variables move) and premises (true at the point).
+@dataclass(frozen=True)
+class Spread:
+    """An equation that sets a second moment of a column, Var(u) or E[u u'], to a value."""
 
-    `order` is how many differentials of each variable the claim needs.
-    """
+    column: Expr
+    moment: Expr
+    value: Expr
+
+    @staticmethod
+    def of(equation: Relation) -> Spread | None:
+        for moment, value in (equation.sides, equation.sides[::-1]) * (equation.sign == "="):
+            while moment.op == "named":
+                (moment,) = moment.args
+            if moment.op == "covariance" and moment.args[0] == moment.args[1]:
+                return Spread(moment.args[0], moment, value)
+            column = gram_factor(moment.args[0]) if moment.op == "expectation" else None
+            if column and column.shape[1] == ONE:
+                return Spread(column, moment, value)
+        return None
+
+
+class Conditions:
+    """The givens (true as the variables move) and premises (true at the point) round a claim."""
 
     def __init__(
-        self,
-        declarations: dict[str, Declaration],
-        hypotheses: Sequence[Relation],
-        premises: Sequence[Relation] = (),
-        order: int = 0,
+        self, givens: Givens, premises: Sequence[Relation] = (), claim: Relation | None = None
     ) -> None:
-        self.declarations = declarations
-        self.hypotheses, self.premises = list(hypotheses), list(premises)
-        equations = [*hypotheses, *premises]
-        self.order = max([order, *map(structure.order, equations)])
-        self.on_values = [e for e in equations if not structure.order(e)]
-        self.on_motion = [e for e in equations if structure.order(e)]
-        self.mentions = {e: structure.variables(e) for e in equations}
-        variables = [declaration.variable for declaration in declarations.values()]
-        self.letters = structure.letters([*variables, *structure.nodes(equations)])
+        self.givens, self.claim, self.declarations = givens, claim, givens.declarations
+        self.premises = list(premises)
+        self.hypotheses = [*givens.hypotheses, *map(_has_variance, givens.normals)]
+        self.relations = [*self.hypotheses, *premises]
+        self.mentions = {e: structure.variables(e) for e in self.relations}
+        self._affine: dict[tuple[Relation, tuple[str, ...]], bool] = {}
 
-    def split(self, names: Iterable[str]) -> tuple[Conditions, Conditions]:
-        """Return the conditions that bear on these variables, and the others."""
-        near, equations = set(names), self.mentions
-        for _ in equations:
-            for found in equations.values():
-                near.update(found if near.intersection(found) else ())
-        bearing = [e for e in self.hypotheses if near.issuperset(equations[e])]
-        inside = {name: d for name, d in self.declarations.items() if name in near}
-        outside = {name: d for name, d in self.declarations.items() if name not in near}
-        return (
-            Conditions(inside, bearing, self.premises, self.order),
-            Conditions(outside, [e for e in self.hypotheses if e not in bearing]),
-        )
+    @cached_property
+    def nodes(self) -> list[Expr]:
+        """Every subexpression that an example may have to evaluate."""
+        laws = [e for law in self.givens.normals for e in (law.variable, law.mean)]
+        claimed = self.claim.sides if self.claim else ()
+        sides = [side for e in self.relations for side in e.sides]
+        return structure.inner_first(*map(self.whole, self.declarations), *laws, *sides, *claimed)
 
-    def shape(self, name: str, sizes: dict[str, int]) -> tuple[int, int]:
-        return dimensions(self.declarations[name].variable, sizes)
+    @cached_property
+    def letters(self) -> list[str]:
+        return structure.letters(self.nodes)
+
+    @cached_property
+    def order(self) -> int:
+        """How many differentials of each variable are needed."""
+        if not any(node.op == "differential" for node in self.nodes):
+            return 0
+        return max(map(structure.order, filter(None, [self.claim, *self.relations])))
+
+    @cached_property
+    def on_motion(self) -> list[Relation]:
+        return [e for e in self.relations if structure.order(e)] if self.order else []
+
+    @cached_property
+    def on_values(self) -> list[Relation]:
+        """The other relations, in the order to meet them: means, then variances, then the rest."""
+
+        def turn(e: Relation) -> int:
+            if e in self.spreads:
+                return 1
+            return 2 * (structure.degree(e, self.random) > 1)
+
+        found = [e for e in self.relations if e not in self.on_motion]
+        return sorted(found, key=turn) if self.random else found
+
+    @cached_property
+    def size_rules(self) -> list[size_rules.Rule]:
+        """Every size that occurs is at least 1, and no matrix of full column rank is wide."""
+        names = [e.left for e in self.givens.definitions.values()]
+        floors = size_rules.floors([*self.nodes, *names])
+        floors |= {rows - cols + ONE for rows, cols in self.tall}
+        known = set(self.letters)
+        low = sorted(n for n in floors if size_rules.may_vanish(n) and known >= {*n.letters})
+        return [*low, *(e for e in self.relations if not self.mentions[e])]
+
+    @cached_property
+    def tall(self) -> list[ex.Shape]:
+        return [d.variable.shape for d in self.declarations.values() if FULL_RANK in d.properties]
+
+    @cached_property
+    def random(self) -> list[str]:
+        return [name for name in self.declarations if "random" in self.properties(name)]
+
+    @cached_property
+    def conditioned_on(self) -> set[str]:
+        given = (e for node in self.nodes if node.op in MOMENTS for e in conditioning(node))
+        return {name for e in given for name in names_in(e) if name in self.random}
+
+    @cached_property
+    def spreads(self) -> dict[Relation, Spread]:
+        found = {e: Spread.of(e) for e in self.relations} if self.random else {}
+        return {e: spread for e, spread in found.items() if spread}
+
+    @cached_property
+    def in_variances(self) -> set[str]:
+        return {name for spread in self.spreads.values() for name in names_in(spread.value)}
+
+    @cached_property
+    def under_roots(self) -> set[str]:
+        roots = (node for node in self.nodes if node.op == "sqrt" and not node.is_scalar)
+        return {name for root in roots for name in names_in(root)}
+
+    def split(self) -> tuple[Conditions, Conditions]:
+        """Return the conditions that bear on the claim and its premises, and the others."""
+        near = set(structure.variables(*filter(None, [self.claim, *self.premises])))
+        laws = {
+            law: {name for e in (law.variable, law.mean, law.variance) for name in names_in(e)}
+            for law in self.givens.normals
+        }
+        links = [*map(set, self.mentions.values()), *laws.values()]
+        while joining := [names for names in links if names & near and names - near]:
+            near = near.union(*joining)
+
+        def part(inside: bool) -> Givens:
+            givens = self.givens
+            return replace(
+                givens,
+                declarations={x: d for x, d in self.declarations.items() if (x in near) == inside},
+                hypotheses=tuple(
+                    e for e in givens.hypotheses if near.issuperset(self.mentions[e]) == inside
+                ),
+                normals=tuple(law for law in givens.normals if (laws[law] <= near) == inside),
+            )
+
+        if near.issuperset(self.declarations):
+            return self, Conditions(Givens())
+        return Conditions(part(True), self.premises, self.claim), Conditions(part(False))
 
     def properties(self, name: str) -> frozenset[str]:
         return self.declarations[name].properties
 
-    @cached_property
-    def linear_in(self) -> dict[Relation, list[str]]:
-        """The variables that each equation on values can be solved for."""
-        return {
-            e: [name for name in self.mentions[e] if structure.degree(e, {name}) == 1]
-            for e in self.on_values
-        }
+    def whole(self, name: str) -> Expr:
+        """Return the variable or, of a family, the member with a free index for each range."""
+        d = self.declarations[name]
+        units = [ex.unit(f"#{k}", n) for k, n in enumerate(d.ranges)]
+        return ex.member(d.variable, *units) if units else d.variable
+
+    def layout(self, name: str, point: Point) -> tuple[int, int, int]:
+        """Return a variable's rows and columns, and how many such matrices the point stacks."""
+        d = self.declarations[name]
+        count = prod(n.at(point.sizes) for n in d.ranges) * point.space.count(name)
+        return *dimensions(d.variable, point.sizes), count
+
+    def suits(self, name: str, A: fmpq_mat, sizes: dict[str, int]) -> bool:
+        """Say whether each matrix in the stack has the variable's properties."""
+        properties, rows = self.properties(name), self.declarations[name].variable.shape[0]
+        return not properties or all(has(B, properties) for B in matrices.parts(A, rows.at(sizes)))
+
+    def basis(self, name: str, point: Point) -> list[fmpq_mat]:
+        """Return a basis of the stacks that have the linear ones among the properties."""
+        rows, cols, count = self.layout(name, point)
+        if rows * cols * count > MAX_UNKNOWNS:
+            raise TooLarge(f"an example would need more than {MAX_UNKNOWNS} entries solved for")
+        basis = coordinates(rows, cols, self.properties(name))
+        places = [matrices.unit(k, count) for k in range(count)]
+        return [matrices.kron(e, E) for e in places for E in basis] if count > 1 else basis
+
+    def affine(self, equation: Relation, *names: str) -> bool:
+        """Say whether the equation is of the first degree in these variables together."""
+        if (equation, names) not in self._affine:
+            self._affine[equation, names] = structure.degree(equation, names) == 1
+        return self._affine[equation, names]
+
+    def affine_in(self, equation: Relation) -> list[str]:
+        names = self.mentions.get(equation) or structure.variables(equation)
+        return [name for name in names if self.affine(equation, name)]
 
     @cached_property
     def moving(self) -> list[str]:
         """The variables that may have a differential. Those under a stated rank stay still."""
-        ranked = [e for e in self.hypotheses if structure.contains([e], "rank", "colsp")]
+        if not self.order:
+            return []
+        ranked = [e for e in self.hypotheses if structure.contains([e], "rank", "colsp", "pinv")]
         still = structure.variables(*ranked)
         names = [name for name in self.declarations if "constant" not in self.properties(name)]
-        return [name for name in names if name not in still] if self.order else []
+        return [name for name in names if name not in still]
 
     @cached_property
     def surfaces(self) -> list[Relation]:
         """The equations that the variables must keep meeting as they move."""
         found = []
         for name in self.moving:
-            X = self.declarations[name].variable
-            if "idempotent" in self.properties(name):
-                found.append(Relation(ex.matmul(X, X), X))
-            if self.properties(name) & ORTHONORMAL:
-                found.append(Relation(ex.matmul(ex.transpose(X), X), ex.identity(X.shape[1])))
-        return found + [e for e in self._fixed_hypotheses if self._moves(self.mentions[e])]
+            for word in "idempotent", ORTHONORMAL:
+                if word in self.properties(name) and (says := PROPERTIES[word].says):
+                    found.append(says(self.whole(name)))
+        return found + [e for e in self._fixed_equations if self._moves(structure.variables(e))]
 
     @cached_property
     def contact(self) -> int:
@@ -114,48 +252,89 @@ class Conditions:
         Every dA meets d(A^2) = 0 at A = 0, although only a nilpotent dA begins a curve of
         solutions. The second derivative sees that. Surfaces that touch multiply their degrees.
         """
-        bound = structure.variables(*self._fixed_hypotheses)
+        bound = structure.variables(*self._fixed_equations)
         touching = [e for e in self.surfaces if set(structure.variables(e)) & set(bound)]
         return self.order * prod(max(1, structure.degree(e, self.moving)) for e in touching)
 
     @cached_property
     def derivatives(self) -> list[list[Relation]]:
         """The surfaces differentiated once, twice, and so on."""
-        return [[differentiated(e, k + 1) for e in self.surfaces] for k in range(self.contact)]
+        orders = range(self.contact if self.order else 0)
+        return [[differentiated(e, k + 1) for e in self.surfaces] for k in orders]
 
-    @property
-    def _fixed_hypotheses(self) -> list[Relation]:
-        return [e for e in self.hypotheses if e in self.on_values]
+    @cached_property
+    def _orders(self) -> list[Relation]:
+        fixed = [e for e in self.hypotheses if e not in self.on_motion]
+        return [e for e in fixed if e.sign in ("<=", "<") and e.left.op != "colsp"]
+
+    @cached_property
+    def _fixed_equations(self) -> list[Relation]:
+        """The hypotheses that are equations, and the symmetry that an order of matrices asks."""
+        gaps = [e.difference for e in self._orders if not e.left.is_scalar]
+        equations = [e for e in self.hypotheses if e.sign == "=" and e not in self.on_motion]
+        return equations + [Relation(D, ex.transpose(D)) for D in gaps]
 
     def _moves(self, names: Collection[str]) -> bool:
         return any(name in self.moving for name in names)
 
-    def on_edge(self, name: str, point: Point) -> bool:
-        """A singular semidefinite matrix cannot move freely both ways, so it stays still."""
-        properties = self.properties(name)
-        bounded = "positive semidefinite" in properties and "idempotent" not in properties
-        return bounded and not has(point.values[name], ["invertible"])
+    def on_edge(self, at: Evaluator) -> set[str]:
+        """Return the variables that stay still, since an order lets them move one way only."""
+        tight = [e for e in self._orders if not holds(at, replace(e, sign="<"))]
+        edge = set(structure.variables(*tight))
+        for name in self.moving:
+            properties, rows = self.properties(name), self.layout(name, at.point)[0]
+            if properties & _BOUNDED and "idempotent" not in properties:
+                members = matrices.parts(at.point.values[name], rows)
+                edge.update([] if all(has(A, ["invertible"]) for A in members) else [name])
+        return edge
 
     def hold(self, at: Evaluator) -> bool:
         """Check everything afresh, whatever produced the point."""
         point = at.point
-        for name, declaration in self.declarations.items():
-            A = point.values[name]
-            if (A.nrows(), A.ncols()) != self.shape(name, point.sizes):
+        if size_rules.broken(self.size_rules, point.sizes, at.meter):
+            return False
+        for name in self.declarations:
+            A, (rows, cols, count) = point.values[name], self.layout(name, point)
+            if (A.nrows(), A.ncols()) != (rows * count, cols):
                 return False
-            if not has(A, declaration.properties):
+            if not self.suits(name, A, point.sizes):
                 return False
+        if self.random and not self._chance_fits(point):
+            return False
+        edge = self.on_edge(at) if point.motion else set()
         for name, motion in point.motion.items():
-            if any(motion) and (name not in self.moving or self.on_edge(name, point)):
+            if any(motion) and (name not in self.moving or name in edge):
                 return False
-            linear = ["symmetric"] if self.properties(name) & SYMMETRIC else []
-            linear += self.properties(name) & {"diagonal"}
-            if not all(TESTS[test](dX) for test in linear for dX in motion):
+            steps = (B for A in motion for B in matrices.parts(A, self.layout(name, point)[0]))
+            linear = self.properties(name) & {"symmetric", "diagonal"}
+            if not all(has(dX, linear) for dX in steps):
                 return False
-        equations = self.on_values + self.on_motion + [e for es in self.derivatives for e in es]
+        relations = self.on_values + self.on_motion + [e for es in self.derivatives for e in es]
         for e in self.on_motion:
-            if e in self.hypotheses:
-                equations += [
+            if e in self.hypotheses and e.sign == "=":
+                relations += [
                     differentiated(e, k + 1) for k in range(self.order - structure.order(e))
                 ]
-        return all(map(at.holds, equations))
+        return all(holds(at, e) for e in relations)
+
+    def _chance_fits(self, point: Point) -> bool:
+        """A normal variable can be asked nothing more, and independence is tested exactly."""
+        laws = self.givens.normals
+        if len(laws) != len(point.space.normals) or not all(map(self._is_plain, laws)):
+            return False
+        return all(map(point.space.makes_independent, self.givens.independent))
+
+    def _is_plain(self, law: Normal) -> bool:
+        x, *units = law.variable.args if law.variable.op == "member" else [law.variable]
+        if x.op != "variable" or self.properties(x.data) - {"random", "constant"}:
+            return False
+        parameters = names_in(law.mean) | names_in(law.variance)
+        free = structure.free_indices(law.variable, law.mean, law.variance)
+        return free == units and not parameters & set(self.random)
+
+
+_BOUNDED = frozenset({"positive semidefinite", "negative semidefinite"})
+
+
+def _has_variance(law: Normal) -> Relation:
+    return Relation(ex.zero(law.variance.shape), law.variance, "<=")

@@ -1,30 +1,33 @@
-"""Matrices whose entries are rationals, square roots, logarithms and infinitesimals.
+"""Matrices whose entries are rationals, square roots, other constants and infinitesimals.
 
 A value is a sum of rational matrices, each times one monomial
 
-    e_i e_j ... * sqrt(r) * log(p) log(q) ...
+    e_i e_j ... * sqrt(r) * c_1 c_2 ...
 
-with r free of squares and p, q prime. Each infinitesimal has e_i^2 = 0, so the coefficient of e
-in f(X + e dX) is exactly df. What does not fit this form is `Unknown`, never rounded.
+with r free of squares. Each infinitesimal has e_i^2 = 0, so the coefficient of e in f(X + e dX)
+is exactly df. A constant, such as log 2 or 1 / (1 + e), is a symbol together with a ball that is
+certain to hold it. Nothing is ever rounded: a sign that the balls leave open is `Unknown`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from math import gcd, prod
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from flint import arb, fmpq, fmpq_mat, fmpz
+from flint import arb, ctx, fmpq, fmpq_mat, fmpz
 
 from rp_teach.checker.examples import matrices
 from rp_teach.checker.limits import MAX_BITS, MAX_ENTRIES, MAX_OPERATION, TooLarge
 
 LONGEST_FACTORED = 100  # bits; longer numbers can take long to factor
 MAX_TERMS = 64
+PRECISION = 200  # bits, of a ball
 
 
 class Undefined(Exception):
-    """The value does not exist: the logarithm of a negative number, say."""
+    """The value does not exist. The argument, if any, is the operation that has none."""
 
 
 class Singular(Undefined):
@@ -32,13 +35,33 @@ class Singular(Undefined):
 
 
 class Unknown(Exception):
-    """The value may exist, but cannot be found exactly."""
+    """The value may exist, but cannot be found exactly. The argument, if any, says why."""
+
+
+Function = Literal["log", "exp", "sqrt", "reciprocal", "pi"]
+_BALLS: dict[Function, Callable[[arb], arb]] = {
+    "log": arb.log,
+    "exp": arb.exp,
+    "sqrt": arb.sqrt,
+    "reciprocal": lambda x: 1 / x,
+    "pi": lambda _: arb.pi(),
+}
+
+
+@dataclass(frozen=True, order=True)
+class Constant:
+    """A function of a finite scalar. Two with the same formula are the same symbol."""
+
+    formula: str
+    function: Function = field(compare=False, repr=False)
+    argument: Exact = field(compare=False, repr=False)
+    ball: arb = field(compare=False, repr=False)
 
 
 class Monomial(NamedTuple):
     infinitesimals: int = 0  # one bit for each
     radicand: int = 1
-    logs: tuple[int, ...] = ()
+    constants: tuple[Constant, ...] = ()
 
 
 UNIT = Monomial()
@@ -64,7 +87,7 @@ class Exact:
         if bits is None or bits > 256:  # a running bound soon exaggerates, so measure
             bits = max(map(matrices.bits, self.terms.values()), default=0)
         if len(self.terms) > MAX_TERMS:
-            raise TooLarge("an example would need too many different roots and logarithms")
+            raise TooLarge("an example would need too many different irrational numbers")
         if bits > MAX_BITS:
             raise TooLarge(f"an example would need numbers of more than {MAX_BITS:,} bits")
         self.bits = bits
@@ -80,6 +103,10 @@ class Exact:
     @property
     def is_rational(self) -> bool:
         return all(monomial == UNIT for monomial in self.terms)
+
+    @property
+    def moves(self) -> bool:
+        return any(monomial.infinitesimals for monomial in self.terms)
 
     def rational(self) -> fmpq_mat:
         if not self.is_rational:
@@ -112,8 +139,9 @@ class Exact:
                 if b != UNIT:
                     common = gcd(a.radicand, b.radicand)
                     radicand = a.radicand * b.radicand // common**2
-                    logs = tuple(sorted(a.logs + b.logs))
-                    C, c = C * common, Monomial(a.infinitesimals | b.infinitesimals, radicand, logs)
+                    constants = tuple(sorted(a.constants + b.constants))
+                    C = C * common
+                    c = Monomial(a.infinitesimals | b.infinitesimals, radicand, constants)
                 terms[c] = terms[c] + C if c in terms else C
         bits = self.bits + other.bits + inner.bit_length()
         return Exact(rows, cols, terms, bits * pairs)
@@ -140,10 +168,35 @@ class Exact:
     def trace(self) -> Exact:
         return self.linear(matrices.trace, 1, 1)
 
+    def transpose(self) -> Exact:
+        return self.linear(fmpq_mat.transpose, self.cols, self.rows)
+
+    def kron(self, other: Exact) -> Exact:
+        return self.bilinear(other, matrices.kron, self.rows * other.rows, self.cols * other.cols)
+
+    def part(self, k: int, rows: int) -> Exact:
+        """Return the k-th of the matrices, each of so many rows, that are stacked in this one."""
+        if rows == self.rows:
+            return self
+        terms = {m: matrices.part(A, k, rows) for m, A in self.terms.items()}
+        return Exact(rows, self.cols, terms, self.bits)
+
+    @staticmethod
+    def blocks(grid: Sequence[Sequence[Exact]]) -> Exact:
+        rows, cols = sum(row[0].rows for row in grid), sum(a.cols for a in grid[0])
+        afford(rows, cols)
+        terms = {
+            m: matrices.blocks(
+                [[a.terms.get(m, fmpq_mat(a.rows, a.cols)) for a in row] for row in grid]
+            )
+            for m in dict.fromkeys(m for row in grid for a in row for m in a.terms)
+        }
+        return Exact(rows, cols, terms)
+
     def coefficient(self, infinitesimal: int) -> Exact:
         """Return the coefficient of one infinitesimal: the derivative in its direction."""
         terms = {
-            Monomial(m.infinitesimals ^ infinitesimal, m.radicand, m.logs): A
+            Monomial(m.infinitesimals ^ infinitesimal, m.radicand, m.constants): A
             for m, A in self.terms.items()
             if m.infinitesimals & infinitesimal
         }
@@ -156,20 +209,42 @@ class Exact:
 
     def is_zero(self) -> bool:
         """Say whether this finite value is zero, or raise Unknown."""
-        # Roots and logarithms are known to be independent, but products of logarithms are not.
-        if all(len(monomial.logs) <= 1 for monomial in self.terms):
-            return not self.terms
+        if not any(monomial.constants for monomial in self.terms):
+            return not self.terms  # roots of different numbers free of squares are independent
         places = ((i, j) for i in range(self.rows) for j in range(self.cols))
-        if any(abs(self._enclosure(i, j)) > 0 for i, j in places):
+        if any(not self.ball(i, j).contains(0) for i, j in places):
             return False
         raise Unknown
 
-    def _enclosure(self, i: int, j: int) -> arb:
-        """Return an interval that is certain to hold entry (i, j)."""
+    def sign(self) -> int:
+        """Return the sign of this finite scalar, or raise Unknown."""
+        if not self.terms:
+            return 0
+        value = self.rational()[0, 0] if self.is_rational else self.ball()
+        if value > 0 or value < 0:
+            return 1 if value > 0 else -1
+        raise Unknown
+
+    def ball(self, i: int = 0, j: int = 0) -> arb:
+        """Return an interval that is certain to hold entry (i, j) of this finite value."""
         total = arb(0)
-        for m, A in self.terms.items():
-            total += arb(A[i, j]) * arb(m.radicand).sqrt() * prod(arb(p).log() for p in m.logs)
+        with ctx.workprec(PRECISION):
+            for m, A in self.terms.items():
+                total += arb(A[i, j]) * arb(m.radicand).sqrt() * prod(c.ball for c in m.constants)
+        if not total.is_finite():
+            raise Unknown
         return total
+
+    def symbol(self, function: Function) -> Exact:
+        """Return a function of this finite scalar, which is in its domain, as a new constant."""
+        formula = f"{function}{sorted((m, str(A[0, 0])) for m, A in self.terms.items())}"
+        if len(formula) > MAX_BITS:
+            raise TooLarge("an example would need too many different irrational numbers")
+        with ctx.workprec(PRECISION):
+            ball = _BALLS[function](self.ball())
+            if not abs(ball) < arb(2) ** MAX_BITS or abs(ball) < arb(2) ** -MAX_BITS:
+                raise TooLarge(f"an example would need numbers of more than {MAX_BITS:,} bits")
+        return Exact.scalar(1, Monomial(constants=(Constant(formula, function, self, ball),)))
 
     def power(self, exponent: int) -> Exact:
         base = self.inverse() if exponent < 0 else self
@@ -187,18 +262,22 @@ class Exact:
         self.afford_elimination()
         if self.is_rational:
             return Exact.scalar(self.rational().det())
-        return self._det_and_adjugate()[0]
+        return list(self.minors())[-1][0]
 
-    def _det_and_adjugate(self) -> tuple[Exact, Exact]:
-        """Use the Faddeev-LeVerrier recurrence, which never divides by an entry."""
+    def minors(self) -> Iterator[tuple[Exact, Exact]]:
+        """Yield the sum of the principal minors of each order k, with the matrix that made it.
+
+        The last pair is the determinant and the adjugate. This is the Faddeev-LeVerrier
+        recurrence, which never divides by an entry.
+        """
         n = self.rows
         afford(n, n, n**3 * (n + 30) * len(self.terms) ** 2 * (1 + n * self.bits // 64))
-        I = Exact.of(matrices.eye(n))
-        adjugate, det = I, self.trace()
-        for k in range(2, n + 1):
-            adjugate = det * I - self @ adjugate
-            det = Exact.scalar(fmpq(1, k)) * (self @ adjugate).trace()
-        return det, adjugate
+        B = I = Exact.of(matrices.eye(n))
+        for k in range(1, n + 1):
+            product = self @ B
+            total = Exact.scalar(fmpq(1, k)) * product.trace()
+            yield total, B
+            B = total * I - product
 
     def inverse(self) -> Exact:
         self.afford_elimination()
@@ -209,7 +288,7 @@ class Exact:
             except ZeroDivisionError:
                 raise Singular from None
         else:
-            det, adjugate = finite._det_and_adjugate()
+            det, adjugate = list(finite.minors())[-1]
             first = det._reciprocal() * adjugate
         # (A + E)^-1 = A^-1 - A^-1 E A^-1 + ..., which ends because E is infinitesimal.
         step = first @ (finite - self)
@@ -220,66 +299,22 @@ class Exact:
 
     def _reciprocal(self) -> Exact:
         """Invert a finite scalar: multiplying by conjugates clears its roots, prime by prime."""
-        if any(monomial.logs for monomial in self.terms):
-            raise Unknown
+        if any(monomial.constants for monomial in self.terms):
+            self.sign()  # it must be known not to be zero
+            return self.symbol("reciprocal")
         if self.is_rational:
             return self.inverse()
-        prime = _factors(max(monomial.radicand for monomial in self.terms))[0][0]
+        prime = factors(max(monomial.radicand for monomial in self.terms))[0][0]
         terms = {m: A if m.radicand % prime else -A for m, A in self.terms.items()}
         conjugate = Exact(1, 1, terms, self.bits)
         return conjugate * (self * conjugate)._reciprocal()
 
-    def sqrt(self) -> Exact:
-        value = self.finite().rational()[0, 0]
-        if value < 0 or (value == 0 and self.terms):
-            raise Undefined
-        if value == 0:
-            return self
-        factors = _factors(value.p) + _factors(value.q)
-        whole = fmpq(prod(p ** (k // 2) for p, k in factors), value.q)
-        root = Exact.scalar(whole, Monomial(radicand=prod(p for p, k in factors if k % 2)))
-        binomials = (prod((fmpq(1, 2) - i) / (i + 1) for i in range(k)) for k in range(1, 64))
-        return root + root * self._series(binomials)
 
-    def log(self) -> Exact:
-        finite = self.finite()
-        if not finite.terms:
-            raise Undefined
-        (monomial, A), *others = finite.terms.items()
-        if others or monomial.logs:
-            raise Unknown
-        if A[0, 0] < 0:
-            raise Undefined
-        total = self._series(fmpq((-1) ** (k + 1), k) for k in range(1, 64))
-        for number, weight in (A[0, 0].p, 2), (A[0, 0].q, -2), (monomial.radicand, 1):
-            for p, k in _factors(number):
-                total = total + Exact.scalar(fmpq(weight * k, 2), Monomial(logs=(p,)))
-        return total
-
-    def _series(self, coefficients: Iterable[int | fmpq]) -> Exact:
-        """Return c_1 u + c_2 u^2 + ..., where this scalar is its finite part times 1 + u."""
-        finite = self.finite()
-        u = power = (self - finite) * finite.inverse()
-        total = Exact.scalar(0)
-        for coefficient in coefficients:
-            if not power.terms:
-                break
-            total, power = total + Exact.scalar(coefficient) * power, power * u
-        return total
-
-    def span(self) -> fmpq_mat:
-        """Return the echelon basis of the column space."""
-        self.afford_elimination()
-        if len(self.terms) > 1:
-            raise Unknown
-        return matrices.column_basis(next(iter(self.terms.values()), fmpq_mat(self.rows, 1)))
-
-
-def _factors(number: int | fmpz) -> list[tuple[int, int]]:
+def factors(number: int | fmpz) -> list[tuple[int, int]]:
     """Return the primes of a positive integer with their exponents."""
-    factors = []
+    found = []
     for factor, k in fmpz(number).factor_smooth(bits=12):
         if factor.bit_length() > LONGEST_FACTORED:
             raise Unknown
-        factors += [(int(p), int(j * k)) for p, j in factor.factor()]
-    return factors
+        found += [(int(p), int(j * k)) for p, j in factor.factor()]
+    return found

@@ -22,6 +22,32 @@ def columns(A: fmpq_mat, which: Iterable[int]) -> fmpq_mat:
     return fmpq_mat(A.nrows(), len(chosen), [row[j] for row in A.tolist() for j in chosen])
 
 
+def part(A: fmpq_mat, k: int, rows: int) -> fmpq_mat:
+    """Return the k-th of the matrices, each of so many rows, that are stacked in A."""
+    cols = range(A.ncols())
+    entries = [A[i, j] for i in range(k * rows, (k + 1) * rows) for j in cols]
+    return fmpq_mat(rows, len(cols), entries)
+
+
+def parts(A: fmpq_mat, rows: int) -> list[fmpq_mat]:
+    return [A] if rows == A.nrows() else [part(A, k, rows) for k in range(A.nrows() // rows)]
+
+
+def stack(pieces: Sequence[fmpq_mat]) -> fmpq_mat:
+    return pieces[0] if len(pieces) == 1 else blocks([[A] for A in pieces])
+
+
+def blocks(grid: Sequence[Sequence[fmpq_mat]]) -> fmpq_mat:
+    lines = (line for row in grid for line in zip(*(A.tolist() for A in row), strict=True))
+    return fmpq_mat([[x for piece in line for x in piece] for line in lines])
+
+
+def unit(k: int, n: int) -> fmpq_mat:
+    e = fmpq_mat(n, 1)
+    e[k, 0] = 1
+    return e
+
+
 def kron(A: fmpq_mat, B: fmpq_mat) -> fmpq_mat:
     rows = B.tolist()
     entries = [a * b for left in A.tolist() for right in rows for a in left for b in right]
@@ -57,6 +83,25 @@ def projector(A: fmpq_mat) -> fmpq_mat:
     """Return the orthogonal projector on the column space of A."""
     B = column_basis(A)
     return B * (B.transpose() * B).inv() * B.transpose() if A else fmpq_mat(A.nrows(), A.nrows())
+
+
+def pseudo_inverse(A: fmpq_mat) -> fmpq_mat:
+    if not A:
+        return A.transpose()
+    C, R = column_basis(A).transpose(), column_basis(A.transpose())
+    return R * (C * A * R).inv() * C
+
+
+def squares(S: fmpq_mat) -> list[tuple[fmpq, fmpq_mat]] | None:
+    """Write S as a sum of terms d l l' with d > 0, or return None if it is not semidefinite."""
+    if S.transpose() != S:
+        return None
+    found = []
+    for k in range(S.nrows()):
+        if (d := S[k, k]) > 0:
+            found.append((d, column := columns(S, [k]) / d))
+            S = S - column * column.transpose() * d
+    return None if S else found
 
 
 def reflection(A: fmpq_mat) -> fmpq_mat:

@@ -6,26 +6,33 @@ same counterexample on every machine.
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import cycle
 from random import Random
 
+from rp_teach.checker.examples import sizes as size_rules
 from rp_teach.checker.examples.conditions import Conditions
-from rp_teach.checker.examples.evaluate import Evaluator, Point, length
-from rp_teach.checker.examples.exact import Singular, Undefined, Unknown
+from rp_teach.checker.examples.evaluate import Evaluator, Point
+from rp_teach.checker.examples.exact import Undefined, Unknown
+from rp_teach.checker.examples.matrices import eye
 from rp_teach.checker.examples.properties import (
-    FULL_RANK,
+    GENERAL,
     GENERIC,
     SPECIAL,
     TINY,
     WIDE,
     Drawer,
     Style,
+    has,
 )
-from rp_teach.checker.examples.solve import draft, settle
+from rp_teach.checker.examples.relations import compare, holds
+from rp_teach.checker.examples.sizes import Sizes
+from rp_teach.checker.examples.solve import directions, draft, settle
 from rp_teach.checker.limits import Meter, TooLarge
+from rp_teach.checker.operators import OPERATORS
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Givens, Relation
-from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.expr import Expr, zero
 
 Plan = Sequence[tuple[range, Style]]  # the sizes and the style of each attempt
 
@@ -42,88 +49,107 @@ THOROUGH = _plan(
     *[(7, 9, GENERIC, 1), (1, 2, WIDE, 2)],
 )
 TYPICAL = _plan((2, 4, GENERIC, 1), (2, 5, GENERIC, 1), (2, 3, SPECIAL, 1))
+TYPICAL_SMALL = _plan((2, 2, GENERIC, 2), (2, 3, SPECIAL, 1))
+KEPT_OUTSIDE = 12
 
 
 @dataclass(frozen=True)
 class Failure:
     """A point that meets every given and premise, and at which the claim is false."""
 
-    at: Evaluator
+    at: Evaluator  # at the indices and the outcome for which it fails
     others: Point  # values for the variables that have no bearing on the claim
-    missing: Expr | None = None  # the inverse that does not exist, if that is the failure
+    missing: Expr | None = None  # the operation that has no value, if that is the failure
 
 
 class Search:
     """Tests a claim at points that meet the givens and premises."""
 
     def __init__(
-        self,
-        claim: Relation,
-        givens: Givens,
-        premises: Sequence[Relation],
-        meter: Meter,
+        self, claim: Relation, givens: Givens, premises: Sequence[Relation], meter: Meter
     ) -> None:
         self.claim, self.meter = claim, meter
         meter.spend(100)
-        order = structure.order(claim)
-        self.everything = Conditions(givens.declarations, givens.hypotheses, premises, order)
-        self.conditions, self.aside = self.everything.split(structure.variables(claim, *premises))
-        self.letters = sorted(
-            {*self.conditions.letters, *structure.letters(structure.nodes([claim]))}
-        )
+        self.everything = Conditions(givens, premises, claim)
+        self.conditions, self.aside = self.everything.split()
         self.random = Random(0)
         self.tried = 0  # examples at which the claim held
+        self.close = 0  # examples at which both sides exist, and balls cannot tell if it holds
         self.met = False  # whether any point met the givens
         self.unmet = 0  # attempts that ended, within the limits, without meeting them
         self.obstacle = ""  # why an example was given up
+        self.outside: list[Point] = []  # the first points at which a side had no value
         self._completions: dict[tuple[int, ...], Point | None] = {}
+
+    @property
+    def witnessed(self) -> bool:
+        """Whether both sides have been seen to exist at a point that meets the givens."""
+        return self.tried + self.close > 0
+
+    @cached_property
+    def jumps(self) -> bool:
+        """Whether the claim may fail at special points although it holds all round them."""
+        kinds = {OPERATORS[e.op].regularity for e in structure.nodes([self.claim])}
+        return "discontinuous" in kinds or self.claim.sign in ("<", "!=")
+
+    def glance(self) -> Failure | None:
+        """Try the few small examples that refute most slips."""
+        return self._run(GLANCE, len(GLANCE) * (1 + self.jumps), work=20_000)
 
     def quick(self) -> Failure | None:
         """Try a few small examples: fewer if each needs a solve, more if special points matter."""
         plan = GLANCE if self.conditions.premises else QUICK
-        rounds = 4 if structure.contains([self.claim], "rank", "colsp") else 1
-        return self._run(plan, rounds * len(plan), work=30_000)
+        return self._run(plan, (4 if self.jumps else 1) * len(plan), work=30_000)
 
     def wider(self) -> Failure | None:
         """Try every kind of example twice, up to the largest sizes."""
-        return self._run(THOROUGH, 2 * len(THOROUGH), work=150_000)
+        return self._level() or self._run(THOROUGH, 2 * len(THOROUGH), work=150_000)
 
     def thorough(self) -> Failure | None:
         return self._run(THOROUGH, 100 * len(THOROUGH), work=1_000_000)
 
     def until_witness(self) -> Failure | None:
         """Go on until the claim has been evaluated at one example."""
-        return self._run(THOROUGH, 40 * len(THOROUGH), work=1_000_000, enough=1)
+        return self._run(THOROUGH, 40 * len(THOROUGH), work=1_000_000, one=True)
 
     def typical(self, count: int) -> Iterator[Evaluator]:
         """Yield up to `count` points of unequal sizes that meet the conditions on the claim."""
-        for _, (sizes, style) in zip(range(4 * count), cycle(TYPICAL)):
+        plan = TYPICAL_SMALL if self.conditions.random else TYPICAL
+        for _, (sizes, style) in zip(range(4 * count), cycle(plan)):
             if count and (at := self.example(self._sizes(sizes), style)):
                 count -= 1
                 yield at
 
-    def _run(self, plan: Plan, attempts: int, work: int, enough: int = 10**9) -> Failure | None:
+    def _level(self) -> Failure | None:
+        """A claim with < or != fails where its sides are equal, so solve for such points."""
+        if self.claim.sign not in ("<", "!="):
+            return None
+        near = self.conditions
+        level = Conditions(near.givens, [*near.premises, Relation(*self.claim.sides)], self.claim)
+        return self._run(QUICK, 2 * len(QUICK), work=100_000, aim=level)
+
+    def _run(
+        self, plan: Plan, attempts: int, work: int, one: bool = False, aim: Conditions | None = None
+    ) -> Failure | None:
         stop = self.meter.work + work
         for _, (sizes, style) in zip(range(attempts), cycle(plan)):
-            if self.meter.work > stop or self.tried >= enough:
+            if self.meter.work > stop or (one and self.witnessed):
                 break
-            at = self.example(self._sizes(sizes), style)
+            at = self._example(aim or self.conditions, self._sizes(sizes), style)
             if at and (failure := self.test(at)):
                 return failure
         return None
 
-    def example(self, sizes: dict[str, int], style: Style) -> Evaluator | None:
+    def example(self, sizes: Sizes, style: Style) -> Evaluator | None:
         return self._example(self.conditions, sizes, style)
 
-    def _example(
-        self, conditions: Conditions, sizes: dict[str, int], style: Style
-    ) -> Evaluator | None:
-        drawer = Drawer(self.random, style)
+    def _example(self, conditions: Conditions, sizes: Sizes, style: Style) -> Evaluator | None:
+        drawer, at = Drawer(self.random, style), None
         self.meter.spend(30)
         try:
-            at = settle(
-                conditions, draft(conditions, sizes, drawer, self.meter), drawer, self.meter
-            )
+            if not size_rules.broken(conditions.size_rules, sizes, self.meter):
+                point = draft(conditions, sizes, drawer, self.meter)
+                at = settle(conditions, point, drawer, self.meter)
         except TooLarge as error:
             self._give_up(error)
             return None
@@ -136,26 +162,51 @@ class Search:
 
     def test(self, at: Evaluator) -> Failure | None:
         """Evaluate the claim at a point that meets the conditions."""
-        others = self._completion(at.point.sizes)
-        if others is None:
-            return None
-        self.met, failure = True, None
+        case, missing, answers = at, None, set()
         try:
-            if at.residual(self.claim).is_zero():
-                self.tried += 1
+            trusted = self._can_occur(at)
+            for case in at.cases(*self.claim.sides):
+                answers.add(answer := compare(case, self.claim))
+                if answer is False and trusted:
+                    break
             else:
-                failure = Failure(at, others)
-        except Singular as error:
-            # A step from one equation to another may not assume the inverse that it applies.
-            if self.conditions.premises and error.args:
-                failure = Failure(at, others, missing=error.args[0])
-        except Undefined:
-            pass
-        except Unknown:
-            self.obstacle = "an example has roots or logarithms that cannot be compared exactly"
+                # Meeting the other givens at new sizes is not worth it for one more agreement.
+                if self.completion(at.point.sizes, only_known=self.witnessed):
+                    self.tried += answers == {True}
+                    self.close += answers != {True}
+                return None
+        except Undefined as error:
+            if not self.completion(at.point.sizes, only_known=self.met and not error.args):
+                return None
+            if error.args and len(self.outside) < KEPT_OUTSIDE:
+                self.outside.append(at.point)
+            # A step from one equation to another may not assume what it needs to have a value.
+            if not (self.conditions.premises and error.args) or at.free_normals(*self.claim.sides):
+                return None
+            (missing,) = error.args
+        except Unknown as error:
+            self.completion(at.point.sizes, only_known=self.met)
+            self.obstacle = str(error) or "an example has numbers that cannot be found exactly"
+            return None
         except TooLarge as error:
             self._give_up(error)
-        return failure if failure and self._premises_hold_in_every_direction(at) else None
+            return None
+        others = self.completion(at.point.sizes)
+        if others and self._premises_hold_in_every_direction(at):
+            return Failure(case, others, missing)
+        return None
+
+    def _can_occur(self, at: Evaluator) -> bool:
+        """Say whether a failure at the outcome that the normal variables have here would count.
+
+        That outcome must be possible, and the failure must last in a neighbourhood of it.
+        """
+        space, names = at.point.space, at.free_normals(*self.claim.sides)
+        variances = [space.normals[name].variance for name in names]
+        definite = (holds(at, Relation(zero(S.shape), S, "<")) for S in variances)
+        if names and (space.joined or not all(definite)):
+            raise Unknown("a normal variable has a singular variance")
+        return not (names and self.jumps)
 
     def _premises_hold_in_every_direction(self, at: Evaluator) -> bool:
         """In `tr(A dX) = 0 => A = 0` the premise is meant for all dX, not for the one drawn."""
@@ -163,65 +214,62 @@ class Search:
         premises = [e for e in conditions.premises if e in conditions.on_motion]
         if not premises or structure.order(self.claim):
             return True
-        unbound = Conditions(conditions.declarations, conditions.hypotheses, (), conditions.order)
-        drawer = Drawer(self.random, Style(tuple(range(1, 10_000)), special=0.0))
+        unbound = Conditions(conditions.givens, (), max(premises, key=structure.order))
+        drawer = Drawer(self.random, GENERAL)
         for _ in range(3):
-            motion = draft(unbound, at.point.sizes, drawer, self.meter).motion
+            motion = {
+                name: [directions(unbound, name, at.point, drawer)] for name in unbound.moving
+            }
             moved = settle(unbound, replace(at.point, motion=motion), drawer, self.meter)
-            if not moved or not all(map(moved.holds, premises)):
+            if not moved or not all(holds(moved, premise) for premise in premises):
                 return False
         return True
 
-    def _completion(self, sizes: dict[str, int]) -> Point | None:
+    def completion(self, sizes: Sizes, only_known: bool = False) -> Point | None:
         """Meet the remaining givens too: they may rule out these sizes, or all sizes."""
         shared = {letter: sizes[letter] for letter in self.aside.letters if letter in sizes}
         key = tuple(shared.values())
-        if key not in self._completions:
+        if key not in self._completions and not (only_known and self.aside.hypotheses):
             self._completions[key] = None
-            attempts = [*QUICK, *THOROUGH] if self.aside.hypotheses else QUICK[:4]
-            for choices, style in attempts:
+            stop = self.meter.work + 300_000
+            for choices, style in [*QUICK, *THOROUGH] if self.aside.hypotheses else QUICK[:4]:
                 at = self._example(self.aside, self._sizes(choices, shared), style)
-                if at:
-                    self._completions[key] = at.point
+                if at or self.meter.work > stop:
+                    self._completions[key] = at.point if at else None
                     break
-        return self._completions[key]
+        self.met |= self._completions.get(key) is not None
+        return self._completions.get(key)
 
-    def _sizes(self, choices: range, fixed: dict[str, int] | None = None) -> dict[str, int]:
+    def _sizes(self, choices: range, fixed: Sizes | None = None) -> Sizes:
         """Choose the claim's sizes, unequal where there is room; or, given those, the others."""
-        letters = sorted({*self.letters, *self.everything.letters})
+        own, letters = self.conditions.letters, self.everything.letters
         pool = self.random.sample(choices, len(choices))
         if self.random.random() < 0.3:
             pool = self.random.choices(choices, k=len(letters) + 1)
-        order = self.letters + [letter for letter in letters if letter not in self.letters]
-        sizes = dict(zip(order, cycle(pool))) | (fixed or {})
-        self._make_tall(sizes, fixed or {}, roomy=choices.stop > 7)
-        return {key: sizes[key] for key in (self.letters if fixed is None else self.aside.letters)}
+        order = own + [letter for letter in letters if letter not in own]
+        sizes = self.fitted(dict(zip(order, cycle(pool))), fixed or {}, roomy=choices.stop > 7)
+        return {key: sizes[key] for key in (own if fixed is None else self.aside.letters)}
 
-    def _make_tall(self, sizes: dict[str, int], fixed: dict[str, int], roomy: bool) -> None:
-        """Adjust sizes so that no matrix of full column rank is wide; if `roomy`, none at all."""
-        declarations = self.everything.declarations.values()
-        tall = [
-            d.variable.shape
-            for d in declarations
-            if d.properties & FULL_RANK or (roomy and d.variable.shape[1].height > 7)
-        ]
-        for rows, cols in tall * 3:
-            if (wanted := length(cols, sizes)) > (present := length(rows, sizes)):
-                grow = [x for x in rows.letters if x not in cols.letters and x not in fixed]
-                cut = [x for x in cols.letters if x not in rows.letters and x not in fixed]
-                if grow and cut and len(rows.letters) == len(cols.letters) == 1:
-                    sizes[grow[0]], sizes[cut[0]] = sizes[cut[0]], sizes[grow[0]]
-                elif grow:
-                    sizes[grow[0]] = -(-sizes[grow[0]] * wanted // present)
-                elif cut:
-                    sizes[cut[0]] = max(1, sizes[cut[0]] * present // wanted)
+    def fitted(self, sizes: Sizes, fixed: Sizes, roomy: bool = False) -> Sizes:
+        """Move sizes towards what the givens allow. If `roomy`, leave no matrix very wide."""
+        sizes, shapes = sizes | fixed, self.everything.tall
+        if roomy:
+            declared = [d.variable.shape for d in self.everything.declarations.values()]
+            shapes = shapes + [shape for shape in declared if shape[1].height > 7]
+        size_rules.make_tall(shapes, sizes, fixed)
+        rules = self.everything.size_rules
+        return size_rules.repaired(rules, sizes, fixed, self.random, self.meter)
 
-    def shapes_fit(self) -> bool:
-        """Say whether there are sizes at which no matrix of full column rank is wide."""
-        sizes = dict.fromkeys([*self.letters, *self.everything.letters], 1)
-        self._make_tall(sizes, {}, roomy=False)
-        return all(
-            length(d.variable.shape[0], sizes) >= length(d.variable.shape[1], sizes)
-            for d in self.everything.declarations.values()
-            if d.properties & FULL_RANK
+    def can_be_met(self) -> bool:
+        """Say whether the givens are known to have an example, even one too large to build.
+
+        With no relation to meet, a corner of the identity or of its negative serves.
+        """
+        everything = self.everything
+        if self.met or everything.relations:
+            return self.met
+        sizes = self.fitted(dict.fromkeys(everything.letters, 1), {})
+        return not size_rules.broken(everything.size_rules, sizes, self.meter) and all(
+            any(has(eye(1) * sign, d.properties) for sign in (1, -1))
+            for d in everything.declarations.values()
         )

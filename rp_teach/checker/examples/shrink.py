@@ -9,8 +9,9 @@ from flint import fmpq_mat
 
 from rp_teach.checker.examples.evaluate import Point
 from rp_teach.checker.examples.matrices import columns, eye
-from rp_teach.checker.examples.properties import GENERIC, SPECIAL, SYMMETRIC, TINY, Drawer, has
+from rp_teach.checker.examples.properties import GENERIC, SPECIAL, TINY, Drawer
 from rp_teach.checker.examples.search import Failure, Search
+from rp_teach.checker.examples.sizes import broken
 from rp_teach.checker.examples.solve import settle
 from rp_teach.checker.limits import OutOfTime, TooLarge
 from rp_teach.checker.terms import structure
@@ -36,7 +37,8 @@ def _smaller_sizes(search: Search, failure: Failure) -> Iterator[Failure | None]
     """Yield the outcome of each attempt, going on from each success."""
     # Where only special points fail, as with ranks, one size takes many more draws.
     ranked = structure.contains([search.claim], "rank", "colsp")
-    rounds = 12 if ranked else 6 if search.tried > 12 or search.conditions.on_values else 1
+    rare = search.tried > 12 or search.conditions.on_values or search.claim.sign != "="
+    rounds = 12 if ranked else 6 if rare else 1
     sizes, attempts = failure.at.point.sizes, Counter[tuple[int, ...]]()
     while untried := [s for s in _below(sizes) if attempts[tuple(s.values())] < rounds]:
         smaller = min(untried, key=lambda s: attempts[tuple(s.values())])
@@ -72,10 +74,17 @@ def _trimmed(search: Search, failure: Failure) -> Iterator[Failure | None]:
 
 def _without(search: Search, point: Point, letter: str, index: int) -> Point | None:
     """Return the point less one index of a size, unless it is the last or is part of a product."""
-    size, declarations = Size.of(letter), search.conditions.declarations
-    shapes = {name: declaration.variable.shape for name, declaration in declarations.items()}
+    size, conditions = Size.of(letter), search.conditions
+    shapes = {name: d.variable.shape for name, d in conditions.declarations.items()}
     in_product = any(letter in n.letters and n != size for shape in shapes.values() for n in shape)
-    if in_product or point.sizes[letter] == 1:
+    stacked = any(conditions.layout(name, point)[2] > 1 for name in shapes)
+    sizes = point.sizes | {letter: point.sizes[letter] - 1}
+    if (
+        in_product
+        or stacked
+        or not sizes[letter]
+        or broken(conditions.size_rules, sizes, search.meter)
+    ):
         return None
     kept = [i for i in range(point.sizes[letter]) if i != index]
 
@@ -86,7 +95,7 @@ def _without(search: Search, point: Point, letter: str, index: int) -> Point | N
 
     values = {name: cut(name, A) for name, A in point.values.items()}
     motion = {name: [cut(name, steps[0])] for name, steps in point.motion.items()}
-    return Point(point.sizes | {letter: len(kept)}, values, motion)
+    return Point(sizes, values, motion, point.space)
 
 
 def _plainer_entries(search: Search, failure: Failure) -> Iterator[Failure | None]:
@@ -102,7 +111,8 @@ def _plainer_entries(search: Search, failure: Failure) -> Iterator[Failure | Non
         return None
 
     for _ in range(12):  # a fresh start from tiny entries often beats editing large ones
-        if all(x in (0, 1, -1) for A in failure.at.point.values.values() for x in A.entries()):
+        entries = (x for A in failure.at.point.values.values() for x in A.entries())
+        if all(x in (0, 1, -1) for x in entries) and len(failure.at.point.space.weights) <= 2:
             break
         at = search.example(failure.at.point.sizes, TINY)
         yield attempt(at.point) if at else None
@@ -114,7 +124,9 @@ def _plainer_entries(search: Search, failure: Failure) -> Iterator[Failure | Non
                 point = failure.at.point
                 A = _edited(point.values[name], edit, properties)
                 search.meter.spend(A.nrows() * A.ncols())
-                plainer = _weight(A) < _weight(point.values[name]) and has(A, properties)
+                plainer = _weight(A) < _weight(point.values[name]) and conditions.suits(
+                    name, A, point.sizes
+                )
                 yield attempt(replace(point, values=point.values | {name: A})) if plainer else None
             for edit in _edits(failure.at.point.values[name]):
                 point = failure.at.point
@@ -145,8 +157,9 @@ def _edited(A: fmpq_mat, edit: Edit, properties: frozenset[str]) -> fmpq_mat:
     i, j, entry = edit
     A = fmpq_mat(A)
     A[i, j] = entry
-    if properties & SYMMETRIC:
-        A[j, i] = entry
+    if "symmetric" in properties:
+        n = A.ncols()  # a family's members are stacked
+        A[i - i % n + j, i % n] = entry
     return A
 
 
@@ -157,4 +170,4 @@ def _weight(A: fmpq_mat) -> int:
 
 def _clutter(point: Point) -> int:
     shown = [*point.values.values(), *(steps[0] for steps in point.motion.values())]
-    return sum(map(_weight, shown))
+    return sum(map(_weight, shown)) + sum(10 + int(p.q) for p in point.space.weights)

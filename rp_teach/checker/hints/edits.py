@@ -7,6 +7,7 @@ from itertools import combinations
 
 from rp_teach.checker.read import to_latex
 from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import Expr, ShapeError
 
 SIDE = "the whole side"  # whoever knows which side it is puts that in
@@ -25,14 +26,37 @@ class Place:
 
     @property
     def is_term(self) -> bool:
-        return self.parent in ("", "add")
+        return self.parent in ("", "add", "block", "exp")
+
+    def whole_has(self, op: str) -> bool:
+        side = self.above[0][0] if self.above else self.node
+        return any(node.op == op for node in side.walk())
 
     def replaced(self, new: Expr) -> Expr:
         """Return the whole side with `new` in this place. Raise ShapeError if it does not fit."""
         for node, k in reversed(self.above):
             args = (*node.args[:k], new, *node.args[k + 1 :])
-            new = ex.power(new, node.data) if node.op == "power" else getattr(ex, node.op)(*args)
+            fits = new.shape == node.args[k].shape
+            new = ex.with_operands(node, args) if fits else _rebuilt(node, args)
         return new
+
+
+def _rebuilt(node: Expr, args: tuple[Expr, ...]) -> Expr:
+    """Apply the same operation to operands of other shapes."""
+    match node.op:
+        case "power":
+            return ex.power(args[0], node.data)
+        case "block":
+            return ex.block([args[k : k + node.data] for k in range(0, len(args), node.data)])
+        case "at":
+            return ex.at(args[0], *zip(args[1::2], args[2::2], strict=True))
+    return getattr(ex, {"sum": "summation", "abs": "absolute"}.get(node.op, node.op))(*args)
+
+
+# How many of its first operands an edit may reach. The others are indices, variables or conditions.
+_OPEN = {"named": 0, "member": 0, "covariance": 2} | dict.fromkeys(
+    ["gradient", "jacobian", "at", "entry", "sum", "expectation"], 1
+)
 
 
 def places(side: Expr) -> Iterator[Place]:
@@ -41,7 +65,7 @@ def places(side: Expr) -> Iterator[Place]:
     for place in queue:
         yield place
         node = place.node
-        inside = {"named": (), "gradient": node.args[:1]}.get(node.op, node.args)
+        inside = node.args[: _OPEN.get(node.op)]
         queue += [Place(arg, (*place.above, (node, k))) for k, arg in enumerate(inside)]
 
 
@@ -70,32 +94,17 @@ def _instead(old: Expr, new: Expr, what: str) -> Change:
     return new, lambda: f"{what}: true with ${to_latex(new)}$ in place of ${to_latex(old)}$"
 
 
-BRACKETS = "Check the brackets"
-
-
-def scopes(place: Place) -> Iterator[Change]:
-    """Let an operator that opens a product take in the whole of it: d(AB) for (dA)B."""
-    node = place.node
-    if node.op not in ("matmul", "scale"):
-        return
-    first, *rest = node.args
-    if first.op == "transpose" and first.args[0].op == "differential":
-        first = ex.differential(ex.transpose(first.args[0].args[0]))
-    if first.op in ("differential", "trace", "det", "vec"):
-        (inner,) = first.args
-        with suppress(ShapeError):
-            product = (
-                ex.scale(inner, *rest)
-                if inner.is_scalar and len(rest) == 1
-                else ex.matmul(inner, *rest)
-            )
-            yield _instead(node, getattr(ex, first.op)(product), BRACKETS)
-
-
 def transposes(place: Place) -> Iterator[Change]:
     node = place.node
     if node.op == "transpose":
         yield _instead(node, node.args[0], "Drop a transpose")
+    elif node.op == "entry" and node.args[1] != node.args[2]:
+        A, i, j = node.args
+        with suppress(ShapeError):
+            yield _instead(node, ex.entry(A, j, i), "Swap two indices")
+    elif node.op == "covariance" and node.args[0] != node.args[1] and not node.is_scalar:
+        a, b, *given = node.args
+        yield _instead(node, ex.covariance(b, a, *given), "Swap the two arguments")
     elif not node.is_scalar and place.parent != "transpose" and node.op not in ("scale", "colsp"):
         yield _instead(node, ex.transpose(node), "Add a transpose")
 
@@ -110,6 +119,12 @@ def swaps(place: Place) -> Iterator[Change]:
     node, what = place.node, "Swap the order of factors"
     if node.op == "kron":
         yield _instead(node, ex.kron(*reversed(node.args)), what)
+    elif node.op == "block":
+        for i, j in combinations(range(min(len(node.args), 9)), 2):
+            parts = list(node.args)
+            parts[i], parts[j] = parts[j], parts[i]
+            with suppress(ShapeError):
+                yield _instead(node, _rebuilt(node, tuple(parts)), "Swap two blocks")
     elif node.op == "matmul":
         orders = []
         for i, j in sorted(combinations(range(len(node.args)), 2), key=lambda p: p[1] - p[0]):
@@ -121,13 +136,64 @@ def swaps(place: Place) -> Iterator[Change]:
                 yield _instead(node, ex.matmul(*order), what)
 
 
+_BASES = ("variable", "named", "member", "add", "det", "sum", "sqrt", "expectation", "covariance")
+
+
 def exponents(place: Place) -> Iterator[Change]:
     node, is_square = place.node, place.node.shape[0] == place.node.shape[1]
-    if node.op == "inverse":
+    if node.op in ("inverse", "pinv") and is_square:
         yield _instead(node, node.args[0], "Drop an inverse")
-    elif node.op in ("variable", "named", "add", "det") and is_square and place.parent != "inverse":
+    elif node.op in _BASES and is_square and place.parent != "inverse":
         yield _instead(node, ex.inverse(node), "Add an inverse")
+    if node.op == "power":
+        for k in {node.data - 1, node.data + 1} - {-1, 0}:
+            yield _instead(node, ex.power(node.args[0], k), "Check an exponent")
+    elif node.op == "sqrt":
+        yield _instead(node, node.args[0], "Drop a root")
+    elif node.op in _BASES and is_square and place.parent not in ("power", "sqrt"):
+        yield _instead(node, ex.power(node, 2), "Add a square")
+        if place.whole_has("sqrt"):
+            yield _instead(node, ex.sqrt(node), "Add a root")
+    if node.op == "size_power":
+        for k in 1, -1:
+            new = ex.size_power(node.args[0], ex.add(node.args[1], ex.number(k)))
+            yield _instead(node, new, "Check an exponent")
     if node.is_scalar and node.op in ("variable", "number", "det") and place.above:
         dets = [part.args[0] for part in place.above[0][0].walk() if part.op == "det"]
         for letter in sorted({letter for A in dets for letter in A.shape[0].letters}):
             yield _instead(node, ex.size_power(node, ex.size(letter)), "Add a power")
+
+
+def operations(place: Place) -> Iterator[Change]:
+    """Put one operation for another with which it is often confused."""
+    node = place.node
+    with suppress(ShapeError):
+        if node.op == "hadamard":
+            yield _instead(node, ex.matmul(*node.args), "Check the kind of product")
+        elif node.op == "matmul" and len(node.args) == 2 and not node.is_scalar:
+            yield _instead(node, ex.hadamard(*node.args), "Check the kind of product")
+    if node.op in ("variable", "named") and node.is_scalar and not place.above:
+        yield _instead(node, ex.absolute(node), "Add an absolute value")
+    if node.op == "add" and len(node.args) == 2 and {a.op for a in node.args} == {"exp"}:
+        yield _instead(node, ex.scale(*node.args), "Multiply the exponentials")
+    if node.op == "covariance":
+        a, b, *given = node.args
+        means = ex.matmul(ex.expectation(a, *given), ex.transpose(ex.expectation(b, *given)))
+        yield _instead(node, ex.add(node, means), "Mind the means")
+    for kept in [node.args[:-1], node.args[1:]] if node.op == "matmul" else ():
+        yield _instead(node, ex.matmul(*kept), "Drop a factor")
+
+
+def relations(claim: Relation) -> Iterator[tuple[Relation, str]]:
+    """Yield the claim with another sign between its sides, and words for the change."""
+    left, right = claim.sides
+    is_ordered = left.op == "colsp" or left.shape[0] == left.shape[1]
+    if claim.sign in ("<", "<="):
+        yield Relation(right, left, claim.sign), "Check the direction: true the other way round"
+    if claim.sign == "<":
+        yield Relation(left, right, "<="), "The sides can be equal: true if that is allowed"
+        yield Relation(right, left, "<="), "Check the direction, and allow equality"
+    if claim.sign == "=" and is_ordered:
+        kind = "inclusion" if left.op == "colsp" else "inequality"
+        for pair in (left, right), (right, left):
+            yield Relation(*pair, "<="), f"Only an {kind} holds"

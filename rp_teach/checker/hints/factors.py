@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice, permutations
 
 from flint import fmpq
 
@@ -26,7 +26,7 @@ def lost_factor(
     without = Relation(place.replaced(ex.zero(place.node.shape)), other_side)
     whole = Relation(place.replaced(place.node), other_side)
     needed = []
-    for at in points:
+    for at in (case for point in points for case in islice(point.cases(*whole.sides), 3)):
         try:
             base = at.residual(without)
             slope = at.residual(whole) - base
@@ -40,7 +40,7 @@ def lost_factor(
     for shape in _shapes(scalars) if needed else ():
         try:
             numbers = {c / at.value(shape).rational()[0, 0] for at, c in needed}
-        except (Undefined, ZeroDivisionError):
+        except (Undefined, Unknown, ZeroDivisionError):
             continue
         ratio = numbers.pop()
         if not numbers and max(abs(ratio.p), ratio.q) <= LARGEST_NUMBER:
@@ -75,3 +75,6 @@ def _shapes(scalars: Sequence[Expr]) -> Iterator[Expr]:
         if n.op == "size":  # the two conventions for a sample variance
             fewer = ex.subtract(n, ex.number(1))
             yield from (ex.scale(ex.inverse(n), fewer), ex.scale(ex.inverse(fewer), n))
+    for n, k in permutations([n for n in scalars if n.op == "size"], 2):  # degrees of freedom
+        fewer = ex.subtract(n, k)
+        yield from (ex.scale(ex.inverse(n), fewer), ex.scale(ex.inverse(fewer), n))

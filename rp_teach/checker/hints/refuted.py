@@ -1,17 +1,21 @@
-"""Hints for a refuted step: a small change to its text, or one more given."""
+"""Hints for a step that fails: another reading, a small change to its text, or one more given."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice, product
+from functools import partial
+from itertools import chain, islice, product
 
 from rp_teach.checker.decide import Direction, Question, constrained_gradient, decide, in_force
 from rp_teach.checker.examples.conditions import Conditions
-from rp_teach.checker.examples.evaluate import Evaluator
+from rp_teach.checker.examples.evaluate import Evaluator, names_in
 from rp_teach.checker.examples.exact import Undefined, Unknown
-from rp_teach.checker.examples.search import Search
+from rp_teach.checker.examples.relations import compare
+from rp_teach.checker.examples.search import Failure, Search
 from rp_teach.checker.hints import edits, hypotheses
 from rp_teach.checker.hints.factors import lost_factor
+from rp_teach.checker.hints.hypotheses import Addition
+from rp_teach.checker.hints.reach import other_readings
 from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.terms import expr as ex
@@ -22,118 +26,179 @@ from rp_teach.checker.terms.expr import ShapeError
 MAX_PLACES = 300  # in one side
 MAX_PROOFS = 4  # tried for each kind of hint
 WORK = 250_000  # of sifting, for each kind of hint
+_LIMITS = (OutOfTime, TooLarge, RecursionError)
+
+Repair = tuple[Relation, Callable[[], str]]  # a changed claim, and words for the change
 
 
 def hints_for_refuted(
     question: Question, refuted: Direction, deadline: float
 ) -> tuple[Sentence, ...]:
+    assert refuted.failure is not None
     hints: list[Sentence] = []
-    with suppress(OutOfTime, TooLarge, RecursionError):
-        hints += islice(_edited(question, refuted, Meter(deadline, WORK)), 1)
-    if hints and hints[0].startswith(edits.BRACKETS):
-        return tuple(hints)  # the step was misread, so no given is to blame
-    with suppress(OutOfTime, TooLarge, RecursionError):
-        for hint in _strengthened(question, refuted, Meter(deadline, WORK), mild_only=bool(hints)):
+    sieve = _Sieve(question, refuted, Meter(deadline, WORK))
+    with suppress(*_LIMITS):
+        words = "Check the brackets: true if it is read as"
+        readings = ((claim, lambda: words) for claim in other_readings(question.claim))
+        if found := sieve.first_proved(readings, may_restate=True):
+            return (found,)  # the step was misread, so no given is to blame
+        hints += filter(None, [sieve.first_proved(_changes(question, sieve))])
+    with suppress(*_LIMITS):
+        rounds = islice(hypotheses.candidates(question), 1 if hints else None)
+        for hint in _strengthened(
+            question, refuted, refuted.failure, rounds, Meter(deadline, WORK)
+        ):
             hints.append(hint)
+    with suppress(*_LIMITS):
+        if not hints or question.claim.sign != "=":
+            sieve.meter.allowance += WORK
+            signs = ((claim, words.__str__) for claim, words in edits.relations(question.claim))
+            weaker = sieve.first_proved(signs)
+            hints = [weaker, *hints[-1:]] if weaker else hints
     return tuple(hints)
 
 
-def _agrees(at: Evaluator, claim: Relation) -> bool | None:
-    """Say whether the sides are equal at this point, or None if they cannot be compared."""
+def hints_for_gap(
+    question: Question, direction: Direction, deadline: float
+) -> tuple[Sentence, ...]:
+    """Offer the given under which the later side of a step exists."""
+    assert direction.gap is not None and direction.domain is not None
+    bare = list(hypotheses.for_domain(question, direction.domain.needs))
+    rounds = chain([bare], hypotheses.candidates(question))
+    with suppress(*_LIMITS):
+        found = _strengthened(question, direction, direction.gap, rounds, Meter(deadline, WORK))
+        return tuple(islice(found, 1))
+    return ()
+
+
+class _Sieve:
+    """Tests changed claims on a few examples, and has those that pass proved."""
+
+    def __init__(self, question: Question, refuted: Direction, meter: Meter) -> None:
+        self.question, self.refuted, self.meter = question, refuted, meter
+        self.witness = None  # a change must mend the counterexample, not merely be undefined there
+        if refuted.failure and refuted.claim is question.claim and not refuted.failure.missing:
+            self.witness = Evaluator(refuted.failure.at.point, meter)
+        self._typical: list[Evaluator] | None = None
+
+    @property
+    def points(self) -> list[Evaluator]:
+        if self._typical is None:
+            claim, premises = self.question.claim, self.question.premises
+            givens = in_force(claim, self.question.givens, premises)
+            self._typical = []
+            self._typical += Search(claim, givens, premises, self.meter).typical(3)
+        return [*filter(None, [self.witness]), *self._typical]
+
+    def first_proved(self, repairs: Iterator[Repair], may_restate: bool = False) -> Sentence | None:
+        question, proofs = self.question, 0
+        if not self.witness and not any(_fails(at, question.claim) for at in self.points):
+            return None  # the fault is in what the step cancels or assumes, not in its algebra
+        for claim, words in repairs:
+            restates = claim in (*question.premises, *question.givens.hypotheses)
+            if (claim.left == claim.right or restates) and not may_restate:
+                continue
+            if self.witness and _fails(self.witness, claim) is not False:
+                continue
+            if any(_fails(at, claim) for at in self.points):
+                continue
+            if _proved(mended := question.changed(claim), self.meter.deadline):
+                return Sentence(words() + ("." if not may_restate else ":"), mended.latex)
+            if (proofs := proofs + 1) == MAX_PROOFS:
+                break
+        return None
+
+
+def _fails(at: Evaluator, claim: Relation) -> bool | None:
+    """Say whether the claim is seen to fail at this point, or None if a side has no value."""
     try:
-        return at.residual(claim).is_zero()
+        return any(compare(case, claim) is False for case in at.cases(*claim.sides))
     except (Undefined, Unknown):
         return None
 
 
-def _edited(question: Question, refuted: Direction, meter: Meter) -> Iterator[Sentence]:
-    """Change the later line, where a slip is likelier, before the earlier one."""
-    claim = question.claim
-    givens = in_force(claim, question.givens, question.premises)
-    points = list(Search(claim, givens, question.premises, meter).typical(3))
-    witness = None  # a change must mend the counterexample, not merely be undefined there
-    if refuted.failure and refuted.claim is claim and not refuted.failure.missing:
-        points.append(witness := Evaluator(refuted.failure.at.point, meter))
-    if all(_agrees(at, claim) is not False for at in points):
-        return  # the fault is in what the step cancels or assumes, not in its algebra
-    proofs = 0
-    for repaired, side, words in _changes(question, points, meter):
-        agreements = (_agrees(at, repaired) for at in points)
-        restates = repaired in (*question.premises, *question.givens.hypotheses)
-        if repaired.left == repaired.right or restates or False in agreements:
-            continue
-        if witness and not _agrees(witness, repaired):
-            continue
-        if _proved(mended := replace(question, claim=repaired), meter.deadline):
-            yield Sentence(words().replace(edits.SIDE, f"the {side} side") + ".", mended.latex)
-        if (proofs := proofs + 1) == MAX_PROOFS:
-            return
-
-
-def _changes(
-    question: Question, points: list[Evaluator], meter: Meter
-) -> Iterator[tuple[Relation, str, Callable[[], str]]]:
-    """Yield each changed claim, the side that was changed, and words for the change."""
+def _changes(question: Question, sieve: _Sieve) -> Iterator[Repair]:
+    """Change the later side, where a slip is likelier, before the earlier one."""
     claim, everything = question.claim, list(structure.nodes(question.equations))
     scalars = [ex.size(letter) for letter in structure.letters(everything)]
-    scalars += dict.fromkeys(e for e in everything if e.op == "variable" and e.is_scalar)
-    sides = {"right": claim.right, "left": claim.left}
+    variables = dict.fromkeys(e for e in everything if e.op == "variable" and e.is_scalar)
+    declared = question.givens.declarations
+    scalars += [e for e in variables if not declared[e.data].ranges]
+    scalars = [e for e in scalars if e.op == "size" or "random" not in declared[e.data].properties]
+    sides = [claim.left, claim.right]
+    earlier = int(question.first == claim.right)
 
     def factors(place: edits.Place) -> Iterator[edits.Change]:
         whole = place.above[0][0] if place.above else place.node
         other = claim.left if whole is claim.right else claim.right
-        return lost_factor(place, other, points, scalars[:8])
+        return (
+            lost_factor(place, other, sieve.points, scalars[:8]) if claim.sign == "=" else iter(())
+        )
 
-    slips = edits.transposes, edits.signs, edits.swaps, factors, edits.exponents
-    for name, kind in [*product(sides, [edits.scopes]), *product(sides, slips)]:
-        for place in islice(edits.places(sides[name]), MAX_PLACES):
+    slips = edits.transposes, edits.signs, edits.swaps, factors, edits.exponents, edits.operations
+    for (k, name), kind in product([(1 - earlier, "right"), (earlier, "left")], slips):
+        for place in islice(edits.places(sides[k]), MAX_PLACES):
             for new, words in kind(place):
-                meter.spend(30 + 10 * len(place.above))
+                sieve.meter.spend(30 + 10 * len(place.above))
                 with suppress(ShapeError):
-                    changed = sides | {name: place.replaced(new)}
-                    yield Relation(changed["left"], changed["right"]), name, words
+                    left, right = (place.replaced(new) if j == k else sides[j] for j in (0, 1))
+                    yield Relation(left, right, claim.sign), partial(_on_side, words, name)
+
+
+def _on_side(words: Callable[[], str], name: str) -> str:
+    return words().replace(edits.SIDE, f"the {name} side")
 
 
 def _strengthened(
-    question: Question, refuted: Direction, meter: Meter, mild_only: bool
+    question: Question,
+    direction: Direction,
+    failure: Failure,
+    rounds: Iterator[list[Addition]],
+    meter: Meter,
 ) -> Iterator[Sentence]:
-    assert refuted.failure is not None
     proofs = 0
-    for candidates in islice(hypotheses.candidates(question), 1 if mild_only else None):
+    for additions in rounds:
         found = 0
-        for words, givens in candidates:
-            stronger = replace(question, givens=givens)
+        for addition in additions:
+            stronger = replace(question, givens=addition.givens)
             if proofs == MAX_PROOFS or found == 2:
                 return
-            if constrained_gradient(stronger) or not _promising(stronger, refuted, meter):
+            if constrained_gradient(stronger) or not _promising(
+                stronger, direction, failure, meter
+            ):
                 continue
             proofs += 1
             if _proved(stronger, meter.deadline):
                 found += 1
-                yield Sentence(f"A given may be missing: true if {words}.")
+                words = f"A given may be missing: true if {addition.words}."
+                yield Sentence(words, givens=addition.lines)
         if found:
             return
 
 
-def _promising(question: Question, refuted: Direction, meter: Meter) -> bool:
+def _promising(question: Question, direction: Direction, failure: Failure, meter: Meter) -> bool:
     """Say whether stronger givens shut out the counterexample, yet leave something to claim."""
-    assert refuted.failure is not None
-    claim, at = refuted.claim, refuted.failure.at
+    claim, givens, point = direction.claim, question.givens, failure.at.point
     meter.spend(500)
-    declared = {name: question.givens.declarations[name] for name in at.point.values}
-    added = [e for e in question.givens.hypotheses if e not in refuted.givens.hypotheses]
-    if Conditions(declared, added, order=refuted.search.conditions.order).hold(at):
-        return False
-    search = Search(
-        claim, in_force(claim, question.givens, refuted.premises), refuted.premises, meter
+    added = replace(
+        givens,
+        declarations={name: givens.declarations[name] for name in point.values},
+        hypotheses=tuple(e for e in givens.hypotheses if e not in direction.givens.hypotheses),
+        normals=tuple(
+            law for law in givens.normals if names_in(law.variable) & point.values.keys()
+        ),
     )
-    trivial = not any(side.op == "zero" or side.data == 0 for side in (claim.left, claim.right))
-    for point in search.typical(3):
-        if search.test(point):
+    if Conditions(added, (), claim).hold(Evaluator(point, meter)):
+        return False
+    search = Search(claim, in_force(claim, givens, direction.premises), direction.premises, meter)
+    trivial = not any(side.op == "zero" or side.data == 0 for side in claim.sides)
+    for at in search.typical(3):
+        if search.test(at):
             return False
         with suppress(Undefined, Unknown):
-            trivial = trivial and not point.value(claim.left).terms
-    return bool(refuted.premises) or not trivial and not search.quick()
+            values = (case.value(side) for side in claim.sides for case in at.cases(side))
+            trivial = trivial and not any(value.terms for value in values)
+    return bool(direction.premises) or not trivial and not search.quick()
 
 
 def _proved(question: Question, deadline: float) -> bool:

@@ -2,20 +2,12 @@
 
 from dataclasses import replace
 
-import sympy
-from flint import fmpq_mat
-
-from rp_teach.checker.decide import Direction, Outcome, Question
-from rp_teach.checker.examples.evaluate import Evaluator
-from rp_teach.checker.examples.exact import Exact, Undefined, Unknown
-from rp_teach.checker.examples.search import Failure, Search
-from rp_teach.checker.limits import Meter, TooLarge
+from rp_teach.checker.decide import Outcome, Question
 from rp_teach.checker.read import to_latex
 from rp_teach.checker.report.sentence import Sentence
-from rp_teach.checker.report.verdict import EVERY_SIZE, FIXED_SIZES, Example, Verdict
+from rp_teach.checker.report.verdict import EVERY_SIZE, FIXED_SIZES, Verdict
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Givens
-from rp_teach.checker.terms.expr import Expr
 
 LONGEST_REMAINDER = 1_000  # characters
 
@@ -51,80 +43,13 @@ def _listed(givens: Givens) -> list[Sentence]:
     return [Sentence(given) for given in declared + defined + supposed]
 
 
-def _matrices(search: Search, failure: Failure) -> tuple[dict[str, sympy.Matrix], list[str]]:
-    """Return every variable's value, the differentials, and the names that bear on the step."""
-    point, others = failure.at.point, failure.others
-    values = point.values | others.values
-    found = {name: _rational(values[name]) for name in search.everything.declarations}
-    relevant = list(point.values)
-    for conditions, at in (search.conditions, point), (search.aside, others):
-        for name in conditions.declarations if conditions.order else ():
-            if "constant" in conditions.properties(name):
-                continue
-            first, *higher = at.motion.get(name, [values[name] * 0])[: conditions.order]
-            steps = {f"d{name}": first} | {f"d^{k}{name}": A for k, A in enumerate(higher, 2) if A}
-            found |= {key: _rational(A) for key, A in steps.items()}
-            relevant += steps if at is point else []
-    return found, relevant
-
-
-def refuted(question: Question, direction: Direction, failure: Failure) -> Verdict:
-    point, others, claim = failure.at.point, failure.others, direction.claim
-    found, relevant = _matrices(direction.search, failure)
-    holds, fails = "The premise", "the conclusion"
-    if question.both_ways:
-        order = ("first", "second") if claim is question.claim else ("second", "first")
-        holds, fails = f"The {order[0]} equation", f"the {order[1]}"
-    if failure.missing:
-        (A,) = failure.missing.args
-        lack = "is zero" if A.is_scalar else "has no inverse"
-        finding = f"{holds} holds, but {fails} does not, since ${to_latex(A)}$ {lack}:"
-    elif direction.premises:
-        finding = f"{holds} holds, but {fails} does not:"
-    else:
-        finding = "Then the sides differ:"
-    at = failure.at
-    at.meter = Meter()  # the sides are owed even if time has run out; they are mostly known
-    example = Example(
-        sizes=dict(sorted((others.sizes | point.sizes).items())),
-        matrices=found,
-        relevant=(*point.sizes, *relevant),
-        values=(_side(at, claim.left), _side(at, claim.right)),
-        spans=claim.left.op == "colsp",
-        finding=Sentence(finding),
-    )
-    return Verdict("refuted", example=example)
-
-
-def _rational(A: fmpq_mat) -> sympy.Matrix:
-    entries = [sympy.Rational(int(x.p), int(x.q)) for x in A.entries()]
-    return sympy.Matrix(A.nrows(), A.ncols(), entries)
-
-
-def _exact(value: Exact) -> sympy.Matrix:
-    total = sympy.zeros(value.rows, value.cols)
-    for monomial, A in value.terms.items():
-        total += (
-            _rational(A) * sympy.sqrt(monomial.radicand) * sympy.prod(map(sympy.log, monomial.logs))
-        )
-    return total
-
-
-def _side(at: Evaluator, side: Expr) -> sympy.Matrix | None:
-    try:
-        value = at.value(side)
-        return _rational(value.span()) if side.op == "colsp" else _exact(value)
-    except (Undefined, Unknown, TooLarge):
-        return None
-
-
 def undecided(outcome: Outcome) -> Verdict:
     direction = next((d for d in outcome.directions if not d.proved), None)
     if direction is None:
         return Verdict("undecided", reason=f"Nothing was tried: {outcome.stopped}.")
     search, attempt = direction.search, direction.attempt
     verdict = Verdict("undecided", tried=search.tried)
-    if not search.tried:
+    if not search.witnessed:
         if obstacle := outcome.stopped or search.obstacle * (search.met or not search.unmet):
             cause = f"No example could be evaluated: {obstacle}."
         elif search.met:
@@ -138,7 +63,7 @@ def undecided(outcome: Outcome) -> Verdict:
         if direction.derived:
             cause += " The algebra goes through, but without an example that proves nothing."
         return replace(verdict, reason=cause)
-    if attempt and attempt.proved:
+    if attempt and attempt.proved and direction.unjustified:
         inverses = ", ".join(f"${to_latex(A)}$" for A in direction.unjustified)
         reason = f"The step holds if these are invertible, which was not proved: {inverses}."
         return replace(verdict, reason=Sentence(reason))
@@ -149,6 +74,8 @@ def undecided(outcome: Outcome) -> Verdict:
             ". The equation assumed was taken to hold at one point only; "
             "if it holds as the variables move, state it as a given"
         )
+    if search.close and not search.tried:
+        why += f". In {search.close:,} examples the sides were too close to tell apart"
     remainder = to_latex(attempt.remainder) if attempt and attempt.remainder else ""
     return replace(
         verdict,

@@ -52,20 +52,52 @@ def as_html(example: Example, heading: str) -> str:
     values = []
     for label, value in sides(example):
         shown = stand_in(value) or math(
-            _bracketed(value) if example.spans else f"= {_latex(value)}"
+            _bracketed(value) if example.spans else f"= {as_latex(value)}"
         )
-        values.append(item(f"{label} {shown}"))
+        about = " " + math(rf"\approx {_decimal(value)}") if _decimal(value) else ""
+        values.append(item(f"{label} {shown}{about}"))
     opening = line(f"{heading}Take&ensp;{' '.join(given)}") if given else ""
-    finding = ("" if given else heading) + words(example.finding)
+    if example.distribution:
+        lead = "and this distribution:" if given else f"{heading}Take this distribution:"
+        opening += line(lead) + line(_table(example))
+    if example.normals:
+        opening += line(("" if opening else heading) + words(example.normals))
+    finding = ("" if opening else heading) + words(example.finding)
     together = f'<span style="display:inline-block">{" ".join(values)}</span>'
     return opening + line(f"{finding}&ensp; {together}")
 
 
+def _table(example: Example) -> str:
+    """Give each outcome a column, so that a small distribution reads like a data matrix."""
+    outcomes = example.distribution
+    rows = [("outcome", [str(k + 1) for k in range(len(outcomes))])]
+    rows.append(("probability", [math(sympy.latex(p)) for p, _ in outcomes]))
+    for name in outcomes[0][1]:
+        shown = [stand_in(at[name]) or math(as_latex(at[name])) for _, at in outcomes]
+        rows.append((math(name), shown))
+    style = "padding:.15em .7em;text-align:center;border:0;font-weight:normal"
+    body = "".join(
+        f'<tr style="background:none"><th scope="row" style="{style}">{head}</th>'
+        + "".join(f'<td style="{style}">{cell}</td>' for cell in cells)
+        + "</tr>"
+        for head, cells in rows
+    )
+    return f'<table style="width:auto;margin:0;font-size:inherit;table-layout:auto">{body}</table>'
+
+
+def _decimal(A: sympy.Matrix | None) -> str:
+    """Return six digits of a scalar that has an exponential or a logarithm in it, or ""."""
+    if A is None or A.shape != (1, 1) or not A.has(sympy.exp, sympy.log, sympy.E, sympy.pi):
+        return ""
+    digits = str(A[0].evalf(6))
+    return "" if "e" in digits or stand_in(A) else digits
+
+
 def _equals(name: str, A: sympy.Matrix) -> str:
-    return math(f"{name} = {_latex(A)}")
+    return math(f"{name} = {as_latex(A)}")
 
 
-def _latex(A: sympy.Matrix) -> str:
+def as_latex(A: sympy.Matrix) -> str:
     return sympy.latex(A[0]) if A.shape == (1, 1) else _bracketed(A)
 
 
@@ -75,9 +107,15 @@ def _bracketed(A: sympy.Matrix) -> str:
 
 
 def as_text(example: Example) -> list[str]:
-    lines = [", ".join(_stated(*pair, "=") for pair in assignments(example)), example.finding]
-    sign = "" if example.spans else "="
-    return lines + ["  " + _stated(label, value, sign) for label, value in sides(example)]
+    lines = [", ".join(_stated(*pair, "=") for pair in assignments(example))]
+    for k, (p, values) in enumerate(example.distribution, 1):
+        taken = ", ".join(_stated(*pair, "=") for pair in values.items())
+        lines.append(f"  outcome {k}, with probability {p}: {taken}")
+    lines += filter(None, [example.normals, example.finding])
+    for label, value in sides(example):
+        about = f", about {_decimal(value)}" if _decimal(value) else ""
+        lines.append("  " + _stated(label, value, "" if example.spans else "=") + about)
+    return lines
 
 
 def _stated(name: str, A: sympy.Matrix | None, sign: str) -> str:

@@ -30,6 +30,9 @@ class Example:
     values: tuple[sympy.Matrix | None, sympy.Matrix | None]  # None: that side does not exist
     spans: bool  # the sides are column spaces, and the values are bases of them
     finding: Sentence
+    # The probability of each outcome, and the values there of the variables that are random.
+    distribution: tuple[tuple[sympy.Rational, dict[str, sympy.Matrix]], ...] = ()
+    normals: str = ""  # how the normal variables depend on one another
 
 
 @dataclass(frozen=True, repr=False)
@@ -153,6 +156,13 @@ class Verdict:
                 "counterexample": {k: _entries(A) for k, A in self.example.matrices.items()},
                 "values": [None if A is None else _entries(A) for A in self.example.values],
             }
+        if self.example and self.example.distribution:
+            facts["distribution"] = [
+                {"probability": str(p), "values": {k: _entries(A) for k, A in values.items()}}
+                for p, values in self.example.distribution
+            ]
+        if self.example and self.example.normals:
+            facts["normals"] = str(self.example.normals)
         if self.status == "refuted":
             return facts
         if self.status == "ill-formed":

@@ -102,7 +102,13 @@ def degree(equation: Relation, names: Collection[str]) -> int:
                 return sum(below)
             case "power":
                 return below[0] * node.data
-            case "gradient":
+            case "expectation" if not any(below[1:]):
+                return below[0]
+            case "covariance" if not any(below[2:]):
+                return below[0] + below[1]
+            case "block" | "entry" | "member" | "sum" | "diag" | "diagonal":
+                return max(below)
+            case "gradient" | "jacobian":
                 return max(below[0] - below[1], 0)
             case "add" | "named" | "transpose" | "trace" | "vec" | "differential":
                 return max(below)

@@ -1,0 +1,122 @@
+"""Look for a point at which the earlier side of a step exists and the later side does not.
+
+Definitions and the first expression of a chain may assume what they need. A later line may need
+more only where that fails on a negligible set, as the inverse of a general square matrix does.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+from rp_teach.checker.examples.evaluate import Evaluator
+from rp_teach.checker.examples.exact import Undefined, Unknown
+from rp_teach.checker.examples.properties import GENERAL, TINY, Style
+from rp_teach.checker.examples.relations import exists
+from rp_teach.checker.examples.search import Failure, Search
+from rp_teach.checker.examples.sizes import Sizes
+from rp_teach.checker.limits import TooLarge
+from rp_teach.checker.terms import structure
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.properties import CURVED
+
+PARTIAL = ("inverse", "log", "sqrt", "size_power")
+WORK = 300_000
+SMALL = Style((1, 2, 3, -1, -2), special=0.0)
+
+
+class Domain:
+    def __init__(self, search: Search, first: Expr, origin: Expr) -> None:
+        self.search, self.first, self.origin = search, first, origin
+        claim = search.claim
+        self.later = claim.right if first == claim.left else claim.left
+
+    @cached_property
+    def needs(self) -> list[Expr]:
+        """The operations that may have no value, and that nothing before the later side has."""
+        found = [e for e in structure.inner_first(self.later) if e.op in PARTIAL]
+        if not found:
+            return []
+        givens = self.search.everything.givens
+        defined = [e.right for e in givens.definitions.values()]
+        supposed = [side for e in givens.hypotheses for side in e.sides]
+        before = set(structure.inner_first(self.first, self.origin, *defined, *supposed))
+        return [e for e in found if e not in before]
+
+    @cached_property
+    def _earlier(self) -> list[Expr]:
+        """What must exist for a point to count. The origin is left out if it has other letters."""
+        near = self.search.conditions
+        mentioned = {e.data for e in self.origin.walk() if e.op == "variable"}
+        known = mentioned <= near.declarations.keys()
+        known &= set(structure.letters(self.origin.walk())) <= set(near.letters)
+        names = [
+            e for e in self.later.walk() if e.op == "named" and e.data in near.givens.definitions
+        ]
+        return [self.first, *[self.origin] * known, *names]
+
+    def seen_gap(self) -> Failure | None:
+        """Return a gap that the search has met, unless it is one that the step may pass over."""
+        for point in self.search.outside if self.needs else ():
+            gap = self.gap(Evaluator(point, self.search.meter))
+            if gap and gap.missing and (self.search.jumps or gap.missing.op in ("log", "sqrt")):
+                return gap
+        return None
+
+    def whole_gap(self) -> Failure | None:
+        """Return a gap at a point in general position: it fills a region, or whole sizes."""
+        if not self.needs:
+            return None
+        search, near = self.search, self.search.conditions
+        # Signs make regions, and a curved set has parts: each takes a few draws to meet.
+        ops = {e.op for need in self.needs for e in need.walk()}
+        parted = any(d.properties & CURVED for d in near.declarations.values())
+        # A point that was solved for may be special, so there every draw must show the gap.
+        solved = any(e.sign == "=" and near.mentions[e] for e in near.on_values)
+        draws = 3 if solved else 6 if parted or ops & {"log", "sqrt", "abs"} else 1
+        stop = search.meter.work + WORK
+        for sizes in self._patterns():
+            gaps = []
+            for _ in range(draws):
+                at = search.example(sizes, GENERAL) if search.meter.work < stop else None
+                gaps.append(self.gap(at) if at else None)
+                if bool(gaps[-1]) != solved:
+                    break
+            if gaps[-1] and (not solved or all(gaps)):
+                return self._plainer(gaps[-1])
+        return None
+
+    def _patterns(self) -> Iterator[Sizes]:
+        """Yield sizes that make each matrix square, tall and wide, the smallest first."""
+        search, seen = self.search, []
+        letters, everything = search.conditions.letters, search.everything.letters
+        starts: list[tuple[Sizes, int]] = [({}, 1), *(({x: 2}, 1) for x in letters), ({}, 2)]
+        for special, rest in starts + [({x: n}, 2) for n in (1, 5) for x in letters]:
+            fitted = search.fitted(dict.fromkeys(everything, rest) | special, {})
+            if (sizes := {x: fitted[x] for x in letters}) not in seen:
+                seen.append(sizes)
+                yield sizes
+
+    def gap(self, at: Evaluator) -> Failure | None:
+        with suppress(TooLarge, Unknown):
+            if (
+                at.free_normals(self.later)
+                or exists(at, *self.needs)
+                or not exists(at, *self._earlier)
+            ):
+                return None
+            for case in at.cases(self.first, self.later):
+                try:
+                    case.value(self.later)
+                except Undefined as error:
+                    if error.args and error.args[0] in self.needs:
+                        others = self.search.completion(at.point.sizes)
+                        return Failure(case, others, error.args[0]) if others else None
+        return None
+
+    def _plainer(self, gap: Failure) -> Failure:
+        """Return a like gap with small entries, if one turns up at the same sizes."""
+        for style in [SMALL] * 6 + [TINY] * 12:
+            at = self.search.example(gap.at.point.sizes, style)
+            if at and (found := self.gap(at)) and found.missing == gap.missing:
+                return found
+        return gap

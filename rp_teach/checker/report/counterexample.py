@@ -1,0 +1,247 @@
+"""Put a point at which a step fails into the terms of a verdict."""
+
+from collections.abc import Callable, Collection, Iterator
+from itertools import product
+
+import sympy
+from flint import fmpq, fmpq_mat
+
+from rp_teach.checker.decide import Direction, Question
+from rp_teach.checker.examples import matrices
+from rp_teach.checker.examples.conditions import Conditions
+from rp_teach.checker.examples.evaluate import OUTCOME, Evaluator, Point
+from rp_teach.checker.examples.exact import Exact, Function, Undefined, Unknown
+from rp_teach.checker.examples.relations import offending_vector
+from rp_teach.checker.examples.search import Failure, Search
+from rp_teach.checker.limits import TooLarge
+from rp_teach.checker.read import to_latex
+from rp_teach.checker.report.example_view import as_latex
+from rp_teach.checker.report.sentence import Sentence
+from rp_teach.checker.report.verdict import Example, Verdict
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import Expr
+
+_FUNCTIONS: dict[Function, Callable[[sympy.Expr], sympy.Expr]] = {
+    "log": sympy.log,
+    "exp": sympy.exp,
+    "sqrt": sympy.sqrt,
+    "reciprocal": lambda x: 1 / x,
+    "pi": lambda _: sympy.pi,
+}
+
+
+def refuted(question: Question, direction: Direction, failure: Failure) -> Verdict:
+    claim, at = direction.claim, _unmetered(failure.at)
+    kept, lost = "the premise", "the conclusion"
+    if question.both_ways:
+        order = ("first", "second") if claim is question.claim else ("second", "first")
+        kept, lost = (
+            f"the {order[0]} {'equation' if claim.sign == '=' else 'line'}",
+            f"the {order[1]}",
+        )
+    fault = _lack(failure.missing) if failure.missing else _fault(at, claim)
+    if direction.premises:
+        since = f", since {fault}" if failure.missing or claim.sign != "=" else ""
+        finding = _opened(at, "", f"{kept} holds, but {lost} does not{since}:")
+    else:
+        finding = _opened(at, "then", f"{fault}:")
+    return Verdict(
+        "refuted", example=_example(direction.search, failure, _sides(question, claim), finding)
+    )
+
+
+def ends_differ(direction: Direction, failure: Failure) -> Verdict:
+    """Return the verdict on a chain whose steps assumed too much to tie its two ends together."""
+    at = _unmetered(failure.at)
+    finding = _opened(at, "then", "the first and the last expression of the chain differ:")
+    example = _example(direction.search, failure, direction.claim.sides, finding)
+    return Verdict("refuted", example=example)
+
+
+def one_sided(question: Question, direction: Direction, gap: Failure) -> Verdict:
+    """Return the verdict on a step whose later side asks for more than the earlier one does."""
+    assert gap.missing is not None
+    finding = _opened(_unmetered(gap.at), "then", f"{_lack(gap.missing)}:")
+    reason = f"One side can exist where the other does not, because of ${to_latex(gap.missing)}$."
+    if direction.derived:
+        reason += " The step holds only where both exist."
+    example = _example(direction.search, gap, _sides(question, direction.claim), finding)
+    return Verdict("undecided", reason=Sentence(reason), example=example)
+
+
+def _sides(question: Question, claim: Relation) -> tuple[Expr, Expr]:
+    """Return the sides as they were written: a claim with >= is kept the other way round."""
+    mirrored = claim is question.claim and question.first == claim.right != claim.left
+    return (claim.right, claim.left) if mirrored else claim.sides
+
+
+def _unmetered(case: Evaluator) -> Evaluator:
+    """The sides are owed even if time has run out. They are mostly known already."""
+    case.meter.lift()
+    return case
+
+
+def _opened(case: Evaluator, word: str, rest: str) -> str:
+    """Begin a sentence with the outcome and the indices that it is about, if there are any."""
+    places = [f"${e.data} = {k + 1}$" for e, k in case.positions.items() if isinstance(e, Expr)]
+    where = [f"at outcome {_outcome(case)}"] if OUTCOME in case.positions else []
+    where += [f"for {', '.join(places)}"] if places else []
+    text = f"{word}, {' and '.join(where)}, " if where else f"{word} "
+    text = text.lstrip(", ") + rest
+    return text[0].upper() + text[1:]
+
+
+def _outcomes(point: Point) -> list[list[int]]:
+    """Group the outcomes at which every variable has the same value: each group is shown as one."""
+    space, groups = point.space, dict[str, list[int]]()
+    for k in range(len(space.weights)) if space.takes else ():
+        stacks = [
+            _taken(point, name, A, k).entries()
+            for name in space.takes
+            for A in [point.values[name], *point.motion.get(name, ())]
+        ]
+        groups.setdefault(str(stacks), []).append(k)
+    return list(groups.values())
+
+
+def _outcome(case: Evaluator) -> int:
+    groups = enumerate(_outcomes(case.point), 1)
+    return next(number for number, alike in groups if case.positions[OUTCOME] in alike)
+
+
+def _taken(point: Point, name: str, A: fmpq_mat, outcome: int) -> fmpq_mat:
+    space = point.space
+    return matrices.part(A, space.takes[name][outcome], A.nrows() // space.count(name))
+
+
+def _lack(missing: Expr) -> str:
+    A = missing.args[0]
+    if missing.op == "log":
+        return f"${to_latex(A)}$ is not positive, so it has no logarithm"
+    if missing.op == "sqrt":
+        lack = "negative" if A.is_scalar else "not positive semidefinite"
+        return f"${to_latex(A)}$ is {lack}, so it has no square root"
+    return f"${to_latex(A)}$ {'is zero' if A.is_scalar else 'has no inverse'}"
+
+
+def _fault(at: Evaluator, claim: Relation) -> str:
+    if claim.sign in ("=", "!="):
+        return "the sides differ" if claim.sign == "=" else "the sides are equal"
+    left, right = map(at.value, claim.sides)
+    if claim.left.op == "colsp":
+        return (
+            "one space is not inside the other"
+            if (right @ left - left).terms
+            else "the spaces are equal"
+        )
+    if left.rows == 1:
+        return "the inequality fails" if (right - left).terms else "the sides are equal"
+    D, sign = right - left, -1 if left.terms and not right.terms else 1
+    name = to_latex(claim.left if sign < 0 else claim.difference if left.terms else claim.right)
+    if (D - D.transpose()).terms and D.is_rational:
+        return f"${name}$ is not symmetric"
+    if not (found := offending_vector(D, strictly=claim.sign == "<")):
+        kind = "semidefinite" if claim.sign == "<=" else "definite"
+        return f"${name}$ is not {'positive' if sign > 0 else 'negative'} {kind}"
+    x, value = found
+    z = next((c for c in "xzvwq" if c not in at.point.values and c not in name), r"\xi")
+    form = rf"{z}^\top \left({name}\right) {z} = {as_latex(sign * _exact(value))}"
+    return f"${z} = {as_latex(_rational(x))}$ gives ${form}$"
+
+
+def _example(search: Search, failure: Failure, sides: tuple[Expr, Expr], finding: str) -> Example:
+    at, others = failure.at, failure.others
+    point, free = at.point, at.free_normals(*sides)
+    own = dict(_assignments(search.conditions, point, free))
+    table = tuple(
+        (
+            _number(sum((point.space.weights[k] for k in alike), fmpq())),
+            dict(_assignments(search.conditions, point, (), alike[0])),
+        )
+        for alike in _outcomes(point)
+    )
+    return Example(
+        sizes=dict(sorted((others.sizes | point.sizes).items())),
+        matrices=own | dict(_assignments(search.aside, others, ())),
+        relevant=(*point.sizes, *own),
+        values=(_side(at, sides[0]), _side(at, sides[1])),
+        spans=sides[0].op == "colsp",
+        finding=Sentence(finding),
+        distribution=table,
+        normals=Sentence(_normals(search.conditions, point)),
+    )
+
+
+def _assignments(
+    conditions: Conditions, point: Point, free: Collection[str], outcome: int | None = None
+) -> Iterator[tuple[str, sympy.Matrix]]:
+    """Yield what is not random and its differentials, or else what is random at one outcome."""
+    space = point.space
+    names = [
+        name
+        for name in conditions.declarations
+        if (name in space.takes) == (outcome is not None)
+        and (name in free or name not in space.normals)
+    ]
+
+    def members(name: str, A: fmpq_mat) -> Iterator[tuple[str, sympy.Matrix]]:
+        d = conditions.declarations[name]
+        if outcome is not None:
+            A = _taken(point, name, A, outcome)
+        units = [[ex.unit(k + 1, n) for k in range(n.at(point.sizes))] for n in d.ranges]
+        labels = (
+            [to_latex(ex.member(d.variable, *index)) for index in product(*units)]
+            if units
+            else [name]
+        )
+        return zip(labels, map(_rational, matrices.parts(A, A.nrows() // len(labels))), strict=True)
+
+    for name in names:
+        yield from members(name, point.values[name])
+    for name in names if conditions.order else ():
+        if "constant" not in conditions.properties(name):
+            first, *higher = point.motion.get(name, [point.values[name] * 0])[: conditions.order]
+            for d, A in [("d", first), *((f"d^{k}", A) for k, A in enumerate(higher, 2) if A)]:
+                yield from ((d + label, B) for label, B in members(name, A))
+
+
+def _normals(conditions: Conditions, point: Point) -> str:
+    """Say how the normal variables hang together, where there is more than one random thing."""
+    space = point.space
+    count = sum(conditions.layout(name, point)[2] for name in space.normals)
+    if not count or count + len(space.takes) == 1:
+        return ""
+    names = ", ".join(f"${to_latex(law.variable)}$" for law in space.normals.values())
+    if space.joined and count > 1:
+        tie = "all made by their Cholesky factors from the same standard normal draws"
+    else:
+        tie = "independent of one another" if count > 1 else ""
+    apart = "independent of the outcome" if space.takes else ""
+    return f"Let {names} be normal as given, {' and '.join(filter(None, [tie, apart]))}."
+
+
+def _number(x: fmpq) -> sympy.Rational:
+    return sympy.Rational(int(x.p), int(x.q))
+
+
+def _rational(A: fmpq_mat) -> sympy.Matrix:
+    return sympy.Matrix(A.nrows(), A.ncols(), list(map(_number, A.entries())))
+
+
+def _exact(value: Exact) -> sympy.Matrix:
+    total = sympy.zeros(value.rows, value.cols)
+    for monomial, A in value.terms.items():
+        constants = (_FUNCTIONS[c.function](_exact(c.argument)[0]) for c in monomial.constants)
+        total += _rational(A) * sympy.sqrt(monomial.radicand) * sympy.prod(constants)
+    return total
+
+
+def _side(at: Evaluator, side: Expr) -> sympy.Matrix | None:
+    try:
+        value = at.value(side)
+    except (Undefined, Unknown, TooLarge):
+        return None
+    if side.op == "colsp" and value.is_rational:
+        return _rational(matrices.column_basis(value.rational()))
+    return _exact(value)
