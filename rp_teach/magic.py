@@ -71,8 +71,7 @@ class DerivationMagics(Magics):
         verdict = check(cell, given, args.time_limit)
         if args.name:
             variables[args.name] = verdict
-        # The site makes the box editable from this.
-        display(verdict, metadata={"rp_teach": {"source": cell, "given": given}})
+        display(verdict)
         surprise = _surprise(verdict, expected)
         if surprise and verdict and _is_attended(self.shell):
             display(Markdown("Repaired: every step is now proved. You can delete `--expect`."))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rp_teach.checker.decide import Question, constrained_gradient
@@ -69,9 +69,11 @@ def check(
 
     try:
         if isinstance(claim, str):
+            given = _listed(given)
             with reading_until(reading_ends):
                 steps, givens = _read_claim(claim, given)
-            return judge_derivation(steps, remaining(), hints=hints, givens=givens)
+            verdict = judge_derivation(steps, remaining(), hints=hints, givens=givens)
+            return replace(verdict, asked=(claim, *given))
         with reading_until(reading_ends):
             equation, givens = from_sympy(claim, given)
     except OutOfTime:

@@ -1,10 +1,12 @@
 import nbformat
 import pytest
 from IPython.core.error import UsageError
+from IPython.core.formatters import DisplayFormatter
 from IPython.core.interactiveshell import InteractiveShell
 from nbclient import NotebookClient
 
 from rp_teach import magic
+from rp_teach.checker import check
 
 CELL = r"""% given A, B : n x n
 (A + B)^2 &= A^2 + AB + BA + B^2 \\
@@ -90,3 +92,9 @@ def test_a_repaired_cell_is_an_error_in_a_build_and_none_for_a_person():
     assert built[-1].ename == "UnexpectedVerdict"
     assert built[0].metadata.rp_teach == {"source": "% given A : n x n\nA'' = A\n", "given": []}
     assert "Repaired" in attended[-1].data["text/markdown"]
+
+
+def test_a_displayed_verdict_carries_its_text_and_givens_for_the_site():
+    data, metadata = DisplayFormatter().format(check("A = A", iter(["A : n x n"])))
+    assert set(data) == {"text/plain", "text/html"}
+    assert metadata == {"rp_teach": {"source": "A = A", "given": ["A : n x n"]}}

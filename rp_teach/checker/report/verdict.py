@@ -69,6 +69,7 @@ class Verdict:
     tried: int = 0  # exact examples at which the sides agreed
     remainder: str = ""  # undecided: what is left of the difference, in LaTeX
     parts: tuple[Verdict, ...] = ()
+    asked: tuple[str, ...] = ()  # the text that `check` was called with, and then its givens
 
     def __bool__(self) -> bool:
         return self.status == "proved"
@@ -174,6 +175,12 @@ class Verdict:
 
     def _repr_html_(self) -> str:
         return as_html(self)
+
+    def _repr_mimebundle_(self, **_: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Add no view, only the metadata from which the site makes the verdict editable."""
+        if not self.asked:
+            return {}, {}
+        return {}, {"rp_teach": {"source": self.asked[0], "given": [*self.asked[1:]]}}
 
 
 def _entries(A: sympy.Matrix) -> list[list[str]]:
