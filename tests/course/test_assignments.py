@@ -9,9 +9,9 @@ from pathlib import Path
 import nbformat
 import pytest
 from support.answers import MISTAKES, OTHER_CODE, OTHER_ROUTES, SHORTCUTS
-from support.course import Classroom
+from support.course import Classroom, reworded
 
-from rp_teach.course.instructor.marking import mark_reference
+from rp_teach.course.instructor.marking.reference import mark_reference
 from rp_teach.course.instructor.master import Master, grade_id, role
 from rp_teach.course.kit.derivation import mark_derivation
 from rp_teach.course.kit.marks import BLANK, MARKED, WAITING
@@ -26,7 +26,7 @@ ASSIGNMENTS = [
 ]
 # Two students take turns to make a mistake, since a wrong step would spoil the solver built on it.
 MISTAKEN = ["hasty", "careless"]
-STUDENTS = ["reference", "blank", "copier", "shortcut", "original", *MISTAKEN]
+STUDENTS = ["reference", "blank", "copier", "shortcut", "original", "paster", *MISTAKEN]
 PERSONAL_CODE = {"holes", "balance", "power", "solver", "rolling", "study"}
 SECRET = re.compile(r"### BEGIN (?:SOLUTION|HIDDEN TESTS)(.*?)### END", re.DOTALL)
 
@@ -46,12 +46,13 @@ def results(master, room):
     sources = {grade_id(cell): cell.source for cell in master.notebook.cells}
     work = {student: room.solved(student) for student in STUDENTS}
     work |= {"blank": room.blank("blank"), "copier": room.solved("reference")}
+    work["paster"] = room.solved("paster", pasted=True)
     for name, mistaken in zip(master.points, cycle(MISTAKEN)):
         cell = f"{name}-answer"
         if name in MISTAKES:
             right, wrong, _ = MISTAKES[name]
             assert right in sources[cell], name
-            room.answer(work[mistaken], cell, sources[cell].replace(right, wrong))
+            room.answer(work[mistaken], cell, reworded(sources[cell].replace(right, wrong)))
         for student, answers in [("shortcut", SHORTCUTS), ("original", OTHER_CODE)]:
             if name in answers:
                 room.answer(work[student], cell, answers[name])
@@ -119,11 +120,20 @@ def test_a_blank_earns_nothing(master, results):
     assert marks == dict.fromkeys(master.points, (0, BLANK))
 
 
-def test_another_students_file_loses_the_personal_questions(results):
+def test_another_students_file_fails_the_personal_questions_and_goes_to_review(results):
     copied = automatic(results["copier"].questions)
     personal = {name for name, r in copied.items() if r.kind != "Code" or name in PERSONAL_CODE}
     assert {name for name, r in copied.items() if r.earned == 0} == personal
-    assert set(lost_marks(copied)) == personal
+    assert {result.status for result in copied.values()} == {WAITING}
+
+
+def test_the_shipped_solutions_pasted_unchanged_go_to_review(results):
+    assert {result.status for result in results["paster"].questions.values()} == {WAITING}
+
+
+def test_review_shows_the_output_that_a_written_answer_discusses(master, results):
+    (written,) = (r for r in results["reference"].questions.values() if r.kind == "Written")
+    assert bool(re.search(r"\d\.\d", written.output)) == ("kronecker" not in master.name)
 
 
 def test_a_typical_mistake_in_each_question_gets_its_hint(mistakes):

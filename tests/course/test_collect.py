@@ -1,12 +1,11 @@
 """Rosters as spreadsheets save them, and downloads as platforms name them."""
 
-import os
-import zipfile
-
 import openpyxl
 import pytest
+from support.course import zipped
 
-from rp_teach.course.instructor import collect as collecting
+from rp_teach.course.instructor.intake import collect as collecting
+from rp_teach.course.instructor.intake.senders import match
 from rp_teach.course.instructor.roster import Student, read_roster
 
 NAME = "assignment-1-projectors"
@@ -67,11 +66,9 @@ def test_a_bad_roster_is_refused_with_the_place(tmp_path, text, message):
         read_roster(tmp_path / "roster.csv")
 
 
-def zipped(tmp_path, members):
-    with zipfile.ZipFile(tmp_path / "all.zip", "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
-    return tmp_path / "all.zip"
+def owners(tmp_path, files, students=CLASS):
+    uploads = collecting.collect(zipped(tmp_path / "all.zip", files))
+    return [found.student and found.student.id for found in match(uploads, students, NAME)]
 
 
 @pytest.mark.parametrize(
@@ -94,71 +91,70 @@ def zipped(tmp_path, members):
     ],
 )
 def test_a_file_is_matched_to_its_sender_or_to_nobody(tmp_path, name, owner):
-    found = collecting.collect(zipped(tmp_path, {name: "{}"}), CLASS, NAME)
-    assert [student.id for student in found.chosen] == ([owner] if owner else [])
-    assert [upload.name for upload in found.unmatched] == ([] if owner else [name])
+    assert owners(tmp_path, {name: "{}"}) == [owner]
 
 
-def test_an_unknown_sender_fills_a_gap_but_never_displaces_a_students_own_file(tmp_path):
-    names = [f"nickname_9_10_{NAME}_1.ipynb", f"stranger_8_12_{NAME}_a.b.ipynb"]
-    source = zipped(tmp_path, dict.fromkeys([*names, "liwei_4711_11_x.ipynb"], ""))
-    found = collecting.collect(source, CLASS, NAME)
-    assert found.chosen[CLASS[0]].name == names[0] and found.sender_unknown == {CLASS[0]}
-    assert [upload.name for upload in found.unmatched] == [names[1]]
+def test_a_canvas_user_number_beats_a_name(tmp_path):
+    text = 'Student,ID,SIS User ID,Section\n"Roe, Sam",11,33,A\n"Roe, Sam",22,S2,A\n"Li, W",33,S3,A'
+    (tmp_path / "roster.csv").write_text(text)
+    files = dict.fromkeys([f"roesam_{user}_9_work.ipynb" for user in [22, 11, 33, 44]], "{}")
+    assert owners(tmp_path, files, read_roster(tmp_path / "roster.csv")) == ["22", "11", "33", None]
+    assert owners(tmp_path, {"roesam_4711_9_work.ipynb": "{}"}) == ["a.b"]
 
 
-def test_the_latest_notebook_is_chosen_and_clutter_is_ignored(tmp_path):
-    names = ["liwei_4711_1000_a.ipynb", "liwei_4711_999_z.ipynb", "liwei_4711_1001_notes.pdf"]
-    names += ["__MACOSX/._1.ipynb", "1/.ipynb_checkpoints/1-checkpoint.ipynb", ".DS_Store"]
-    found = collecting.collect(zipped(tmp_path, dict.fromkeys(names, "")), CLASS, NAME)
-    assert {student.id: upload.name for student, upload in found.chosen.items()} == {
-        "a.b": names[0]
-    }
-    assert [upload.name for upload in found.passed_over[CLASS[1]]] == [names[1]]
-    assert not found.unmatched
+def test_a_moodle_worksheet_is_a_roster_whose_numbers_tell_namesakes_apart(tmp_path):
+    text = "Identifier,Full name,Email address,Grade\nParticipant 7,Sam Roe,a@x.org,\n"
+    (tmp_path / "roster.csv").write_text(
+        f"{text}Participant 8,Sam Roe,,\nParticipant 9,Wei Li,w@x.org"
+    )
+    students = read_roster(tmp_path / "roster.csv")
+
+    def senders(*names):
+        files = {f"{name}_assignsubmission_file/work.ipynb": "{}" for name in names}
+        return owners(tmp_path, files, students)
+
+    assert senders("Sam Roe_8", "Sam Roe_7", "Wei Li_5") == ["8", "a@x.org", None]
+    assert senders("Sam Roe_18", "Wei Li_19") == [None, "w@x.org"]  # Another assignment's numbers.
 
 
-def test_a_scratch_notebook_or_a_printout_does_not_displace_the_assignment(tmp_path):
-    files = {
-        "liwei_4711_1_hw.ipynb": '{"cell_type": "code", "source": "hw = Assignment(seed=1)"}',
-        "liwei_4711_2_scratch.ipynb": '{"cell_type": "code", "source": "1 + 1"}',
-        "liwei_4711_3_hw.ipynb.html": "<pre>hw = Assignment(seed=1)</pre>",
-    }
-    found = collecting.collect(zipped(tmp_path, files), CLASS, NAME)
-    assert found.chosen[CLASS[1]].name == "liwei_4711_1_hw.ipynb"
+def test_headings_in_another_language_can_be_named(tmp_path):
+    (tmp_path / "roster.csv").write_text("Vorname;Nachname;Matrikelnummer\nWei;Li;007\n")
+    with pytest.raises(ValueError, match=r"Vorname, Nachname.*\[columns\]"):
+        read_roster(tmp_path / "roster.csv")
+    named = {"id": "matrikelnummer", "first_name": "Vorname", "last_name": "Nachname"}
+    assert read_roster(tmp_path / "roster.csv", named) == [Student("007", "Wei Li")]
 
 
-def test_in_a_folder_the_newest_file_wins_and_a_students_zip_is_opened(tmp_path):
-    zipped(tmp_path, {"work/mine.ipynb": "new"}).rename(tmp_path / "a.b.zip")
-    for name, time in [("1_final.ipynb", 2e9), ("1_v9.ipynb", 1e9)]:
-        (tmp_path / name).write_text(name)
-        os.utime(tmp_path / name, (time, time))
-    chosen = collecting.collect(tmp_path, CLASS, NAME).chosen
-    assert (chosen[CLASS[0]].read(), chosen[CLASS[1]].read()) == (b"1_final.ipynb", b"new")
+def test_clutter_is_ignored_and_a_students_zip_is_opened(tmp_path):
+    files = dict.fromkeys(["__MACOSX/._1.ipynb", "1/.ipynb_checkpoints/1.ipynb", ".DS_Store"], "")
+    zipped(tmp_path / "a.b.zip", files | {"work/mine.ipynb": "new"})
+    (tmp_path / ".DS_Store").write_text("")
+    (upload,) = collecting.collect(tmp_path)
+    assert (upload.name, upload.read()) == ("a.b.zip/work/mine.ipynb", b"new")
 
 
 def test_a_zip_writes_no_file_and_an_oversized_member_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(collecting, "LARGEST_FILE_MB", 1)
     (tmp_path / "in").mkdir()
-    source = zipped(tmp_path / "in", {"../a.b.ipynb": "{}", "1.ipynb": bytes(2**21)})
-    chosen = collecting.collect(source, CLASS, NAME).chosen
-    assert chosen[CLASS[1]].read() == b"{}" and not list(tmp_path.rglob("*.ipynb"))
+    source = zipped(tmp_path / "in/all.zip", {"../a.b.ipynb": "{}", "1.ipynb": bytes(2**21)})
+    small, large = collecting.collect(source)
+    assert small.read() == b"{}" and not list(tmp_path.rglob("*.ipynb"))
     with pytest.raises(ValueError, match="larger than 1 MB"):
-        chosen[CLASS[0]].read()
+        large.read()
 
 
 def test_a_link_is_not_followed(tmp_path):
     (tmp_path / "master").write_text("solutions")
     (tmp_path / "1.ipynb").symlink_to(tmp_path / "master")
     with pytest.raises(ValueError, match="a link"):
-        collecting.collect(tmp_path, CLASS, NAME).chosen[CLASS[0]].read()
+        collecting.collect(tmp_path)[0].read()
 
 
 def test_a_download_that_is_absent_empty_or_damaged_is_refused(tmp_path):
     with pytest.raises(ValueError, match="holds no files"):
-        collecting.collect(tmp_path, CLASS, NAME)
+        collecting.collect(tmp_path)
     with pytest.raises(ValueError, match="does not exist"):
-        collecting.collect(tmp_path / "a.zip", CLASS, NAME)
+        collecting.collect(tmp_path / "a.zip")
     (tmp_path / "a.zip").write_text("half a download")
     with pytest.raises(ValueError, match="nor a readable zip"):
-        collecting.collect(tmp_path / "a.zip", CLASS, NAME)
+        collecting.collect(tmp_path / "a.zip")

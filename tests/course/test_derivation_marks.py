@@ -1,10 +1,12 @@
 """Each accepted derivation has a plausible neighbour that must not be."""
 
+from dataclasses import replace
+
 import pytest
 
-from rp_teach.checker.report.verdict import Verdict
 from rp_teach.course import Assignment
 from rp_teach.course.kit import derivation
+from rp_teach.course.kit.derivation import marker
 from rp_teach.course.kit.marks import MARKED, WAITING
 
 START, GOAL = "(I_n + 2P)^T (I_n + 3P)", "I_n + 11P"
@@ -120,13 +122,13 @@ def test_the_steps_before_the_first_wrong_one_earn_credit():
         mark(f"{START} = {ONE} = {TWO} = {wrong}"),
     ]
     assert [result.credit for result in results] == pytest.approx([0, 1 / 3, 2 / 3])
-    assert "Step 3 is false" in results[2].message and "P = " in results[2].message
+    assert "Step 3 is false" in results[2].message and results[2].verdict.example
     assert mark(f"{START} = {ONE} = {TWO}").credit == pytest.approx(2 / 3)
     assert "Step 2 cannot be read" in mark(f"{START} = {ONE} = B").message
 
 
 def test_an_undecided_step_goes_to_the_instructor(monkeypatch):
-    monkeypatch.setattr(derivation, "judge_equation", lambda *a, **k: Verdict("undecided"))
+    monkeypatch.setattr(marker, "SECONDS_IN_ALL", 1e-9)
     assert mark(f"{START} = {TWO} = {GOAL}").status == WAITING
     assert mark(f"{ONE} = {TWO} = {GOAL}").status == WAITING
 
@@ -156,3 +158,100 @@ def test_a_chain_of_equations_is_marked_too():
 
 def test_a_string_that_is_not_raw_is_explained():
     assert "Put `r` before" in mark("P^\top = P").message
+
+
+def outcome(*arguments, **details):
+    result = mark(*arguments, **details)
+    return "review" if result.status == WAITING else result.credit
+
+
+SQUARE = ["A : n x n, invertible", "B : n x n, invertible"]
+RESOLVENT = {"given": SQUARE, "start": "A^{-1} - B^{-1}", "goal": "A^{-1}(B-A)B^{-1}"}
+PUSH = {"given": ["A : m x n", "B : n x m"], "start": "(I+AB)^{-1}A", "goal": "A(I+BA)^{-1}"}
+SOLVE = {"given": [SQUARE[0], "x : n x 1", "b : n x 1"], "start": "Ax = b", "goal": "x = A^{-1}b"}
+WEIGHTED = {
+    "given": [
+        "Z : T x k, full column rank",
+        "W : T x T, positive definite",
+        "H := Z (Z^T W Z)^{-1} Z^T W",
+        "M := I_T - H",
+    ],
+    "start": "(2H + 3M)^T W (5H + 7M)",
+    "goal": "10WH + 21WM",
+    "working": 2,
+}
+ROUGH = {
+    "given": ["X : T x N, constant", "F : T x K", "L : N x K, constant", "E := X - F L^T"],
+    "start": r"\mathrm{d}(tr(E^T E) + 2 tr(F^T F))",
+    "goal": r"tr((4F - 2EL)^T \mathrm{d}F)",
+}
+LEMMAS = r"""HH = Z (Z^T W Z)^{-1} Z^T W Z (Z^T W Z)^{-1} Z^T W = H \\
+HM = H - HH = 0 \\ H^T W = W H \\"""
+PADDED = "(I+AB)^{-1}A(I+BA)(I+BA)^{-1}", "(I+AB)^{-1}(I+AB)A(I+BA)^{-1}"
+PROJECTORS = {"start": START, "goal": GOAL}
+
+
+@pytest.mark.parametrize(
+    "task, text, expected",
+    [
+        (RESOLVENT, "START = A^{-1}BB^{-1} - A^{-1}AB^{-1} = GOAL", 1),
+        (RESOLVENT, "GOAL = A^{-1}BB^{-1} - A^{-1}AB^{-1} = START", 1),
+        (RESOLVENT, "GOAL = (A^{-1}B - I)B^{-1} = START", 1),
+        (RESOLVENT, r"A(START)B = B - A \Rightarrow START = GOAL", 1),
+        (RESOLVENT, "START = A^{-1}AA^{-1} - B^{-1} = GOAL", 0),
+        (RESOLVENT, "START = GOAL", 0),
+        (PUSH, f"START = {PADDED[0]} = {PADDED[1]} = GOAL", 1),
+        (PUSH, f"START = {PADDED[0]} = (I+AB)^{{-1}}(A+ABA)(I+BA)^{{-1}} = {PADDED[1]} = GOAL", 1),
+        (PUSH, r"A(I+BA) = A + ABA = (I+AB)A \Rightarrow START = GOAL", 1),
+        (PUSH, r"A(I+BA) = (I+AB)A \Rightarrow START(I+BA) = A \Rightarrow START = GOAL", 1),
+        (PUSH, r"A(I+BA) = A + ABA = (I+AB)A \\ START = GOAL", 1),
+        (PUSH, "A(I+BA) = A + ABA = (I+AB)A", "review"),
+        (PUSH, r"START = GOAL \Rightarrow A(I+BA) = (I+AB)A", "review"),
+        (PUSH, r"A = A \Rightarrow START = GOAL", 0),
+        (SOLVE, r"START \Rightarrow x = A^{-1}Ax = A^{-1}b \Rightarrow GOAL", 1),
+        (SOLVE, r"START \Rightarrow x = A^{-1}Ax = A^{-1}b", 1),
+        (SOLVE, r"START \Rightarrow A^{-1}Ax = A^{-1}b \Rightarrow GOAL", 1),
+        (SOLVE, "x = A^{-1}Ax = A^{-1}b", "review"),
+        (SOLVE, r"START \Rightarrow x - A^{-1}b = 0 \Rightarrow GOAL", 0),
+        (SOLVE, r"START \Rightarrow x = b A^{-1}", 0),
+        (PROJECTORS, f"First expand the brackets:\nSTART = {TWO} = GOAL", 1),
+        (PROJECTORS, f"First expand the brackets: START = {TWO} = GOAL", 1),
+        (PROJECTORS, f"Since $P$ is symmetric,\nSTART = {TWO}\nand P is idempotent, so\n= GOAL", 1),
+        (PROJECTORS, rf"\text{{First expand the brackets:}} START = {TWO} = GOAL", 1),
+        (PROJECTORS, f"We have $START = {TWO}$, and therefore ${TWO} = GOAL$.", 1),
+        (PROJECTORS, f"Expand:\n= {TWO} = GOAL", 1),
+        (PROJECTORS, "First expand the brackets:\nSTART = GOAL", 0),
+        (PROJECTORS, r"P P = P \\ START = GOAL", "review"),
+        (PROJECTORS, rf"P = 2P \\ START = {TWO} = GOAL", "review"),
+        (PROJECTORS, f"START - (GOAL) = {TWO} - I - 11P = 0", "review"),
+        (PROJECTORS, rf"START = \unknown{{{TWO}}} = GOAL", "review"),
+        (PROJECTORS, f"START = {ONE} = GOAL", "review"),
+        (
+            WEIGHTED,
+            "START = (2H^T + 3M^T) W (5H + 7M) = (2H^T W + 3M^T W)(5H + 7M) = GOAL",
+            "review",
+        ),
+        (WEIGHTED, "START = (2H^T + 3M^T) W (5H + 7M) = W (2H + 3M)(5H + 7M) = GOAL", "review"),
+        (WEIGHTED, "START = W (2H + 3M)(5H + 7M) = W(10HH + 14HM + 15MH + 21MM) = GOAL", 1),
+        (WEIGHTED, f"{LEMMAS} START = W (2H + 3M)(5H + 7M) = GOAL", 1),
+        (WEIGHTED, r"H'WM = H'W - H'WH = 0 \\ START = 10H'WH + 21M'WM = GOAL", 1),
+        (WEIGHTED, r"Z'(W + I)Z = (Z'W + Z')Z = Z'WZ + Z'Z \\ START = GOAL", "review"),
+        (ROUGH, r"START = \mathrm{d}(tr(E^T E)) + 2\mathrm{d}(tr(F^T F)) = GOAL", "review"),
+        (ROUGH, r"START = 2tr(E^T \mathrm{d}E) + 4tr(F^T \mathrm{d}F) = GOAL", 1),
+    ],
+)
+def test_a_zero_is_a_true_zero_and_full_marks_are_earned(task, text, expected):
+    text = text.replace("START", task["start"]).replace("GOAL", task["goal"])
+    assert outcome(text, **task) == expected
+
+
+def test_the_step_that_does_all_the_work_is_named():
+    assert "step 2 does all the work" in mark(f"{START} = {ONE} = {GOAL}").message
+
+
+def test_one_expression_can_be_asked_to_have_a_form():
+    task = Assignment("s").derivation("q", "", given=PROJECTOR, start=START, without=["A"]).task()
+    assert derivation.has_form(GOAL, task) and not derivation.has_form("A P", task)
+    task = replace(task, given=["A : m x n"], without=["differential"])
+    assert derivation.has_form("dA^T A + A^T dA", task)
+    assert not derivation.has_form("d(A^T A)", task)

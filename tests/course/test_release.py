@@ -9,25 +9,12 @@ from support.course import TINY, Classroom
 
 from rp_teach import materials
 from rp_teach.cli import main
-from rp_teach.course.instructor.master import Master
+from rp_teach.course.instructor.master import Master, role
 
 
 @pytest.fixture
 def room(tmp_path):
     return Classroom(tmp_path)
-
-
-def edit_master(room, old, new):
-    path = room.path / "source/tiny/tiny.ipynb"
-    notebook = nbformat.read(path, 4)
-    assert any(old in cell.source for cell in notebook.cells)
-    for cell in notebook.cells:
-        cell.source = cell.source.replace(old, new)
-    nbformat.write(notebook, path)
-
-
-def command(action, room):
-    return main(["course", action, str(room.path), "tiny"])
 
 
 def files(folder):
@@ -59,12 +46,14 @@ def test_init_again_changes_nothing_and_never_replaces_a_lost_secret(room, capsy
     "settings, message",
     [
         ("format = 2", "has format 2"),
+        ("format = 1\n[columns]\nnmae = 'Nom'", "takes quoted headings"),
+        ("format = 1\nadjustments = 'late'", "is a list of columns"),
         ("format = 1\n[limits]\nmemory_mb = 0", "Limits are positive"),
     ],
 )
 def test_a_later_format_or_a_bad_setting_is_refused(room, capsys, settings, message):
     (room.path / "course.toml").write_text(settings)
-    assert command("release", room) == 2
+    assert room.command("release") == 2
     assert message in capsys.readouterr().err
 
 
@@ -84,10 +73,10 @@ def test_questions_follow_the_secret_and_survive_a_resaved_roster(tmp_path, caps
     room = Classroom(tmp_path, ids=["007"])
     first = statements(room.blank("007"))
     (room.path / "roster.csv").write_text("Name;ID\nBond;7\n")
-    command("release", room)
+    room.command("release")
     assert statements(room.blank("7")) == first
     (room.path / "secret.txt").write_text("another")
-    command("release", room)
+    room.command("release")
     assert statements(room.blank("7")) != first
     assert "send new copies to: 7" in capsys.readouterr().out
 
@@ -96,8 +85,8 @@ def test_release_follows_the_master_but_keeps_a_copy_that_was_worked_in(room, ca
     worked = next(room.path.glob("release/tiny/s1/*.ipynb"))
     nbformat.write(room.solved("s1"), worked)
     before = worked.read_bytes()
-    edit_master(room, "Multiply two", "Combine two")
-    assert command("release", room) == 0
+    room.edit_master("Multiply two", "Combine two")
+    assert room.command("release") == 0
     assert worked.read_bytes() == before and f"kept {worked}" in capsys.readouterr().out
     assert statements(room.blank("s2"))[0].startswith("Combine two")
 
@@ -116,17 +105,115 @@ def test_release_follows_the_master_but_keeps_a_copy_that_was_worked_in(room, ca
     ],
 )
 def test_a_faulty_master_is_refused_before_anything_is_written(room, capsys, old, new, message):
-    edit_master(room, old, new)
+    room.edit_master(old, new)
     shutil.rmtree(room.path / "release")
-    assert command("release", room) == 2
+    assert room.command("release") == 2
     assert message in capsys.readouterr().err and not (room.path / "release").exists()
 
 
 def test_verify_finds_a_solution_that_fails_its_own_checks(room, capsys):
-    assert command("verify", room) == 0
-    edit_master(room, '["s"] - 1]', '["s"]]')
-    assert command("verify", room) == 1
+    assert room.command("verify") == 0
+    room.edit_master('["s"] - 1]', '["s"]]')
+    assert room.command("verify") == 1
     assert "s1, oblique: 0 of 2" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    "old, new, exception",
+    [
+        ("A.is_symmetric()", "A.is_symetric()", "AttributeError"),
+        ("close(Q.T @ Q", "clsoe(Q.T @ Q", "NameError"),
+        ("rng.normal(size=4)", "rng.nromal(size=4)", "AttributeError"),
+    ],
+)
+def test_release_catches_a_slip_in_a_check(room, capsys, old, new, exception):
+    room.edit_master(old, new)
+    shutil.rmtree(room.path / "release")
+    assert room.command("release") == 2
+    assert exception in capsys.readouterr().err and not (room.path / "release").exists()
+
+
+def test_names_are_shown_as_they_were_read(room, capsys):
+    (room.path / "roster.csv").write_bytes("id,name\ns1,Zoë Müller\n".encode("mac_roman"))
+    room.command("release")
+    out = capsys.readouterr().out
+    assert room.student("s1").name in out and "save the roster as CSV UTF-8" in out
+
+
+def run_cells(notebook):
+    names = {}
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and role(cell) in ("plain", "locked"):
+            exec(cell.source, names)
+    return names["hw"]
+
+
+def test_the_shared_notebook_gives_each_id_its_own_questions_and_shows_no_secret(room):
+    (room.path / "roster.csv").write_text("id,name,email\ns1,A,a@x.org\ns2,B,b@x.org\n")
+    assert room.command("release", "--shared") == 0
+    text = (room.path / "release/tiny/tiny.ipynb").read_text()
+    nbformat.validate(nbformat.reads(text, 4))
+    secrets = ["svd", "7919", "Rubric", "SOLUTION", "secret for", "s2", "x.org"]
+    for student in room.course.students():
+        secrets += [room.course.seed(room.master, student)]
+        secrets += [room.course.grading_key(room.master, student)]
+    assert [secret for secret in secrets if secret in text] == []
+
+    def typed(label):
+        return nbformat.reads(text.replace(r"student_id = \"", rf"student_id = \"{label}"), 4)
+
+    for label, student in [("s1", "s1"), (" S2 ", "s2"), ("B@x.org", "s2")]:
+        questions = run_cells(typed(label)).questions
+        assert [q.statement() for q in questions.values()] == statements(room.blank(student))
+    assert questions["basis"].title == "3. A basis"
+    for label, message in [("", "Type your id"), ("s3", "not on this notebook's class list")]:
+        with pytest.raises(ValueError, match=message):
+            run_cells(typed(label))
+
+    wrong = room.answer(room.solved("s1", typed("s1")), "oblique-answer", "oblique = {'A': 1}")
+    nbformat.write(wrong, room.inbox / "tiny (1).ipynb")
+    room.grade({"s2": room.solved("s2", typed("a@x.org"))})
+    rows = room.rows()
+    assert [rows["s1"][name] for name in ["product", "oblique", "basis"]] == ["3", "0", "4"]
+    assert rows["s2"]["total"] == "" and "this is s1's copy" in rows["s2"]["notes"]
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_a_data_file_travels_with_its_master_and_nothing_else_does(room, trusted):
+    source = room.path / "source/tiny"
+    (source / "data").mkdir()
+    (source / "data/one.txt").write_text("1")
+    (source / "solutions.txt").write_text("private")
+    room.edit_master(
+        "import numpy as np", "import numpy as np\none = int(open('data/one.txt').read())"
+    )
+    room.edit_master("[[1, q2", "[[one, q2")
+    assert room.command("release") == 0
+    released = {path.name for path in room.path.glob("release/tiny/s1/**/*.*")}
+    assert released == {"tiny_s1.ipynb", "one.txt"}
+    results = room.grade({"s1": room.solved("s1")}, **{"trusted": True} if trusted else {})
+    assert results["s1"].questions["oblique"].earned == 2
+
+
+def test_an_nbgrader_task_cell_counts(room):
+    task = "## 5. A plot\n\nPlot it.\n\nBEGIN MARK SCHEME\nAxes: 2.\nEND MARK SCHEME"
+    flags = {"grade": False, "solution": False, "locked": True, "task": True, "schema_version": 3}
+    master = nbformat.read(TINY, 4)
+    metadata = {"nbgrader": flags | {"grade_id": "plot", "points": 5}}
+    master.cells.append(nbformat.v4.new_markdown_cell(task, metadata=metadata))
+    nbformat.write(master, room.path / "source/tiny/tiny.ipynb")
+    assert room.command("release") == 0
+    work = room.solved("s1")
+    work.cells.append(nbformat.v4.new_code_cell("print('my', 'plot')"))
+    room.grade({"s1": work})
+    assert "Axes: 2" in room.page() and "my plot" in room.page()
+    assert "Axes" not in room.page("s1") + json.dumps(work) and "5. A plot" in room.page("s1")
+    room.type_in("s1", why="1")
+    room.grade()
+    assert room.rows()["s1"]["status"] == "waiting for instructor"
+    room.type_in("s1", plot="4")
+    room.grade()
+    assert (room.rows()["s1"]["status"], room.rows()["s1"]["total"]) == ("graded", "14")
 
 
 def test_the_guide_shows_the_questions_that_these_tests_run():

@@ -1,16 +1,51 @@
 """A small class that goes through the instructor's loop."""
 
+import ast
+import csv
 import shutil
+import zipfile
 from pathlib import Path
 
 import nbformat
 
+from rp_teach.cli import main
 from rp_teach.course.instructor.folder import Course, init
 from rp_teach.course.instructor.grading import grade
 from rp_teach.course.instructor.master import grade_id, role
 from rp_teach.course.instructor.release import copy_path, release
 
 TINY = Path(__file__).parents[1] / "course" / "tiny.ipynb"
+TRUST = [] if shutil.which("bwrap") else ["--trusted"]
+
+
+def reworded(source):
+    """Return code that does the same and reads otherwise, since a pasted solution is held."""
+    tree = ast.parse(source)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Assign | ast.Return):
+            node.value = ast.Subscript(ast.List([node.value]), ast.Constant(0))
+    return ast.unparse(tree)
+
+
+def zipped(path, files, time=(2026, 3, 1, 12, 0, 0)):
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            text = nbformat.writes(content) if isinstance(content, dict) else content
+            archive.writestr(zipfile.ZipInfo(name, time), text, zipfile.ZIP_DEFLATED)
+    return path
+
+
+def read_rows(path):
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        return {row["id"]: row for row in csv.DictReader(file)}
+
+
+def write_rows(path, rows):
+    columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+    with open(path, "w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, columns)
+        writer.writeheader()
+        writer.writerows(rows.values())
 
 
 class Classroom:
@@ -43,11 +78,13 @@ class Classroom:
     def blank(self, student_id):
         return nbformat.read(copy_path(self.course, self.master, self.student(student_id)), 4)
 
-    def solved(self, student_id):
-        notebook = self.blank(student_id)
+    def solved(self, student_id, notebook=None, pasted=False):
+        notebook = notebook or self.blank(student_id)
         for cell in self.master.notebook.cells:
             if role(cell) == "answer":
-                self.answer(notebook, grade_id(cell), cell.source)
+                self.answer(
+                    notebook, grade_id(cell), cell.source if pasted else reworded(cell.source)
+                )
             elif role(cell) == "written":
                 self.answer(notebook, grade_id(cell), "Here is what I think.")
         return notebook
@@ -56,6 +93,31 @@ class Classroom:
     def answer(notebook, cell_id, source):
         next(cell for cell in notebook.cells if grade_id(cell) == cell_id).source = source
         return notebook
+
+    def edit_master(self, old, new):
+        path = self.course.assignments()[self.master.name]
+        notebook = nbformat.read(path, 4)
+        assert any(old in cell.source for cell in notebook.cells)
+        for cell in notebook.cells:
+            cell.source = cell.source.replace(old, new)
+        nbformat.write(notebook, path)
+
+    def command(self, action, *words):
+        """Run `rp-teach course ACTION DIR ASSIGNMENT ...`, and return its exit status."""
+        options = ["--jobs", "1", *TRUST] if action in ("grade", "export") else []
+        return main(["course", action, str(self.path), self.assignment, *map(str, words), *options])
+
+    def rows(self):
+        return read_rows(self.graded / "grades.csv")
+
+    def type_in(self, student_id, **cells):
+        rows = self.rows()
+        rows[student_id] |= cells
+        write_rows(self.graded / "grades.csv", rows)
+
+    def page(self, student_id=None):
+        name = f"feedback/{student_id}.html" if student_id else "review.html"
+        return (self.graded / name).read_text(encoding="utf-8")
 
     def hand_in(self, notebooks):
         for student_id, notebook in notebooks.items():

@@ -8,15 +8,23 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from rp_teach import materials
+from rp_teach.course.instructor.files import write_file
 from rp_teach.course.instructor.master import Master
-from rp_teach.course.instructor.roster import Student, id_key, read_roster
+from rp_teach.course.instructor.roster import HEADINGS, Student, read_roster
 from rp_teach.course.instructor.sandbox.command import Limits
+from rp_teach.course.kit.classlist import id_key
 
 FORMAT = 1
+_COLUMNS = [*HEADINGS, "grade", "last_modified", "feedback_comments"]
 
 _SETTINGS = f"""\
 format = {FORMAT}
 roster = "roster.csv"
+# Columns of your own in grades.csv whose numbers are added to the total, such as ["late"].
+adjustments = []
+
+# Headings in another language, such as id = "Matrikelnummer". The instructor's guide lists them.
+[columns]
 
 # What one submission may use. A step is one cell, or one call of a student's function.
 [limits]
@@ -43,21 +51,14 @@ def init(path: Path) -> tuple[list[Path], list[Path]]:
     return written, kept
 
 
-def write_file(path: Path, content: bytes, private: bool = False) -> None:
-    """Write all or nothing, so that an interruption leaves no half file."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{os.getpid()}.part")
-    draft.touch(0o600 if private else 0o666)
-    draft.write_bytes(content)
-    draft.replace(path)
-
-
 @dataclass(frozen=True)
 class Course:
     path: Path
     secret: str
     roster: Path
     limits: Limits
+    columns: dict[str, str]
+    adjustments: list[str]
 
     @classmethod
     def open(cls, path: Path) -> "Course":
@@ -78,18 +79,29 @@ class Course:
             if name not in asdict(Limits()) or not isinstance(value, int | float) or value <= 0:
                 known = ", ".join(asdict(Limits()))
                 raise ValueError(f"{file}: {name} = {value!r}. Limits are positive: {known}.")
+        columns, adjustments = settings.get("columns", {}), settings.get("adjustments", [])
+        if not isinstance(columns, dict) or not all(
+            name in _COLUMNS and isinstance(heading, str) for name, heading in columns.items()
+        ):
+            raise ValueError(f"{file}: [columns] takes quoted headings for {', '.join(_COLUMNS)}.")
+        if not isinstance(adjustments, list) or not all(isinstance(a, str) for a in adjustments):
+            raise ValueError(f'{file}: adjustments is a list of columns, such as ["late"].')
         secret = path / "secret.txt"
         if not secret.is_file() or not (text := secret.read_text(encoding="utf-8-sig").strip()):
             raise ValueError(f"{secret} is missing or empty. Restore it: it fixes the questions.")
-        return cls(path, text, path / str(settings.get("roster", "roster.csv")), Limits(**limits))
+        roster = path / str(settings.get("roster", "roster.csv"))
+        return cls(path, text, roster, Limits(**limits), columns, adjustments)
 
     def students(self) -> list[Student]:
-        return read_roster(self.roster)
+        return read_roster(self.roster, self.columns)
+
+    def assignments(self) -> dict[str, Path]:
+        files = (folder / f"{folder.name}.ipynb" for folder in (self.path / "source").glob("*"))
+        return {file.stem: file for file in sorted(files) if file.is_file()}
 
     def master(self, assignment: str) -> Master:
         """Find an assignment by its name, or by whole words of it such as "2" or "calculus"."""
-        files = (folder / f"{folder.name}.ipynb" for folder in (self.path / "source").glob("*"))
-        known = {file.stem: file for file in sorted(files) if file.is_file()}
+        known = self.assignments()
         word = Path(assignment).name.removesuffix(".ipynb")
         found = [word] if word in known else [n for n in known if f"-{word}-" in f"-{n}-"]
         if len(found) != 1:
@@ -103,6 +115,10 @@ class Course:
     def grading_key(self, master: Master, student: Student) -> str:
         """Return what the inputs of grading are drawn from. No student sees it."""
         return self._sign("grading", master.name, id_key(student.id))
+
+    def salt(self, master: Master) -> str:
+        """Return a public number that makes this course's class list unlike any other."""
+        return self._sign("salt", master.name)
 
     def _sign(self, *words: str) -> str:
         return hmac.digest(self.secret.encode(), "\n".join(words).encode(), "sha256").hex()[:32]

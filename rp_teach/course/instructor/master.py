@@ -1,4 +1,4 @@
-"""A master notebook: its questions for a given seed, and the copy that a student gets."""
+"""A master notebook: its cells, and its questions for a given seed."""
 
 import ast
 import contextlib
@@ -15,19 +15,25 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
+from rp_teach.course.instructor.files import fingerprint
+from rp_teach.course.kit.marks import verbatim
 from rp_teach.course.kit.questions import Assignment, Check, Question, Written
 
 SEED = re.compile(r"""\bAssignment\(\s*seed\s*=\s*["']([\w-]*)["']\s*,?\s*\)""")
 PUBLIC_SEED = "self-study"
 WRITTEN_STUB = "YOUR ANSWER HERE"
-COPY_FORMAT = 1
+DATA = "data"  # The folder beside a master whose files travel with it.
 _HIDDEN = re.compile(r"^.*(BEGIN|END) HIDDEN TESTS.*$", re.MULTILINE)
-_NEAR_MARKER = re.compile(r"#\W*(begin|end)\W*(solution|hidden)", re.IGNORECASE)
+_SCHEME = re.compile(r"(?m)^.*BEGIN MARK SCHEME(?s:.*?)END MARK SCHEME.*$")
+_HEADING = re.compile(r"^#{2,} +(.+?)[ #]*$", re.MULTILINE)
+GRADED_ROLES = ("test", "written", "task")
 
 
 def role(cell: NotebookNode) -> str:
-    """Return "written", "answer", "test", "locked" or "plain", from the nbgrader metadata."""
+    """Return "written", "task", "answer", "test", "locked" or "plain", as nbgrader has it."""
     flags = cell.metadata.get("nbgrader", {})
+    if flags.get("task"):
+        return "task"
     if flags.get("solution"):
         return "written" if flags.get("grade") else "answer"
     if cell.cell_type != "code":
@@ -59,10 +65,27 @@ class Item:
 
 
 @dataclass(frozen=True)
+class Run:
+    """What the master's cells give for one seed."""
+
+    items: dict[str, Item]
+    made: dict[int, list[Question]]  # By the number of the cell that asks them.
+    variable: str  # The name of the Assignment.
+
+
+class NbgraderTask(Written):
+    """A task cell: students work in cells of their own below it, and the instructor marks them."""
+
+    def statement(self) -> str:
+        return _HEADING.sub("", self.prompt).strip()
+
+
+@dataclass(frozen=True)
 class Master:
     name: str
     notebook: NotebookNode
     digest: str
+    folder: Path
 
     @classmethod
     def read(cls, path: Path) -> "Master":
@@ -78,12 +101,47 @@ class Master:
         if sum(len(SEED.findall(source)) for source in code) != 1:
             raise ValueError(f'{path} must say `Assignment(seed="self-study")` exactly once.')
         content = repr([(c.source, c.metadata.get("nbgrader")) for c in notebook.cells])
-        return cls(path.stem, notebook, hashlib.sha256(content.encode()).hexdigest())
+        for name, file in _data_files(path.parent).items():
+            content += f"{name} {fingerprint(file.read_bytes())}"
+        digest = hashlib.sha256(content.encode()).hexdigest()
+        return cls(path.stem, notebook, digest, path.parent.resolve())
+
+    def data_files(self) -> dict[str, Path]:
+        """Return the files that travel with it, by the path that a notebook opens."""
+        return _data_files(self.folder)
+
+    def sections(self) -> dict[str, range]:
+        """Return the indices of each question's cells, from its heading to its graded cell."""
+        cells, sections, first = self.notebook.cells, {}, 0
+        for last, cell in enumerate(cells):
+            if role(cell) in GRADED_ROLES:
+                above = range(first, last + (role(cell) == "task"))
+                headings = [i for i in above if _headings(cells[i])]
+                sections[grade_id(cell)] = range(max(headings, default=first), last + 1)
+                first = last + 1
+        return sections
+
+    @property
+    def title(self) -> str:
+        """Its first heading, or else its name."""
+        prose = (c for c in self.notebook.cells if c.cell_type == "markdown" and role(c) == "plain")
+        found = re.search(r"^# +(.+)", "\n".join(cell.source for cell in prose), re.MULTILINE)
+        return found[1] if found else self.name
+
+    @property
+    def titles(self) -> dict[str, str]:
+        """Each question's heading or, if it has none, its number and name."""
+        titles = {}
+        for number, (name, section) in enumerate(self.sections().items(), 1):
+            top = self.notebook.cells[section.start]
+            found = _headings(top) if role(top) != "written" else []
+            titles[name] = found[-1] if found else f"{number}. {name}"
+        return titles
 
     @property
     def points(self) -> dict[str, float]:
         """Each question's name and points, in order."""
-        graded = (cell for cell in self.notebook.cells if role(cell) in ("test", "written"))
+        graded = (cell for cell in self.notebook.cells if role(cell) in GRADED_ROLES)
         return {grade_id(cell): float(cell.metadata.nbgrader.points) for cell in graded}
 
     def seeded(self, seed: str) -> NotebookNode:
@@ -106,66 +164,24 @@ class Master:
 
     def items(self, seed: str) -> dict[str, Item]:
         """Run the locked and the test cells, and collect this student's questions and checks."""
-        return self._run(seed)[0]
+        return self.run(seed).items
 
-    def student_copy(self, seed: str, student: str) -> NotebookNode:
-        """Return the notebook with this student's questions typeset, and nothing secret in it."""
-        from nbgrader import preprocessors as steps
-
-        notebook = self.seeded(seed)
-        statements = self._run(seed)[1]
-        cells = []
-        for number, cell in enumerate(notebook.cells, 1):
-            cells.append(cell)
-            if role(cell) == "written":
-                cell.source = WRITTEN_STUB
-                cell.pop("attachments", None)
-            if role(cell) == "locked":
-                cell.metadata.update(deletable=False, editable=False)
-            if number in statements:
-                last = ast.parse(cell.source).body[-1]
-                if isinstance(last, ast.Expr) and isinstance(last.value, ast.Name):
-                    cell.source = "\n".join(cell.source.split("\n")[: last.lineno - 1])
-                cell.source = f"# Run this cell: it sets up the question below.\n{cell.source}"
-                cell.metadata["jupyter"] = {"source_hidden": True}
-                fixed = {"deletable": False, "editable": False}
-                shown = nbformat.v4.new_markdown_cell(statements[number], metadata=fixed)
-                shown.id = f"statement-{number}"
-                cells.append(shown)
-        notebook.cells = cells
-        notebook.metadata.pop("widgets", None)
-        notebook.metadata["rp_teach"] = {
-            "format": COPY_FORMAT,
-            "assignment": self.name,
-            "student": student,
-        }
-        pipeline = [steps.LockCells, steps.ClearSolutions, steps.ClearOutput]
-        pipeline += [steps.ClearHiddenTests, steps.ClearMarkScheme, steps.ComputeChecksums]
-        try:
-            for step in pipeline:
-                notebook, _ = step().preprocess(notebook, {})
-        except RuntimeError as error:
-            raise ValueError(f"{self.name}: {error}") from error
-        for cell in notebook.cells:
-            if found := _NEAR_MARKER.search(cell.source):
-                raise ValueError(
-                    f"{self.name}: `{found[0]}` would reach the students. Spell the markers "
-                    "`### BEGIN SOLUTION` and `### BEGIN HIDDEN TESTS`, each with its END."
-                )
-        return notebook
-
-    def _run(self, seed: str) -> tuple[dict[str, Item], dict[int, str]]:
-        """Return the items, and by cell number the statement of the questions that it makes."""
+    def run(self, seed: str) -> Run:
         names: dict[str, Any] = {"__name__": "__main__"}
         answers = self.answer_cells()
         items: dict[str, Item] = {}
-        statements: dict[int, str] = {}
+        made: dict[int, list[Question]] = {}
         asked: dict[str, Question] = {}
         for number, cell in enumerate(self.seeded(seed).cells, 1):
             kind, name = role(cell), grade_id(cell)
             if kind == "answer":
                 names = names | {n: AnswerName(n) for n, home in answers.items() if home == name}
-            if kind == "plain" or kind == "answer":
+            if kind == "task":
+                prompt = _SCHEME.sub("", cell.source)
+                prompt = prompt if cell.cell_type == "markdown" else verbatim(prompt)
+                task = NbgraderTask(name=name, title=name, prompt=prompt, seed=seed)
+                items[name] = Item(task, float(cell.metadata.nbgrader.points))
+            if kind in ("plain", "answer", "task"):
                 continue
             # Checks run later, so each cell keeps the names as they were when it ran.
             names = dict(names)
@@ -174,7 +190,9 @@ class Master:
                 sets = [value for value in names.values() if isinstance(value, Assignment)]
                 new = {n: q for one in sets for n, q in one.questions.items() if n not in asked}
                 if new:
-                    statements[number] = "\n\n".join(q.statement() for q in new.values())
+                    made[number] = list(new.values())
+                    for question in new.values():
+                        question.statement()  # A number that it lacks is a fault of this cell.
                 asked |= new
                 if kind != "locked":
                     points = float(cell.metadata.nbgrader.points)
@@ -183,7 +201,10 @@ class Master:
                     raise ValueError("a check belongs in a test cell, which has points")
         if unmarked := [name for name in asked if name not in items]:
             raise ValueError(f"{self.name}: no graded cell has the id {unmarked[0]!r}.")
-        return items, statements
+        variables = [name for name, value in names.items() if isinstance(value, Assignment)]
+        if not variables:
+            raise ValueError(f'{self.name} must set a name: `hw = Assignment(seed="self-study")`.')
+        return Run(items, made, variables[0])
 
     def _symbols(self, number: int, source: str) -> list[symtable.Symbol]:
         with self.blaming(number):
@@ -191,12 +212,23 @@ class Master:
 
     @contextlib.contextmanager
     def blaming(self, number: int) -> Iterator[None]:
-        """Turn any fault in a cell of the master into a ValueError that names the cell."""
+        """Run a cell in the master's folder. A fault becomes a ValueError that names the cell."""
         try:
-            yield
+            with contextlib.chdir(self.folder):
+                yield
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise ValueError(f"{self.name}, cell {number}: {cause}") from error
+
+
+def _data_files(folder: Path) -> dict[str, Path]:
+    paths = (path for path in sorted((folder / DATA).rglob("*")) if path.is_file())
+    named = {path.relative_to(folder).as_posix(): path for path in paths}
+    return {name: path for name, path in named.items() if "/." not in name}
+
+
+def _headings(cell: NotebookNode) -> list[str]:
+    return _HEADING.findall(_SCHEME.sub("", cell.source)) if cell.cell_type == "markdown" else []
 
 
 def _execute(source: str, names: dict[str, Any]) -> tuple[list[Check], list[Check]]:

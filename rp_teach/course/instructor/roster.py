@@ -2,18 +2,29 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from rp_teach.course.kit.classlist import id_key, whole
 from rp_teach.data.cells import Row, Sheet, read_sheets
 
-# Headings, without case, blanks or punctuation. In each list the earlier is preferred.
-_IDS = ["id", "studentid", "idnumber", "studentnumber", "studentno", "sisuserid", "userid"]
-_IDS += ["sisloginid", "username", "login", "netid"]
-_EMAILS = ["email", "emailaddress"]
-_OTHER_IDS = ["canvasid", "lmsid", "lmsuserid"]
-_NAMES = ["name", "fullname", "studentname", "student"]
-_NAME_PARTS = [["firstname", "givenname", "first"], ["lastname", "surname", "familyname", "last"]]
+# What a column can hold, and its headings without case, blanks or punctuation. The earlier is
+# preferred, and one that `[columns]` in course.toml names comes before them all.
+HEADINGS = {
+    "id": "id studentid idnumber studentnumber studentno sisuserid userid sisloginid username "
+    "login netid",
+    "email": "email emailaddress",
+    "name": "name fullname studentname student",
+    "first_name": "firstname givenname first",
+    "last_name": "lastname surname familyname last",
+    "canvas_id": "canvasid lmsid lmsuserid",
+    "identifier": "identifier",
+    "maximum_grade": "maximumgrade",
+}
+_CANVAS = ["student", "id", "section"]  # How its gradebook begins if it has no SIS ids.
+_IDS = ("id", "email", "identifier")
 _SAFE_ID = re.compile(r"\w([\w.@+' -]{0,98}\w)?")
 
 
@@ -22,16 +33,15 @@ class Student:
     id: str
     name: str = ""
     aliases: tuple[str, ...] = ()  # Other ids, by which a file may be named.
+    canvas: str = field(default="", compare=False)  # Their user number there.
+    # From a Moodle worksheet, which holds for one assignment: "Participant 77", and "100.00".
+    identifier: str = field(default="", compare=False)
+    maximum_grade: str = field(default="", compare=False)
 
-
-def id_key(text: str) -> str:
-    """Return the id without what a spreadsheet may change in it: case, and leading zeros."""
-    text = _whole(unicodedata.normalize("NFC", text).strip().removeprefix("'").casefold())
-    return (text.lstrip("0") or "0") if text.isdecimal() else text
-
-
-def _whole(text: str) -> str:
-    return re.sub(r"^(\d+)[.,]0$", r"\1", text)  # An id that was saved as a number: 1001.0.
+    @property
+    def participant(self) -> str:
+        """Their number in Moodle's file names."""
+        return re.sub(r"\D", "", self.identifier)
 
 
 def squeeze(text: str) -> str:
@@ -39,33 +49,59 @@ def squeeze(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text).casefold() if c.isalnum())
 
 
-def read_roster(path: Path) -> list[Student]:
+def typed_ids(students: list[Student]) -> dict[str, Student]:
+    """Return the student for each id key that one may type: an id, or an alias of theirs alone."""
+    aliases = [(key, one) for one in students for key in set(map(id_key, one.aliases))]
+    counts = Counter(key for key, _ in aliases)
+    unique = {key: one for key, one in aliases if counts[key] == 1}
+    return unique | {id_key(one.id): one for one in students}
+
+
+def read_roster(path: Path, named: Mapping[str, str] | None = None) -> list[Student]:
     """Return the students. The heading row, below any title, needs an id or an e-mail column."""
-    for sheet in read_sheets(path):
-        headings = [i for i, row in enumerate(sheet.rows) if _columns(row, _IDS + _EMAILS)]
-        if headings:
+    named = {kind: text for kind, text in (named or {}).items() if kind in HEADINGS}
+    sheets = read_sheets(path)
+    for sheet in sheets:
+        found = {i: _columns(row, named) for i, row in enumerate(sheet.rows)}
+        if headings := [i for i in found if any(found[i][kind] for kind in _IDS)]:
             # A title may hold a label such as "ID", so take the row that names the most columns.
-            known = _IDS + _EMAILS + _NAMES + sum(_NAME_PARTS, [])
-            index = max(headings, key=lambda i: len(_columns(sheet.rows[i], known)))
-            return _students(sheet, sheet.rows[index], sheet.rows[index + 1 :])
-    raise ValueError(f"{path.name} needs a heading row with a column `id`, and best also `name`.")
+            top = max(headings, key=lambda i: sum(map(len, found[i].values())))
+            return _students(sheet, top, found[top])
+    raise ValueError(
+        f"{path.name} needs a heading row with a column `id`, and best also `name`. It begins "
+        f"with {', '.join(sheets[0].rows[0].cells)[:200]!r}. Name other headings under [columns] "
+        'in course.toml, as in id = "Matrikelnummer".'
+    )
 
 
-def _columns(heading: Row, wanted: list[str]) -> list[int]:
+def _columns(heading: Row, named: Mapping[str, str]) -> dict[str, list[int]]:
     found = [squeeze(cell) for cell in heading.cells]
-    return [found.index(name) for name in wanted if name in found]
+    columns = {}
+    for kind, usual in HEADINGS.items():
+        wanted = dict.fromkeys([squeeze(named.get(kind, "")), *usual.split()])
+        taken = {squeeze(text) for other, text in named.items() if other != kind}
+        taken -= {squeeze(named.get(kind, ""))}  # German Moodle calls its identifier "ID".
+        columns[kind] = [found.index(n) for n in wanted if n and n in found and n not in taken]
+    if "id" in found and ({"sisuserid", "sisloginid"} & set(found) or found[:3] == _CANVAS):
+        columns["canvas_id"].append(found.index("id"))
+    return columns
 
 
-def _students(sheet: Sheet, heading: Row, rows: list[Row]) -> list[Student]:
-    ids = _columns(heading, _IDS + _EMAILS)
-    others = ids + _columns(heading, _OTHER_IDS)
-    parts = [column for part in _NAME_PARTS for column in _columns(heading, part)[:1]]
-    names = parts if len(parts) == 2 else _columns(heading, _NAMES)[:1] or parts
+def _students(sheet: Sheet, top: int, columns: dict[str, list[int]]) -> list[Student]:
+    heading, ids = sheet.rows[top], columns["id"] + columns["email"]
+    others = list(dict.fromkeys(ids + columns["canvas_id"]))
+    parts = columns["first_name"][:1] + columns["last_name"][:1]
+    names = parts if len(parts) == 2 else columns["name"][:1] or parts
     students: dict[str, Student] = {}
-    for row in rows:
+    for row in sheet.rows[top + 1 :]:
         name = " ".join(" ".join(row.cell(column) for column in names).split())
-        main = next((column for column in ids if row.cell(column)), ids[0])  # Moodle has gaps.
-        student_id, place = _whole(row.cell(main)), f"{sheet.name}, {sheet.place(row)}"
+        canvas, identifier, maximum = (
+            row.cell(columns[kind][0]) if columns[kind] else ""
+            for kind in ("canvas_id", "identifier", "maximum_grade")
+        )
+        main = next((column for column in ids if row.cell(column)), None)  # Moodle has gaps.
+        student_id = re.sub(r"^\D+(?=\d+$)", "", identifier) if main is None else row.cell(main)
+        student_id, place = whole(student_id), f"{sheet.name}, {sheet.place(row)}"
         if row.cells == heading.cells or (not student_id and name in ("", "Points Possible")):
             continue  # A repeated heading, or the rows that Canvas puts under its own.
         if re.fullmatch(r"\d[.,]\d+E\+\d+", student_id, re.IGNORECASE):
@@ -80,7 +116,9 @@ def _students(sheet: Sheet, heading: Row, rows: list[Row]) -> list[Student]:
         if id_key(student_id) in students:
             raise ValueError(f"{place}: the id {student_id} is there twice.")
         aliases = tuple(row.cell(c) for c in others if c != main and row.cell(c))
-        students[id_key(student_id)] = Student(student_id, name, aliases)
+        students[id_key(student_id)] = Student(
+            student_id, name, aliases, whole(canvas), identifier, maximum
+        )
     if not students:
         raise ValueError(f"{sheet.name} lists no student.")
     return list(students.values())

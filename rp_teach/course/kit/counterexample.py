@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from rp_teach.course.kit.marks import Mark
-from rp_teach.course.kit.properties import Property, first_failure
+from rp_teach.course.kit.properties import Property, first_failure, with_evidence
 
 Shape = tuple[int | str, int | str]
 Unknowns = Mapping[str, Shape | None]
@@ -30,9 +30,9 @@ def mark_counterexample(example: Any, unknowns: Unknowns, conditions: Sequence[P
         except ValueError as error:
             return Mark(0, f"`{name}` {error}.")
         exact[name] = matrix if shape else matrix[0, 0]
-    if problem := first_failure(conditions, (), exact):
+    if failed := first_failure(conditions, (), exact):
         shown = r", \quad ".join(f"{name} = {sympy.latex(item)}" for name, item in exact.items())
-        return Mark(0, f"{problem}\n\nYour example was\n\n$$\n{shown}\n$$")
+        return with_evidence(failed, f"Your example was\n\n$$\n{shown}\n$$")
     return Mark(1, "Your example meets every condition, in exact arithmetic.")
 
 

@@ -1,31 +1,41 @@
 """What marking one answer can come to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
-# A question's status. Only WAITING leaves its mark open.
+# A question's status. Those in OPEN leave its mark to the instructor.
 MARKED = "marked"
 BLANK = "blank"
 WAITING = "waiting for instructor"
 TIME_OUT = "time-out"
 DEAD_KERNEL = "dead kernel"
 OVER_LIMIT = "over limit"
+GRADER_ERROR = "grader error"
+OPEN = (WAITING, GRADER_ERROR)
 
 
 @dataclass(frozen=True)
 class Mark:
-    """The share of the points earned, from 0 to 1, and a message in Markdown for the student."""
+    """The share of the points earned, from 0 to 1, and a message in Markdown for the student.
+
+    `doubt` tells the instructor why the mark may be unfair. `verdict` is the checker's, on a
+    derivation. Beside its rows, the first paragraph of the message says all that is left to say.
+    """
 
     credit: float
     message: str
     status: str = MARKED
+    doubt: str = ""
+    verdict: Any = field(default=None, compare=False, repr=False)
 
 
 class NoResult(Exception):
     """The student's code gave nothing to mark. The message says why."""
 
-    def __init__(self, message: str, status: str = MARKED) -> None:
+    def __init__(self, message: str, status: str = MARKED, kind: str = "", line: int = 0) -> None:
         super().__init__(message)
         self.status = status
+        self.kind, self.line = kind, line  # Of the exception that the code raised, if it did.
 
 
 class CheckFailed(AssertionError):

@@ -15,8 +15,9 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from rp_teach.course.kit import properties as by_properties
 from rp_teach.course.kit.answers import Answer, LocalAnswer
+from rp_teach.course.kit.classlist import find_seed
 from rp_teach.course.kit.counterexample import Unknowns, mark_counterexample
-from rp_teach.course.kit.marks import WAITING, CheckFailed, Mark, NoResult
+from rp_teach.course.kit.marks import GRADER_ERROR, WAITING, CheckFailed, Mark, NoResult, verbatim
 from rp_teach.course.kit.properties import Cases, Property
 from rp_teach.course.kit.task import Task
 
@@ -72,10 +73,17 @@ def check_in_notebook(check: Check) -> None:
 
     question = check.question
     mark = check.mark(LocalAnswer(check.answer), question.seed, question.name, "own")
+    if mark.verdict is not None:
+        display(mark.verdict)
     if mark.credit == 1:
-        print(f"{question.name}: passed.")
+        print(f"{question.title}: passed.")
         return
-    display(Markdown(mark.message))
+    text = mark.message if mark.verdict is None else mark.message.partition("\n\n")[0]
+    if mark.status == WAITING:
+        text += " If you hand this in, your instructor will mark it."
+    if mark.status == GRADER_ERROR:
+        text += f"\n\nShow your instructor this:{verbatim(mark.doubt)}"
+    display(Markdown(text))
     if mark.status != WAITING:
         raise CheckFailed(mark.message)
 
@@ -85,6 +93,7 @@ class Question:
     """What all four kinds share. As the last line of a cell, a question shows itself typeset."""
 
     name: str
+    title: str
     prompt: str
     seed: str
     numbers: Mapping[str, Any] = field(default_factory=dict)
@@ -196,6 +205,18 @@ class Assignment:
     def __init__(self, seed: str) -> None:
         self.seed = seed
         self.questions: dict[str, Question] = {}
+        self.titles: dict[str, str] = {}  # By name. A released copy takes them from its headings.
+
+    @classmethod
+    def for_student(cls, student_id: str | int, class_list: str) -> Assignment:
+        """Return the assignment of one student, in a notebook that the whole class shares."""
+        return cls(find_seed(str(student_id), class_list))
+
+    def show(self, *names: str) -> None:
+        """Typeset these questions under the cell."""
+        from IPython.display import display
+
+        display(*(self.questions[name] for name in names))
 
     def random(self, label: str) -> np.random.RandomState:
         """Return this student's random stream for the label, from its beginning."""
@@ -218,8 +239,10 @@ class Assignment:
         return self._add(Written, name, prompt, details)
 
     def _add(self, kind: type[Question], name: str, prompt: str, details: dict[str, Any]) -> Any:
-        prompt = inspect.cleandoc(prompt)
-        self.questions[name] = kind(name=name, prompt=prompt, seed=self.seed, **details)
+        prompt, title = inspect.cleandoc(prompt), self.titles.get(name, name)
+        self.questions[name] = kind(
+            name=name, title=title, prompt=prompt, seed=self.seed, **details
+        )
         return self.questions[name]
 
 
@@ -236,6 +259,8 @@ def _latex(value: Any) -> str:
     value = value.tolist() if hasattr(value, "tolist") else value
     if not isinstance(value, list | tuple | range):
         return str(value)
-    rows = [row if hasattr(row, "__len__") and not isinstance(row, str) else [row] for row in value]
+    rows: list[Any] = [
+        row if hasattr(row, "__len__") and not isinstance(row, str) else [row] for row in value
+    ]
     body = r" \\ ".join(" & ".join(map(_latex, row)) for row in rows)
     return rf"\begin{{bmatrix}} {body} \end{{bmatrix}}"

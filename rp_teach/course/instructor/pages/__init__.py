@@ -1,1 +1,1 @@
-"""The HTML pages that grading writes."""
+"""What students and the instructor read after grading."""

@@ -2,21 +2,23 @@
 
 import jinja2
 
+from rp_teach.course.instructor.gradebook.grade import Grade, number
 from rp_teach.course.instructor.master import Master, grade_id, role
-from rp_teach.course.instructor.pages import typeset
-from rp_teach.course.instructor.sheet import Grade, number
+from rp_teach.course.instructor.pages import typeset, wording
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader("rp_teach.course.instructor.pages"),
-    autoescape=True,
-    trim_blocks=True,
+    loader=jinja2.PackageLoader(str(__package__)), autoescape=True, trim_blocks=True
 )
-_TEMPLATES.filters.update(markdown=typeset.markdown, derivation=typeset.derivation, number=number)
+_TEMPLATES.filters.update(
+    markdown=typeset.markdown, inline=typeset.inline, verdict=typeset.verdict, number=number
+)
+_TEMPLATES.globals.update(wording=wording)
 
 
-def feedback_page(assignment: str, grade: Grade) -> str:
-    """Return one student's page. It is not given the master, so it can show nothing of it."""
-    return _TEMPLATES.get_template("feedback.html").render(title=assignment, grade=grade)
+def feedback_page(master: Master, grade: Grade) -> str:
+    """Return one student's page. It gets only headings of the master, so it can show no secret."""
+    template = _TEMPLATES.get_template("feedback.html")
+    return template.render(title=master.title, titles=master.titles, grade=grade)
 
 
 def review_page(master: Master, grades: list[Grade], problems: list[str]) -> str:
@@ -25,7 +27,12 @@ def review_page(master: Master, grades: list[Grade], problems: list[str]) -> str
         name: [g for g in grades if name in g.result.questions and g.mark(name) is None]
         for name in master.points
     }
-    rubrics = {grade_id(c): c.source for c in master.notebook.cells if role(c) == "written"}
+    cells = master.notebook.cells
+    rubrics = {grade_id(cell): cell.source for cell in cells if role(cell) in ("written", "task")}
     return _TEMPLATES.get_template("review.html").render(
-        title=f"{master.name}: answers to mark", waiting=waiting, rubrics=rubrics, problems=problems
+        title=master.title,
+        titles=master.titles,
+        waiting=waiting,
+        rubrics=rubrics,
+        problems=problems,
     )

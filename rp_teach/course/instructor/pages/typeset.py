@@ -1,55 +1,62 @@
 """Markdown with LaTeX to HTML with MathML, which a browser typesets with no script or font."""
 
-import contextlib
 import html
 import re
+from collections.abc import Mapping
 from typing import Any
 
-import nh3
-from latex2mathml.converter import convert
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
-LONGEST_FORMULA = 4000
-
-_TAGS = "math mrow mi mn mo ms mtext mspace msub msup msubsup mfrac msqrt mroot mover munder"
-_TAGS += " munderover mtable mtr mtd mstyle mpadded mphantom"
-_ATTRIBUTES = "display mathvariant stretchy fence form accent linethickness displaystyle width"
+from rp_teach.checker import to_mathml, with_mathml
 
 
-def formula(latex: str, block: bool = False) -> Markup:
-    """Return the formula as MathML or, if it cannot be typeset, as its source."""
-    # Macros can grow without bound, and the converter passes markup in \text{} through.
-    if len(latex) <= LONGEST_FORMULA and not re.search(r"\\(def|\w*new\w+|Declare)", latex):
-        with contextlib.suppress(Exception):  # It has an exception class for each fault.
-            mathml = convert(latex.replace("<", r"\lt "), display="block" if block else "inline")
-            allowed = {"*": set(_ATTRIBUTES.split())}
-            return Markup(nh3.clean(mathml, tags=set(_TAGS.split()), attributes=allowed))
-    return Markup(f"<code>{html.escape(latex)}</code>")
-
-
-def _render_math(latex: str, options: dict[str, Any]) -> str:
-    return str(formula(latex, options["display_mode"]))
+def _image(renderer: Any, tokens: Any, index: int, options: Any, images: Mapping[str, str]) -> str:
+    """Show an image that was pasted into the notebook. Any other would be a request."""
+    address = tokens[index].attrs["src"]
+    if url := images.get(address.removeprefix("attachment:")):
+        return f'<img alt="An image from the notebook" src="{html.escape(url)}">'
+    return html.escape(f"[image: {address[:200]}]")
 
 
 _MARKDOWN = (
     MarkdownIt("commonmark", {"html": False})
     .enable("table")
-    .disable(["image", "link", "autolink", "reference"])
-    .use(dollarmath_plugin, renderer=_render_math, allow_labels=False, double_inline=True)
+    .disable(["link", "autolink", "reference"])
+    .use(
+        dollarmath_plugin,
+        renderer=lambda latex, options: to_mathml(latex, options["display_mode"]),
+        allow_labels=False,
+        allow_blank_lines=True,
+        double_inline=True,
+    )
+)
+_MARKDOWN.add_render_rule("image", _image)
+
+# Code, and mathematics in dollars, which stay as they are. Then Jupyter's other ways to write it.
+_OTHER_DELIMITERS = re.compile(
+    r"(^```.*?^```|(?<=\n\n)(?: {4}[^\n]*\n?)+|`[^`\n]+`|\$\$.*?\$\$|\$[^$\n]+\$)"
+    r"|(\\begin\{(\w+\*?)\}.*?\\end\{\3\})|\\\\?\[(.*?)\\\\?\]|\\\\?\((.*?)\\\\?\)",
+    re.DOTALL | re.MULTILINE,
 )
 
 
-def markdown(text: str) -> Markup:
-    """Return the text as HTML. Tags, links and images in it stay text."""
-    return Markup(_MARKDOWN.render(text))
+def markdown(text: str, images: Mapping[str, str] | None = None) -> Markup:
+    """Return the text as HTML. Tags and links in it stay text."""
+
+    def in_dollars(found: re.Match[str]) -> str:
+        if display := found[2] or found[4]:
+            return f"\n\n$$\n{display.strip()}\n$$\n\n"
+        return f"${found[5]}$" if found[5] else found[0]
+
+    return Markup(_MARKDOWN.render(_OTHER_DELIMITERS.sub(in_dollars, text), dict(images or {})))
 
 
-def derivation(latex: str) -> Markup:
-    """Typeset a chain of steps, one row under another."""
-    if re.search(r"\\begin\{\w*matrix", latex):
-        return formula(latex, block=True)
-    bare = re.sub(r"\\(begin|end)\{\w+\*?\}|(?<!\\)%.*|\\(label|tag)\{.*?\}|[&$]", "", latex)
-    rows = [row for row in bare.split("\\\\") if row.strip()]
-    return Markup("").join(Markup('<div class="row">{}</div>').format(formula(r)) for r in rows)
+def inline(text: str) -> Markup:
+    return Markup(_MARKDOWN.renderInline(text, {}))
+
+
+def verdict(rows: str) -> Markup:
+    """Return the checker's own HTML, which is written for MathJax, with its formulas typeset."""
+    return Markup(with_mathml(rows))

@@ -39,6 +39,7 @@ class Sandbox:
     limits: Limits = Limits()
     private: tuple[Path, ...] = ()
     trusted: bool = False
+    data: tuple[tuple[str, Path], ...] = ()  # Files for the scratch folder, each with its name.
 
     def command(self) -> list[str]:
         threads = 0 if self.trusted else MOST_THREADS
@@ -76,7 +77,8 @@ class Sandbox:
             problem = f"bubblewrap (0.8 or later is needed) failed: {trial.stderr.strip()[-300:]}"
         raise ValueError(
             f"There is no sandbox here: {problem}. Without one, a submission can read and change "
-            "all your files. Pass --trusted to grade anyway."
+            "all your files. The instructor's guide says how to get one, under 'Grading safely'. "
+            "Pass --trusted to grade anyway."
         )
 
     def _bubblewrap(self) -> list[str]:
@@ -98,6 +100,8 @@ class Sandbox:
                     covered += [place] if secret.is_dir() else []
         for place in sorted(mounts):  # A folder comes before what is mounted inside it.
             words += mounts[place]
+        for name, file in self.data:
+            words += ["--ro-bind", str(file), f"/tmp/{name}"]
         for place in [*covered, Path("/dev"), Path("/")]:
             words += ["--remount-ro", str(place)]
         return [*words, "--chdir", "/tmp"]

@@ -10,11 +10,14 @@ from typing import Any
 
 import numpy as np
 from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
 from rp_teach.course.kit import plain
+from rp_teach.course.kit.answers import describe
 from rp_teach.course.kit.questions import Question
 
+LONGEST_OUTPUT = 20_000
 LARGEST_KEPT = 2**23  # In bytes. Keeping a larger value would count against the memory limit.
 
 
@@ -51,11 +54,14 @@ def _serve(
     """Run a cell, or fetch an answer. `kept` holds the names as they stood after some cells."""
     names = shell.user_ns
     if "cell" in request:
-        outcome = shell.run_cell(request["cell"], silent=True)
+        show = bool(request.get("show"))
+        with capture_output(stdout=show, stderr=False, display=show) as captured:
+            outcome = shell.run_cell(request["cell"], silent=not show)
         if number := request.get("keep"):
             kept[number] = {n: v for n, v in names.items() if _is_small(v)}
         outcome.raise_error()
-        return {"value": None}
+        shown = [captured.stdout, *(out.data.get("text/plain", "") for out in captured.outputs)]
+        return {"value": "\n".join(shown)[:LONGEST_OUTPUT]}
     if request["name"] not in names:
         return {"undefined": True}
     final = dict(names)
@@ -87,7 +93,7 @@ def main() -> None:
         try:
             reply = json.dumps(_serve(shell, json.loads(line), kept))
         except BaseException as error:  # sys.exit() in a cell ends that cell only.
-            reply = json.dumps({"error": type(error).__name__, "text": str(error)[:500]})
+            reply = json.dumps(describe(error))
         replies.write(reply.encode() + b"\n")
         replies.flush()
 

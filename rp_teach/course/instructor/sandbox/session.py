@@ -9,14 +9,16 @@ import threading
 import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import psutil
 
+from rp_teach.course.instructor.files import write_file
 from rp_teach.course.instructor.sandbox.command import MEGABYTE, Limits, Sandbox
 from rp_teach.course.kit import plain
 from rp_teach.course.kit.answers import failure
-from rp_teach.course.kit.marks import DEAD_KERNEL, MARKED, OVER_LIMIT, TIME_OUT, NoResult
+from rp_teach.course.kit.marks import BLANK, DEAD_KERNEL, MARKED, OVER_LIMIT, TIME_OUT, NoResult
 
 LARGEST_REPLY_MB = 16
 
@@ -42,6 +44,8 @@ class _Process:
     def __init__(self, sandbox: Sandbox) -> None:
         self._limits = sandbox.limits
         self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        for name, file in sandbox.data if sandbox.trusted else ():
+            write_file(Path(self._scratch.name, name), file.read_bytes())
         self._child = psutil.Popen(
             sandbox.command(),
             stdin=subprocess.PIPE,
@@ -123,8 +127,21 @@ def _out_of_memory() -> NoResult:
 class Session:
     """Runs a notebook's cells. A cell that ends the process is left out, and the rest run anew."""
 
-    def __init__(self, sandbox: Sandbox, cells: dict[int, str], keep: Collection[int] = ()) -> None:
-        """An answer can be asked for as it stood after any of the cells in `keep`."""
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        cells: dict[int, str],
+        keep: Collection[int] = (),
+        show: Collection[int] = (),
+    ) -> None:
+        """An answer can be asked for as it stood after any of the cells in `keep`.
+
+        What the cells in `show` print or display as text goes to `outputs`.
+        """
+        self.outputs: dict[int, str] = {}
+        self.raised: dict[str, list[NoResult]] = {}  # By the name of the answer that was asked for.
+        self.unset: set[str] = set()  # Answers that were asked for, and are not there.
+        self._show = show
         self.errors: dict[int, NoResult] = {}  # By cell number.
         self._sandbox, self._cells, self._keep = sandbox, dict(cells), keep
         self._process: _Process | None = None
@@ -137,7 +154,10 @@ class Session:
             self._exchange({"cell": ""}, starting=True)
             for number, source in list(self._cells.items()):
                 try:
-                    self._exchange({"cell": source, "keep": number in self._keep and number})
+                    keep, show = number in self._keep and number, number in self._show
+                    reply = self._exchange({"cell": source, "keep": keep, "show": show})
+                    if show:
+                        self.outputs.setdefault(number, str(reply["value"]))
                 except NoResult as error:
                     self.errors.setdefault(number, error)
                     if self._process is None:
@@ -167,12 +187,14 @@ class Session:
             raise
         finally:
             self._seconds_left -= 0 if starting else time.monotonic() - began
-        if reply.get("error") == "MemoryError":
+        if reply.get("kind") == "MemoryError":
             if self._process.is_full():  # What it still holds would starve every later cell.
                 self.close()
             raise _out_of_memory()
-        if "error" in reply:
-            raise failure(str(reply["error"]), str(reply.get("text")))
+        if "kind" in reply:
+            line = reply["line"] if isinstance(reply.get("line"), int) else 0
+            text, code = str(reply.get("text")), str(reply.get("code", ""))
+            raise failure(str(reply["kind"]), text, line, code)
         return reply
 
 
@@ -192,10 +214,15 @@ class RemoteAnswer:
         return self._ask({"arguments": plain.encode(arguments)})
 
     def _ask(self, request: dict[str, Any]) -> Any:
-        reply = self.session.ask({"name": self.name, "after": self.after} | request)
+        try:
+            reply = self.session.ask({"name": self.name, "after": self.after} | request)
+        except NoResult as error:
+            self.session.raised.setdefault(self.name, []).append(error)
+            raise
         if "undefined" not in reply:
             return reply["value"]
-        for number in self.cells:
-            if error := self.session.errors.get(number):
-                raise error
+        self.session.unset.add(self.name)
+        errors = [self.session.errors[n] for n in self.cells if n in self.session.errors]
+        if errors:
+            raise max(errors, key=lambda error: error.status != BLANK)
         raise NoResult(f"Your notebook does not set `{self.name}`.", MARKED)

@@ -1,0 +1,1 @@
+"""The grader's results and the instructor's entries, put together."""
