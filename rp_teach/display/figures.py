@@ -14,6 +14,7 @@ from cycler import cycler
 from IPython.display import DisplayHandle, display
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
 from PIL import Image
 
@@ -143,7 +144,9 @@ def _responsive(figure: Figure, alt: str) -> str:
     wide = _img(_png(figure), alt)
     if not make_narrow(figure):
         return wide
-    narrow = _attributes(_png(figure, bbox_inches="tight"), "srcset")
+    # Cut off nothing that sticks out, and none of the sheet: a slider's frames keep one size.
+    figure.add_artist(Rectangle((0, 0), 1, 1, alpha=0, transform=figure.transFigure))
+    narrow = _attributes(_png(figure, bbox_inches="tight", pad_inches=0), "srcset")
     return f'<picture><source media="{_PHONE}" {narrow}>{wide}</picture>'
 
 
