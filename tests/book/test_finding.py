@@ -112,7 +112,7 @@ def test_each_erratum_links_to_a_place_in_its_chapter(articles):
 
 def test_a_link_from_the_errata_lands_on_the_box(visit):
     page = visit("book/errata")
-    page.locator('section:has(> #e7) a:text("Chapter 6")').first.click()
+    page.locator('section:has(> #e7) a:has-text("Chapter 6")').first.click()
     page.wait_for_url("**/06-first-order.html#e7")
     assert_lands_on(page, page.locator(".erratum > .admonition-title", has_text="E7"))
 

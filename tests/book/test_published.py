@@ -75,7 +75,7 @@ def test_the_page_checks_notice_bad_mathematics(visit):
     page.evaluate(chromium.UNFOLD_AND_TYPESET)
     page.locator("article.bd-article").evaluate(
         "(article, html) => { article.innerHTML = html; return MathJax.typesetPromise() }",
-        rf'<p>$x$</p><p class="math">\(\nosuchmacro\) \(x^1^2\) \[\hbox{{{"x" * 200}}}\]</p>',
+        rf'<p>$x$</p><p class="math">\(\nosuchmacro\) \(x^1^2\) \(\rule{{200em}}{{1pt}}\)</p>',
     )
     assert len(page.evaluate(UNRENDERED)) == 3
     assert len(page.evaluate(OVERFLOWING, True)) == 1
@@ -236,15 +236,13 @@ def test_the_pdf_has_its_solutions_at_the_back_and_links_to_them(pdf, site):
     assert sum(target >= back for target in targets) >= front.count("solutionisattheback") > 50
 
 
-def test_no_ticked_box_is_split_between_pages(browser, site):
+def test_no_ticked_box_is_split_between_pages(visit):
     """Mark the top and the bottom of each box, and see that every page has both or neither."""
-    page = browser.new_page()
-    page.goto((site / f"{CHAPTERS[5]}.html").as_uri())
+    page = visit(CHAPTERS[5])
     page.evaluate(chromium.UNFOLD_AND_TYPESET)
     page.locator(".rp-verdict").evaluate_all(
         "boxes => boxes.forEach((box) => { box.prepend('QTOP'); box.append('QEND') })"
     )
     texts = [sheet.extract_text() for sheet in PdfReader(io.BytesIO(page.pdf(format="A5"))).pages]
-    page.close()
     tops = [text.count("QTOP") for text in texts]
     assert tops == [text.count("QEND") for text in texts] and sum(tops) > 5
