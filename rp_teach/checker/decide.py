@@ -236,8 +236,8 @@ def _work(directions: list[Direction], deadline: float, briefly: bool) -> None:
         search, domain = direction.search, direction.domain
         if direction.derived:
             record(direction, None if briefly or direction.witnessed else search.until_witness())
-            direction.gap = domain.whole_gap() if domain else None
+            direction.gap = domain.gap_in_proof() if domain else None
         elif not briefly:
-            direction.gap = (domain.seen_gap() or domain.whole_gap()) if domain else None
+            direction.gap = domain.telling_gap() if domain else None
             record(direction, None if direction.gap else search.thorough())
         direction.finished = True

@@ -54,15 +54,22 @@ class Domain:
         ]
         return [self.first, *[self.origin] * known, *names]
 
-    def seen_gap(self) -> Failure | None:
-        """Return a gap that the search has met, unless it is one that the step may pass over."""
+    def gap_in_proof(self) -> Failure | None:
+        """Return a gap that a proof may not pass over. If the claim can jump, that is any gap."""
+        return (self._seen(PARTIAL) if self.search.jumps else None) or self._whole_gap()
+
+    def telling_gap(self) -> Failure | None:
+        """Return a gap that explains why there is no proof: no root or logarithm is assumed."""
+        return self._seen(("log", "sqrt")) or self.gap_in_proof()
+
+    def _seen(self, ops: tuple[str, ...]) -> Failure | None:
         for point in self.search.outside if self.needs else ():
-            gap = self.gap(Evaluator(point, self.search.meter))
-            if gap and gap.missing and (self.search.jumps or gap.missing.op in ("log", "sqrt")):
+            gap = self._gap(Evaluator(point, self.search.meter))
+            if gap and gap.missing and gap.missing.op in ops:
                 return gap
         return None
 
-    def whole_gap(self) -> Failure | None:
+    def _whole_gap(self) -> Failure | None:
         """Return a gap at a point in general position: it fills a region, or whole sizes."""
         if not self.needs:
             return None
@@ -78,7 +85,7 @@ class Domain:
             gaps = []
             for _ in range(draws):
                 at = search.example(sizes, GENERAL) if search.meter.work < stop else None
-                gaps.append(self.gap(at) if at else None)
+                gaps.append(self._gap(at) if at else None)
                 if bool(gaps[-1]) != solved:
                     break
             if gaps[-1] and (not solved or all(gaps)):
@@ -96,7 +103,7 @@ class Domain:
                 seen.append(sizes)
                 yield sizes
 
-    def gap(self, at: Evaluator) -> Failure | None:
+    def _gap(self, at: Evaluator) -> Failure | None:
         with suppress(TooLarge, Unknown):
             if (
                 at.free_normals(self.later)
@@ -115,8 +122,8 @@ class Domain:
 
     def _plainer(self, gap: Failure) -> Failure:
         """Return a like gap with small entries, if one turns up at the same sizes."""
-        for style in [SMALL] * 6 + [TINY] * 12:
+        for style in [SMALL] * 24 + [TINY] * 8:
             at = self.search.example(gap.at.point.sizes, style)
-            if at and (found := self.gap(at)) and found.missing == gap.missing:
+            if at and (found := self._gap(at)):
                 return found
         return gap

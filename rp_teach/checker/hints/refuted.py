@@ -64,7 +64,7 @@ def hints_for_gap(
     """Offer the given under which the later side of a step exists."""
     assert direction.gap is not None and direction.domain is not None
     bare = list(hypotheses.for_domain(question, direction.domain.needs))
-    rounds = chain([bare], hypotheses.candidates(question))
+    rounds = chain([bare], islice(hypotheses.candidates(question), 4))
     with suppress(*_LIMITS):
         found = _strengthened(question, direction, direction.gap, rounds, Meter(deadline, WORK))
         return tuple(islice(found, 1))
