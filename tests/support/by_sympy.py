@@ -251,18 +251,17 @@ def point_of(verdict, givens):
     """Return everything that a counterexample shows, with symbols in its normal variables."""
     example = verdict.example
     matrices, noise = example.matrices | {TABLE: example.distribution}, []
+    assert "jointly" not in example.normals  # only independent ones are checked here
     for law in givens.normals:
         mean, S = (value(e, example.sizes, matrices) for e in (law.mean, law.variance))
         assert S.is_positive_semidefinite
-        matrices[law.variable.data], used = mean, 0
+        matrices[law.variable.data] = mean
         for k in range(S.rows):
             if S[k, k]:
                 column = S[:, k] / sp.sqrt(S[k, k])
-                noise += [sp.Dummy()] * ("same" not in example.normals or used == len(noise))
-                matrices[law.variable.data] += (
-                    column * noise[used if "same" in example.normals else -1]
-                )
-                S, used = S - column * column.T, used + 1
+                noise.append(sp.Dummy())
+                matrices[law.variable.data] += column * noise[-1]
+                S = S - column * column.T
     return matrices | {NOISE: noise}
 
 

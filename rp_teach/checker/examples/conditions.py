@@ -11,17 +11,12 @@ from flint import fmpq_mat
 
 from rp_teach.checker.examples import matrices
 from rp_teach.checker.examples import sizes as size_rules
-from rp_teach.checker.examples.evaluate import (
-    MOMENTS,
-    Evaluator,
-    Point,
-    conditioning,
-    dimensions,
-    names_in,
-)
+from rp_teach.checker.examples.evaluate import Evaluator, Point, dimensions, names_in
 from rp_teach.checker.examples.factor import gram_factor
+from rp_teach.checker.examples.formulas import formulas, put_in
 from rp_teach.checker.examples.properties import FULL_RANK, ORTHONORMAL, coordinates, has
 from rp_teach.checker.examples.relations import holds
+from rp_teach.checker.examples.space import MOMENTS, conditioning
 from rp_teach.checker.limits import MAX_UNKNOWNS, TooLarge
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms import structure
@@ -71,10 +66,12 @@ class Conditions:
     def __init__(
         self, givens: Givens, premises: Sequence[Relation] = (), claim: Relation | None = None
     ) -> None:
-        self.givens, self.claim, self.declarations = givens, claim, givens.declarations
-        self.premises = list(premises)
-        self.hypotheses = [*givens.hypotheses, *map(_has_variance, givens.normals)]
-        self.relations = [*self.hypotheses, *premises]
+        self.givens, self.claim, self.stated_premises = givens, claim, premises
+        self.formulas, hypotheses = formulas(givens, [*premises, *filter(None, [claim])])
+        self.declarations = {x: d for x, d in givens.declarations.items() if x not in self.formulas}
+        self.premises = [put_in(self.formulas, e) for e in premises]
+        self.hypotheses = [*hypotheses, *map(_has_variance, givens.normals)]
+        self.relations = [*self.hypotheses, *self.premises]
         self.mentions = {e: structure.variables(e) for e in self.relations}
         self._affine: dict[tuple[Relation, tuple[str, ...]], bool] = {}
 
@@ -82,7 +79,7 @@ class Conditions:
     def nodes(self) -> list[Expr]:
         """Every subexpression that an example may have to evaluate."""
         laws = [e for law in self.givens.normals for e in (law.variable, law.mean)]
-        claimed = self.claim.sides if self.claim else ()
+        claimed = [*(self.claim.sides if self.claim else ()), *self.formulas.values()]
         sides = [side for e in self.relations for side in e.sides]
         return structure.inner_first(*map(self.whole, self.declarations), *laws, *sides, *claimed)
 
@@ -133,7 +130,7 @@ class Conditions:
 
     @cached_property
     def conditioned_on(self) -> set[str]:
-        given = (e for node in self.nodes if node.op in MOMENTS for e in conditioning(node))
+        given = [e for node in self.nodes if node.op in MOMENTS for e in conditioning(node)]
         return {name for e in given for name in names_in(e) if name in self.random}
 
     @cached_property
@@ -152,12 +149,15 @@ class Conditions:
 
     def split(self) -> tuple[Conditions, Conditions]:
         """Return the conditions that bear on the claim and its premises, and the others."""
-        near = set(structure.variables(*filter(None, [self.claim, *self.premises])))
+        near = set(structure.variables(*filter(None, [self.claim, *self.stated_premises])))
         laws = {
             law: {name for e in (law.variable, law.mean, law.variance) for name in names_in(e)}
             for law in self.givens.normals
         }
-        links = [*map(set, self.mentions.values()), *laws.values()]
+        mentions = {
+            e: set(self.mentions.get(e) or structure.variables(e)) for e in self.givens.hypotheses
+        }
+        links = [*mentions.values(), *laws.values()]
         while joining := [names for names in links if names & near and names - near]:
             near = near.union(*joining)
 
@@ -165,16 +165,18 @@ class Conditions:
             givens = self.givens
             return replace(
                 givens,
-                declarations={x: d for x, d in self.declarations.items() if (x in near) == inside},
+                declarations={
+                    x: d for x, d in givens.declarations.items() if (x in near) == inside
+                },
                 hypotheses=tuple(
-                    e for e in givens.hypotheses if near.issuperset(self.mentions[e]) == inside
+                    e for e in givens.hypotheses if near.issuperset(mentions[e]) == inside
                 ),
                 normals=tuple(law for law in givens.normals if (laws[law] <= near) == inside),
             )
 
-        if near.issuperset(self.declarations):
+        if near.issuperset(self.givens.declarations):
             return self, Conditions(Givens())
-        return Conditions(part(True), self.premises, self.claim), Conditions(part(False))
+        return Conditions(part(True), self.stated_premises, self.claim), Conditions(part(False))
 
     def properties(self, name: str) -> frozenset[str]:
         return self.declarations[name].properties

@@ -10,18 +10,12 @@ from math import prod
 
 from flint import fmpq, fmpq_mat
 
-from rp_teach.checker.examples import matrices
+from rp_teach.checker.examples import matrices, moments
 from rp_teach.checker.examples.conditions import Conditions, Spread
-from rp_teach.checker.examples.evaluate import (
-    OUTCOME,
-    Evaluator,
-    conditioning,
-    dimensions,
-    names_in,
-)
+from rp_teach.checker.examples.evaluate import Evaluator, dimensions, names_in
 from rp_teach.checker.examples.factor import factor
-from rp_teach.checker.examples.moments import Space
 from rp_teach.checker.examples.properties import TINY, Drawer
+from rp_teach.checker.examples.space import OUTCOME, Space, conditioning
 from rp_teach.checker.limits import MAX_OUTCOMES, TooLarge
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms import structure
@@ -34,7 +28,8 @@ def draw_space(conditions: Conditions, sizes: dict[str, int], drawer: Drawer) ->
     random, groups = drawer.random, conditions.givens.independent
     normals = {name: law for law in conditions.givens.normals for name in names_in(law.variable)}
     bound = {name for group in groups for name in group}
-    joined = len(normals) > 1 and bound.isdisjoint(normals) and random.random() < 0.4
+    several = len(normals) > 1 or any(law.variable.op == "member" for law in normals.values())
+    joined = several and bound.isdisjoint(normals) and random.random() < 0.4
     names = [name for name in conditions.random if name not in normals]
     if not names:
         return Space(normals=normals, joined=joined)
@@ -111,7 +106,7 @@ def spread_out(
     plans: dict[tuple[int, int], tuple[fmpq_mat, fmpq_mat]] = {}
     wanted = []
     for k, case in enumerate(cases):
-        alike = case.alike(given)
+        alike = moments.alike(case, given)
         faces = sorted({tuple(values[j] for values in takes) for j in alike})
         if (count := len(faces)) < 2 or count & (count - 1):
             return []

@@ -47,7 +47,7 @@ class Domain:
         """What must exist for a point to count. The origin is left out if it has other letters."""
         near = self.search.conditions
         mentioned = {e.data for e in self.origin.walk() if e.op == "variable"}
-        known = mentioned <= near.declarations.keys()
+        known = mentioned <= near.givens.declarations.keys()
         known &= set(structure.letters(self.origin.walk())) <= set(near.letters)
         names = [
             e for e in self.later.walk() if e.op == "named" and e.data in near.givens.definitions

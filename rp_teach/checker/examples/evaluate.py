@@ -11,17 +11,14 @@ from typing import assert_never
 
 from flint import fmpq, fmpq_mat
 
-from rp_teach.checker.examples import functions, matrices
+from rp_teach.checker.examples import functions, matrices, moments
 from rp_teach.checker.examples.exact import Exact, Monomial, Undefined, Unknown, afford
-from rp_teach.checker.examples.moments import Space, normal_rule
+from rp_teach.checker.examples.space import MOMENTS, OUTCOME, Space, conditioning, operands
 from rp_teach.checker.limits import MAX_CASES, MAX_DERIVATIVES, MAX_STORED_WORDS, Meter, TooLarge
-from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import Expr
 
-OUTCOME = "(outcome)"
 Key = str | Expr  # what a value depends on: a variable's name, the unit of an index, or OUTCOME
-MOMENTS = ("expectation", "covariance")
 
 
 @dataclass(frozen=True)
@@ -37,6 +34,7 @@ class Point:
     values: dict[str, fmpq_mat]
     motion: dict[str, list[fmpq_mat]] = field(default_factory=dict)
     space: Space = field(default_factory=Space)
+    formulas: dict[str, Expr] = field(default_factory=dict)  # for variables that have no matrix
 
 
 def dimensions(expr: Expr, sizes: dict[str, int]) -> tuple[int, int]:
@@ -44,14 +42,6 @@ def dimensions(expr: Expr, sizes: dict[str, int]) -> tuple[int, int]:
     rows, cols = expr.shape[0].at(sizes), expr.shape[1].at(sizes)
     afford(rows, cols)
     return rows, cols
-
-
-def operands(moment: Expr) -> tuple[Expr, ...]:
-    return moment.args[: 1 if moment.op == "expectation" else 2]
-
-
-def conditioning(moment: Expr) -> tuple[Expr, ...]:
-    return moment.args[len(operands(moment)) :]
 
 
 class Evaluator:
@@ -126,6 +116,8 @@ class Evaluator:
 
     def _needs(self, expr: Expr) -> frozenset[Key]:
         space = self.point.space
+        if expr.op == "variable" and expr.data in self.point.formulas:
+            return self.needs(self.point.formulas[expr.data])
         if expr.op == "variable":
             return frozenset([expr.data, OUTCOME] if expr.data in space.takes else [expr.data])
         if expr.op == "unit" and isinstance(expr.data, str):
@@ -140,8 +132,8 @@ class Evaluator:
                 k for law in laws for e in (law.mean, law.variance) for k in self.needs(e)
             ]
             given: set[Key] = set().union(*map(self.needs, conditioning(expr)))
-            if not space.joined:  # a normal variable tells nothing about the others
-                given -= space.normals.keys() - inside
+            if not space.joined and not given & inside & space.normals.keys():
+                given -= space.normals.keys()  # they tell nothing about the others
             fixed = inside - {OUTCOME, *space.normals}
             return frozenset([*fixed, *given, *(k for k in parameters if isinstance(k, str))])
         return keys
@@ -176,6 +168,8 @@ class Evaluator:
     def _compute(self, expr: Expr) -> Exact:
         sizes, args, value = self.point.sizes, expr.args, self.value
         match expr.op:
+            case "variable" if expr.data in self.point.formulas:
+                return value(self.point.formulas[expr.data])
             case "variable":
                 whole, space = self.curves[expr.data][0], self.point.space
                 if expr.data not in space.takes:
@@ -272,7 +266,7 @@ class Evaluator:
                     args[0]
                 )
             case "expectation" | "covariance":
-                return self._moment(expr)
+                return moments.moment(self, expr)
             case _:
                 assert_never(expr.op)
 
@@ -294,7 +288,8 @@ class Evaluator:
 
     def _differential(self, f: Expr) -> Exact:
         """Move every variable an infinitesimal step along its curve."""
-        if (normals := self.point.space.normals) and not normals.keys().isdisjoint(names_in(f)):
+        normals, formulas = self.point.space.normals, self.point.formulas.values()
+        if normals and any(normals.keys() & names_in(e) for e in (f, *formulas)):
             raise Unknown("a normal variable has no differential")
         bit = 1 << self.depth
         step = Exact.scalar(1, Monomial(bit))
@@ -337,92 +332,7 @@ class Evaluator:
         if names & random and any(e.op in MOMENTS and names & names_in(e) for e in f.walk()):
             raise Unknown("a moment is no function of one outcome of a random variable")
 
-    def alike(self, given: Sequence[Expr]) -> list[int]:
-        """Return the outcomes at which these expressions have the values that they have here."""
-        outcomes = list(range(len(self.point.space.weights)))
-        for e in given:
-            here = self.value(e) if OUTCOME in self.needs(e) else None
-            if here and self.depth and any(self.outcome(k).value(e).moves for k in outcomes):
-                raise Unknown("what is conditioned on cannot move")
-            if here:
-                self.meter.spend(3 * len(outcomes))
-                outcomes = [k for k in outcomes if (self.outcome(k).value(e) - here).is_zero()]
-        return outcomes
-
-    def _moment(self, expr: Expr) -> Exact:
-        inside, given = operands(expr), conditioning(expr)
-        if any(self.free_normals(e) for e in given if e.op != "variable"):
-            raise Unknown("a moment is conditioned on a function of a normal variable")
-        law = [(fmpq(1), self)]
-        if any(OUTCOME in self.needs(e) for e in inside):
-            outcomes, weights = self.alike(given), self.point.space.weights
-            if OUTCOME in self.needs(expr) and outcomes[0] != self.positions[OUTCOME]:
-                return self.outcome(outcomes[0]).value(expr)
-            total = sum(weights[k] for k in outcomes)
-            law = [(weights[k] / total, self.outcome(k)) for k in outcomes]
-        held = self.free_normals(*given)
-        if names := [name for name in self.free_normals(*inside) if name not in held]:
-            if held and self.point.space.joined:
-                raise Unknown("a moment is conditioned on a function of a normal variable")
-            rule = self._normal_law(names, sum(_degree(e, names) for e in inside))
-            law = [(p * q, at.varied(x, repeats=len(rule))) for p, at in law for q, x in rule]
-
-        def mean(values: Sequence[Exact]) -> Exact:
-            self.meter.spend(8 * len(law))
-            terms = (Exact.scalar(p) * a for (p, _), a in zip(law, values, strict=True))
-            return reduce(Exact.__add__, terms)
-
-        first, *second = ([at.value(e) for _, at in law] for e in inside)
-        if not second:
-            return mean(first)
-        products = [a @ b.transpose() for a, b in zip(first, second[0], strict=True)]
-        return mean(products) - mean(first) @ mean(second[0]).transpose()
-
-    def _normal_law(
-        self, names: list[str], degree: int
-    ) -> list[tuple[fmpq, dict[str, list[Exact]]]]:
-        """Return weights, and values of these variables, that have their moments to this degree."""
-        if degree > structure.NOT_POLYNOMIAL // 2:
-            raise Unknown("only polynomials in a normal variable have moments that can be found")
-        space, variances = self.point.space, list[fmpq]()
-        members: dict[str, list[tuple[Exact, dict[int, Exact]]]] = {name: [] for name in names}
-        for name in names:
-            law = space.normals[name]
-            for at in self.indexed(law.variable.args[1:]):
-                terms = matrices.squares(at.value(law.variance).rational())
-                if terms is None:
-                    raise Undefined
-                axes = {}
-                for k, (d, column) in enumerate(terms):
-                    scale = functions.root(Exact.scalar(d if space.joined else 1))
-                    if not space.joined or k == len(variances):
-                        variances.append(fmpq(1) if space.joined else d)
-                    axes[k if space.joined else len(variances) - 1] = scale * Exact.of(column)
-                members[name].append((at.value(law.mean), axes))
-
-        def drawn(name: str, z: tuple[int, ...]) -> list[Exact]:
-            values = [
-                sum((Exact.scalar(z[k]) * axis for k, axis in axes.items() if z[k]), mean)
-                for mean, axes in members[name]
-            ]
-            self.meter.spend(20 * len(values))
-            return [Exact.blocks([[x] for x in values]) if values[1:] else values[0]]
-
-        rule = normal_rule(variances, degree)
-        return [(weight, {name: drawn(name, z) for name in names}) for z, weight in rule.items()]
-
 
 def names_in(e: Expr) -> set[str]:
     """Return the names of the variables in an expression."""
     return {node.data for node in e.walk() if node.op == "variable"}
-
-
-def _degree(e: Expr, names: list[str]) -> int:
-    """Bound the degree in normal variables. Conditioning on one only holds it still."""
-    plain = {
-        node: Expr(node.op, node.shape, operands(node))
-        for node in e.walk()
-        if node.op in MOMENTS and all(g.op == "variable" for g in conditioning(node))
-    }
-    e = structure.replaced(e, plain)
-    return structure.degree(Relation(e, e), names)

@@ -176,9 +176,12 @@ class Exact:
 
     def part(self, k: int, rows: int) -> Exact:
         """Return the k-th of the matrices, each of so many rows, that are stacked in this one."""
+        return self.rows_from(k * rows, rows)
+
+    def rows_from(self, start: int, rows: int) -> Exact:
         if rows == self.rows:
             return self
-        terms = {m: matrices.part(A, k, rows) for m, A in self.terms.items()}
+        terms = {m: matrices.rows_from(A, start, rows) for m, A in self.terms.items()}
         return Exact(rows, self.cols, terms, self.bits)
 
     @staticmethod

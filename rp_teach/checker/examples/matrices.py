@@ -24,8 +24,12 @@ def columns(A: fmpq_mat, which: Iterable[int]) -> fmpq_mat:
 
 def part(A: fmpq_mat, k: int, rows: int) -> fmpq_mat:
     """Return the k-th of the matrices, each of so many rows, that are stacked in A."""
+    return rows_from(A, k * rows, rows)
+
+
+def rows_from(A: fmpq_mat, start: int, rows: int) -> fmpq_mat:
     cols = range(A.ncols())
-    entries = [A[i, j] for i in range(k * rows, (k + 1) * rows) for j in cols]
+    entries = [A[i, j] for i in range(start, start + rows) for j in cols]
     return fmpq_mat(rows, len(cols), entries)
 
 

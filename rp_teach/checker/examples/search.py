@@ -15,6 +15,7 @@ from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.evaluate import Evaluator, Point
 from rp_teach.checker.examples.exact import Undefined, Unknown
 from rp_teach.checker.examples.matrices import eye
+from rp_teach.checker.examples.normal import joint_law
 from rp_teach.checker.examples.properties import (
     GENERAL,
     GENERIC,
@@ -32,7 +33,7 @@ from rp_teach.checker.limits import Meter, TooLarge
 from rp_teach.checker.operators import OPERATORS
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Givens, Relation
-from rp_teach.checker.terms.expr import Expr, zero
+from rp_teach.checker.terms.expr import Expr
 
 Plan = Sequence[tuple[range, Style]]  # the sizes and the style of each attempt
 
@@ -125,7 +126,9 @@ class Search:
         if self.claim.sign not in ("<", "!="):
             return None
         near = self.conditions
-        level = Conditions(near.givens, [*near.premises, Relation(*self.claim.sides)], self.claim)
+        level = Conditions(
+            near.givens, [*near.stated_premises, Relation(*self.claim.sides)], self.claim
+        )
         return self._run(QUICK, 2 * len(QUICK), work=100_000, aim=level)
 
     def _run(
@@ -201,11 +204,9 @@ class Search:
 
         That outcome must be possible, and the failure must last in a neighbourhood of it.
         """
-        space, names = at.point.space, at.free_normals(*self.claim.sides)
-        variances = [space.normals[name].variance for name in names]
-        definite = (holds(at, Relation(zero(S.shape), S, "<")) for S in variances)
-        if names and (space.joined or not all(definite)):
-            raise Unknown("a normal variable has a singular variance")
+        names = at.free_normals(*self.claim.sides)
+        if names and not joint_law(at, names)[1].det():
+            raise Unknown("the normal variables have a singular variance")
         return not (names and self.jumps)
 
     def _premises_hold_in_every_direction(self, at: Evaluator) -> bool:

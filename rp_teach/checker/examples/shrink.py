@@ -95,7 +95,7 @@ def _without(search: Search, point: Point, letter: str, index: int) -> Point | N
 
     values = {name: cut(name, A) for name, A in point.values.items()}
     motion = {name: [cut(name, steps[0])] for name, steps in point.motion.items()}
-    return Point(sizes, values, motion, point.space)
+    return replace(point, sizes=sizes, values=values, motion=motion)
 
 
 def _plainer_entries(search: Search, failure: Failure) -> Iterator[Failure | None]:

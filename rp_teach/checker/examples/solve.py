@@ -24,7 +24,7 @@ GUESSES = 10  # at one variable of a relation that no linear solve meets
 
 def draft(conditions: Conditions, sizes: dict[str, int], drawer: Drawer, meter: Meter) -> Point:
     """Draw each variable with its own properties, paying no heed to the relations."""
-    point = Point(sizes, {}, {}, draw_space(conditions, sizes, drawer))
+    point = Point(sizes, {}, {}, draw_space(conditions, sizes, drawer), conditions.formulas)
     layouts = {name: conditions.layout(name, point) for name in conditions.declarations}
     if sum(rows * cols * count for rows, cols, count in layouts.values()) > MAX_DRAWN_ENTRIES:
         raise TooLarge(f"an example would need more than {MAX_DRAWN_ENTRIES:,} entries")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations, permutations, product
 
 from rp_teach.checker.decide import Question
-from rp_teach.checker.examples.evaluate import MOMENTS
+from rp_teach.checker.examples.space import MOMENTS
 from rp_teach.checker.operators import conditions
 from rp_teach.checker.read import relation_to_latex, to_latex
 from rp_teach.checker.read.declarations import with_implied

@@ -9,10 +9,12 @@ from flint import fmpq, fmpq_mat
 from rp_teach.checker.decide import Direction, Question
 from rp_teach.checker.examples import matrices
 from rp_teach.checker.examples.conditions import Conditions
-from rp_teach.checker.examples.evaluate import OUTCOME, Evaluator, Point
+from rp_teach.checker.examples.evaluate import Evaluator, Point
 from rp_teach.checker.examples.exact import Exact, Function, Undefined, Unknown
+from rp_teach.checker.examples.normal import joint_law
 from rp_teach.checker.examples.relations import offending_vector
 from rp_teach.checker.examples.search import Failure, Search
+from rp_teach.checker.examples.space import OUTCOME
 from rp_teach.checker.limits import TooLarge
 from rp_teach.checker.read import to_latex
 from rp_teach.checker.report.example_view import as_latex
@@ -154,6 +156,8 @@ def _example(search: Search, failure: Failure, sides: tuple[Expr, Expr], finding
     at, others = failure.at, failure.others
     point, free = at.point, at.free_normals(*sides)
     own = dict(_assignments(search.conditions, point, free))
+    computed = {x: e for x, e in point.formulas.items() if at.needs(e) <= own.keys()}
+    own |= {x: A for x, e in computed.items() if (A := _side(at, e)) is not None}
     table = tuple(
         (
             _number(sum((point.space.weights[k] for k in alike), fmpq())),
@@ -169,7 +173,7 @@ def _example(search: Search, failure: Failure, sides: tuple[Expr, Expr], finding
         spans=sides[0].op == "colsp",
         finding=Sentence(finding),
         distribution=table,
-        normals=Sentence(_normals(search.conditions, point)),
+        normals=Sentence(_normals(at)),
     )
 
 
@@ -206,19 +210,19 @@ def _assignments(
                 yield from ((d + label, B) for label, B in members(name, A))
 
 
-def _normals(conditions: Conditions, point: Point) -> str:
+def _normals(at: Evaluator) -> str:
     """Say how the normal variables hang together, where there is more than one random thing."""
-    space = point.space
-    count = sum(conditions.layout(name, point)[2] for name in space.normals)
-    if not count or count + len(space.takes) == 1:
+    space = at.point.space
+    several = len(space.normals) > 1 or any(x.variable.args for x in space.normals.values())
+    if not (several or (space.normals and space.takes)):
         return ""
     names = ", ".join(f"${to_latex(law.variable)}$" for law in space.normals.values())
-    if space.joined and count > 1:
-        tie = "all made by their Cholesky factors from the same standard normal draws"
-    else:
-        tie = "independent of one another" if count > 1 else ""
-    apart = "independent of the outcome" if space.takes else ""
-    return f"Let {names} be normal as given, {' and '.join(filter(None, [tie, apart]))}."
+    ties = ["independent of one another"] * several
+    if space.joined:
+        variance = _rational(joint_law(at, list(space.normals))[1])
+        ties = [f"jointly normal, with the variance ${as_latex(variance)}$ when stacked"]
+    ties += ["independent of the outcome"] * bool(space.takes)
+    return f"Let {names} be {', and '.join(ties)}."
 
 
 def _number(x: fmpq) -> sympy.Rational:
