@@ -60,31 +60,28 @@ A = B \Leftarrow C = D | C=D=>A=B
 & A = 0 \\ \Leftrightarrow & B = C \\ &\quad = D \\ \iff & C = A | A=0<=>B=C C=D B=D<=>C=A
 A = B \iff C = D = 0 | A=B<=>D=0 C=D
 A = B \implies AA = AB = BB | A=B=>AA=AB A=B=>AB=BB
-AB = BA = C \implies C = D | AB=BA&BA=C=>C=D
+AB = BA = C \implies C = D | AB=BA BA=C AB=C=>C=D
 A = B, \quad B = C \\ \implies A = C | A=B&B=C=>A=C
 A = Z = B = C | ? ? B=C
 A &= (B \\ &= C \\ &= D | ? ? C=D
 A &= {B \\ &= C \\ &= D | ? ? C=D
-A = B \le C = D | A=B ? C=D
+A = B \approx C = D | A=B ? C=D
 A = B \iff Z = C \iff C = D \iff D = A | ? ? C=D<=>D=A
 A \implies B = C | ?
-A = B \quad \text{if } C = D | ?
-A = B \quad (\text{if $C$ is symmetric}) | ?
-A = B \quad \text{for symmetric } C | ?
 A = B \text{ plus } C | ?
 A = B \quad \text{(by 1)} + C | ?
-A = B \, \text{diag}(x) | ?
+A = B \, \text{softmax}(x) | ?
 A = B + \text{const} | ?
 A = B \quad C | ?
 A = B \quad (C) | ?
 A = B.C | ?
-A = B (\text{diag}(x)) | ?
-A &= B \\ &\quad (\text{diag}(x)) | ?
+A = B (\text{softmax}(x)) | ?
+A &= B \\ &\quad (\text{softmax}(x)) | ?
 A = B \text{ transposed} | ?
 A = B \quad \text{for symmetric matrices} | ?
 A = B \\ C | A=B ?
 A = B, C = D \\ = A | ?
-A = \begin{cases} B & x = 0 \\ C \end{cases} | ?
+A = \begin{cases} B & x = 0 \\ C \end{cases} | A=B ?
 P := A | ?
 A B | ?
  | ?

@@ -40,7 +40,7 @@ def read(text):
 
 # In each row, the first spelling is the plain one.
 ALIKE = r"""
-A^\top | A' | A^T | A^{T} | A^\prime | A^{\mathsf T} | A^\mathsf{T} | A^\intercal | Aᵀ | A′ | A^t
+A^\top | A' | A^T | A^{T} | A^\prime | A^{\mathsf T} | A^\mathsf{T} | A^\intercal | Aᵀ | A′
 A^\top | A^{\mathrm{T}} | A^{\text{T}} | A^{\rm T} | A^{\!\top} | A^⊤ | {A}^{\mkern-1.5mu T}
 A_1^\top | A^\top_1 | A'_1 | A_{1}' | {A_1}^T | A₁ᵀ | \mathbf{A}_1^T | \mathbf{A_1}^T
 (A^{-1})^\top | A^{-T} | A^{-\top} | A^{-\mathsf{T}} | A^-T | A⁻ᵀ | {A^{-1}}' | A^{-1\prime}
@@ -63,7 +63,8 @@ x^\top x | \|x\|^2 | \lVert x \rVert_2^2 | ‖x‖² | \norm{x}^2 | \|x\|^2_F | 
 \operatorname{tr}(A^\top A) | \|A\|_F^2 | \left\Vert A \right\Vert^2_{\mathrm{F}} | ⟨A, A⟩
 x^\top x | {\|x\|}^2 | {\left\| x \right\|}_2^2 | \left|\!\left| x \right|\!\right|^2
 \operatorname{tr}(A^\top B) | \langle A, B \rangle_F
-\sqrt{\det(A)^2} | |\det A|
+|\det(A)| | |\det A| | \abs{\det A}
+X^\top | X^t
 \mathrm{d}(\operatorname{tr}(A)) | dtr(A) | \mathrm{dtr}(A)
 x^\top V x | \|x\|_V^2 | \|x\|^{2}_{\mathbf V}
 x^\top V^{-1} x | \|x\|_{V^{-1}}^2
@@ -123,7 +124,8 @@ def test_plain_spellings_mean_what_they_say():
     )
     assert read(r"\det(A)^n") == e.size_power(e.det(A), e.size("n"))
     assert read("0.1") == e.number(Fraction(1, 10))
-    assert read("c^T") == e.transpose(c)
+    assert read("c^T") == e.size_power(c, e.size("T"))
+    assert read("(x'y)^T") == e.transpose(e.matmul(e.transpose(x), y))
     assert read(r"\nabla_x(c)^\top") == e.transpose(e.gradient(c, x))
 
 
@@ -144,12 +146,10 @@ A1 | write \cdot
 A^{(2)} | A^{(2)} is not declared
 (AB)^{(2)} | a label
 A^* | A^{*} is not declared
-c^a | an exponent is
 \|A\|^2 | only \|A\|_F
 \|A\|_2^2 | only \|A\|_F
-\|x\|_1 | norms that are read
+\|x\|_1 | norms other than
 \|A\|_V^2 | needs a column
-|c| | single bars
 \operatorname{tr} AB | put brackets
 \mathrm{d}(A)^{-1} | d or the power
 \nabla_x(c)^2 | put brackets
@@ -160,7 +160,10 @@ d 2 A | put brackets
 \nabla_x (y^\top x)(y^\top x) | put brackets
 \mathrm{d}\mathbf{AB} | braces do not show
 \overset{\sim}{A} | only on an equals sign
-cᵐ | not part of
+cᵐ | does not read
+A^t | power or a transpose
+|x| | single bars
+A^c | powers of a matrix
 𝒜 | \mathcal{A} is not declared
 B{A + B} | braces do not show
 {AB}^\top | braces do not show
@@ -170,16 +173,11 @@ g(A) | takes the arguments (A, x)
 h(B) | only its own arguments
 f(A, B) | without arguments
 \frac{\partial f}{\partial A} | two ways
-\frac{df}{dc} | divide by a differential
 \nabla f | one declared variable
 \operatorname{tr}(I) | does not follow from its place
 A \otimes I | does not follow from its place
 I_A | not a size
-I_{n-1} | a size is
-A \text{diag}(x) | not part of
-A \operatorname{diag}(x) | diag is not part of
-\sum_i A | \sum is not part of
-\begin{pmatrix} a & b \end{pmatrix} | environment pmatrix
+\sum_i A | give it limits
 \operatorname{colsp}(A) + x | column space
 Z | Z is not declared
 (A] | does not match

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fractions import Fraction
-from math import prod
+from math import gcd, prod
 from typing import NamedTuple
 
-from rp_teach.checker.read.bounds import MAX_DEPTH, MAX_POWER
-from rp_teach.checker.read.errors import IllFormed, PastLimit
+from rp_teach.checker.read.bounds import MAX_DEPTH, MAX_POWER, MAX_SIZE_FACTORS, MAX_SIZE_TERMS
+from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous, unread
 from rp_teach.checker.read.sizes import Unknowns, is_open, recast
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.expr import Expr, ShapeError
-from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape, describe
+from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape, Size, describe
 
 
 class Placed(NamedTuple):
@@ -40,15 +40,28 @@ def constant_value(expr: Expr) -> Fraction | None:
     return Fraction(sum(values) if expr.op == "add" else prod(values))
 
 
-def _is_size_polynomial(expr: Expr) -> bool:
-    return all(
-        node.op in ("size", "add", "scale", "power")
-        or (node.op == "number" and node.data.denominator == 1)
-        for node in expr.walk()
-    )
+def _in_sizes(expr: Expr) -> tuple[Size, int] | None:
+    """Write a scalar as a polynomial in the sizes over a whole number, if it is one."""
+    if (value := constant_value(expr)) is not None:
+        return Size.of(value.numerator), value.denominator
+    if expr.op == "size":
+        return Size.of(expr.data), 1
+    if expr.op not in ("add", "scale", "power", "named") or (
+        expr.op == "power" and expr.data > MAX_SIZE_FACTORS
+    ):
+        return None
+    above, below = Size.of(int(expr.op != "add")), 1
+    for part in [_in_sizes(arg) for arg in expr.args] * (expr.data if expr.op == "power" else 1):
+        if part is None or len(above.terms) > MAX_SIZE_TERMS:
+            return None
+        is_sum = expr.op == "add"
+        above = above * Size.of(part[1]) + part[0] * Size.of(below) if is_sum else above * part[0]
+        below *= part[1]
+    common = gcd(below, *(k for _, k in above.terms))
+    return Size.sum((letters, k // common) for letters, k in above.terms), below // common
 
 
-def _is_zero(expr: Expr) -> bool:
+def is_zero(expr: Expr) -> bool:
     """Is this a written 0, perhaps with a sign or a transpose?"""
     while expr.op == "transpose" or (expr.op == "scale" and expr.args[0].op == "number"):
         expr = expr.args[-1]
@@ -66,9 +79,8 @@ def substitute(expr: Expr, values: dict[Expr, Expr]) -> Expr:
         if all(new is old for new, old in zip(args, expr.args, strict=True)):
             values[expr] = expr
         else:
-            values[expr] = (
-                args[0] if expr.op == "named" else Expr(expr.op, expr.shape, args, expr.data)
-            )
+            is_name = expr.op == "named" and expr.data != "?"
+            values[expr] = args[0] if is_name else Expr(expr.op, expr.shape, args, expr.data)
     return values[expr]
 
 
@@ -90,7 +102,7 @@ class Algebra:
             yield
         except ShapeError as error:
             shapes = tuple(operand.shape for operand in operands)
-            raise IllFormed(str(error), self.text, start, end, shapes) from None
+            raise IllFormed(str(error), self.text, start, end, shapes, cause="shapes") from None
         except IllFormed as error:
             if not error.text:
                 error.text, error.start, error.end = self.text, start, end
@@ -111,10 +123,10 @@ class Algebra:
 
     def alike(self, parts: Sequence[Placed], join: Callable[[Expr, Expr], object]) -> list[Expr]:
         """Give the operands of a sum or an equation one shape; a 0 takes that of the others."""
-        shapes = [part.expr.shape for part in parts if not _is_zero(part.expr)] or [SCALAR]
+        shapes = [part.expr.shape for part in parts if not is_zero(part.expr)] or [SCALAR]
         shape = min(shapes, key=lambda shape: sum(map(is_open, shape)))
         fitted = [
-            e.zero(shape) if _is_zero(expr) and shape != SCALAR else self.fit(expr, shape)
+            e.zero(shape) if is_zero(expr) and shape != SCALAR else self.fit(expr, shape)
             for expr, _, _ in parts
         ]
         for part, expr in zip(parts, fitted, strict=True):
@@ -168,7 +180,7 @@ class Algebra:
             ends += [count] * (open_rows == 0)
         with self.blame(run[0].start, run[-1].end):
             if len(ends) > 1:
-                raise IllFormed(r"it is unclear where this divisor ends: use \frac or brackets")
+                raise ambiguous(r"it is unclear where this divisor ends: use \frac or brackets")
             count = ends[0] if ends else 1
             reciprocal = self.quotient(e.number(1), self.product(run[:count]))
         return [Placed(reciprocal, run[0].start, run[count - 1].end), *run[count:]]
@@ -187,16 +199,24 @@ class Algebra:
         return e.inverse(below) if above == e.number(1) else e.scale(e.inverse(below), above)
 
     def power(self, base: Expr, exponent: Expr) -> Expr:
-        value = constant_value(exponent)
-        if value is None and _is_size_polynomial(exponent):
-            return e.size_power(self.fit(base, SCALAR), exponent)
-        if value is None or value.denominator > 2:
-            raise IllFormed("an exponent is an integer, or for a scalar a half or a size")
-        if abs(value) > MAX_POWER:
+        """Raise to an integer, to a polynomial in the sizes, to half of one, or to any scalar."""
+        exponent = self.fit(exponent, SCALAR)
+        above, below = _in_sizes(exponent) or (ONE, 0)
+        if below not in (1, 2):
+            if not exponent.is_scalar or not (base := self.fit(base, SCALAR)).is_scalar:
+                raise unread("powers of a matrix other than integers and halves")
+            return e.exp(e.scale(exponent, e.log(base)))
+        if above.constant is None:
+            is_plain = below == 1 and all(
+                node.op != "named" and (node.op != "number" or node.data.denominator == 1)
+                for node in exponent.walk()
+            )
+            whole = e.size_power(self.square(base), exponent if is_plain else e.count(above))
+            return whole if below == 1 else e.sqrt(whole)
+        if abs(above.constant) > below * MAX_POWER:
             raise PastLimit(f"this power is past the limit of {MAX_POWER:,}")
-        if value.denominator == 2:
-            base = e.sqrt(self.fit(base, SCALAR))
-        return e.power(self.square(base), value.numerator)
+        base = self.square(base)
+        return e.power(base if below == 1 else e.sqrt(base), above.constant)
 
     def inner(self, a: Expr, b: Expr) -> Expr:
         """Return the sum of the products of matching entries."""

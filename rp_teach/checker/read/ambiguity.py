@@ -1,7 +1,7 @@
 """Factors side by side that the grammar would multiply, though the writer may mean otherwise."""
 
 from rp_teach.checker.read.bounds import Gauge
-from rp_teach.checker.read.grammar import Part, innermost, kind, span
+from rp_teach.checker.read.grammar import Part, head, innermost, kind, span
 from rp_teach.checker.terms.claims import Givens
 
 
@@ -20,11 +20,29 @@ def doubt_about(left: Part, right: Part, givens: Givens, gauge: Gauge) -> str:
     if operator and (is_number or (names_touch and operator != "d")):
         return f"put brackets round what {operator} applies to"  # det 2A, or tr AB
 
-    if (kind(last), kind(following)) == ("name", "bracket") and kind(
-        following.children[1]
-    ) == "name":
-        f, x = last.children[0].value.name, following.children[1].children[0].value.name
-        body = givens.definitions[f].right if f in givens.definitions else None
-        if body and body.is_scalar and x in gauge.check(body).variables:
-            return f"{f}({x}) could be a product: define it as {f}({x}) := ..., or write \\cdot"
+    if kind(following) in ("bracket", "blocks") and head(following).value == "(":
+        return _as_function(last, right, givens, gauge)
     return ""
+
+
+def _as_function(left: Part, right: Part, givens: Givens, gauge: Gauge) -> str:
+    """Return why `left(right)` may be a function at a point, or "" if it is not."""
+    bracket = innermost(right)
+    inside = bracket.children[1]
+    is_list, is_lone = kind(bracket) == "blocks", kind(inside) in ("name", "number")
+    if kind(left) == "bracket" and kind(left.children[1]) == "gradient" and (is_lone or is_list):
+        return r"this bracket may be a point or a factor: write \nabla f(...), or \cdot"
+    if kind(left) != "name" or not (is_lone or is_list):
+        return ""
+    f, x = head(left).name, "x" if is_list else head(inside).name
+    if f in givens.definitions:
+        body, argument = givens.definitions[f].right, givens.declarations.get(x)
+        is_scalar = kind(inside) == "number" or (argument and argument.variable.is_scalar)
+        is_call = (
+            is_scalar or x in gauge.check(body).variables or (body.is_scalar and bracket is right)
+        )
+    else:
+        is_scalar = f in givens.declarations and givens.declarations[f].variable.is_scalar
+        is_call = bracket is right and (is_list or (is_scalar and kind(inside) == "name"))
+    advice = f"define it as {f}({x}) := ..., or write \\cdot"
+    return f"{f}({x}) could be a product or a function: {advice}" if is_call else ""

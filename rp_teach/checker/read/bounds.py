@@ -24,6 +24,7 @@ MAX_NODES = 200_000  # symbols and operations, with definitions written out
 MAX_POWER = 1_000  # the exponents of a power of a power multiply
 MAX_SIZE = 10**6  # a size written as a number
 MAX_SIZE_FACTORS = 32
+MAX_SIZE_TERMS = 64
 MAX_DIGITS = 100
 MAX_UNSIZED = 1_000  # bare I's and the like, in one equation
 MAX_PREMISES = 20  # equations on one side of an arrow

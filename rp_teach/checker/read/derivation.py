@@ -1,296 +1,410 @@
-"""Read a derivation, a chain of equalities or of equations, as steps that can be judged."""
+"""Read a derivation, a chain of relations or of equations, as steps that can be judged."""
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 
 from rp_teach.checker.read.bounds import MAX_PREMISES, MAX_SIGNS, Gauge, watch_reading
-from rp_teach.checker.read.equations import (
+from rp_teach.checker.read.builder import Scope
+from rp_teach.checker.read.conditions import Supposed, asserted, check_quantifier
+from rp_teach.checker.read.definitions import (
+    check_head,
     define,
-    equation_of,
-    expression_of,
-    read_head,
-    sides,
-    split_at,
+    is_definition,
+    is_new,
+    name_of,
+    parted,
 )
-from rp_teach.checker.read.errors import IllFormed, PastLimit
-from rp_teach.checker.read.grammar import parse
-from rp_teach.checker.read.layout import Layout
+from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous
+from rp_teach.checker.read.families import with_ranges
+from rp_teach.checker.read.layout import Layout, Statement
 from rp_teach.checker.read.macros import Macros
-from rp_teach.checker.read.meaning import Reader
-from rp_teach.checker.read.sizes import size_letters
-from rp_teach.checker.read.tokens import ARROWS, SIGNS, Token, tokenize
-from rp_teach.checker.terms.claims import Declaration, Givens, Relation
+from rp_teach.checker.read.names import could_be_name, names_of
+from rp_teach.checker.read.quoting import Page
+from rp_teach.checker.read.relations import (
+    Link,
+    Reading,
+    about,
+    links_of,
+    other_readings,
+    relation_of,
+)
+from rp_teach.checker.read.remarks import BREAKS, Remark
+from rp_teach.checker.read.scanner import tokenize
+from rp_teach.checker.read.sizes import Unknowns
+from rp_teach.checker.read.steps import Display, Kind, Step
+from rp_teach.checker.read.tokens import ARROWS, SIGNS, Token, has, split_at
+from rp_teach.checker.terms.claims import Declaration, Givens
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import Shape
 
-Kind = Literal["identity", "implies", "equivalent", "unreadable"]
-_HIDDEN = "\0"
-
-
-@dataclass(frozen=True)
-class Step:
-    """One thing to judge: `claim` by itself, or `claim` as a consequence of `premise`.
-
-    `lead`, `sign` and `tail` are the writer's own LaTeX for the step's row. `lead` is empty
-    where the step goes on from the one before, and a newline in `tail` marks a continued row.
-    """
-
-    kind: Kind
-    givens: Givens
-    line: int  # of the step's sign, from 1
-    text: str
-    claim: Relation | None = None
-    premise: Relation | None = None
-    also: tuple[Relation, ...] = ()  # further premises, as in `a = b = c => ...`
-    error: IllFormed | None = None
-    lead: str = ""
-    sign: str = ""
-    tail: str = ""
-    tag: str = ""  # the equation number on the step's row
-    label: str = ""  # what stands on the sign, as "(a)" does in \stackrel{(a)}{=}
-    first: Expr | None = None  # the side of `claim` that was written first
-    origin: Expr | None = None  # the first expression of the chain that this step is a link of
-    lead_is_premise: bool = False  # `lead` is an equation that is assumed, and checked nowhere
-    conditions: tuple[str, ...] = ()  # LaTeX for what "if ..." or a case has added to `givens`
-    reasons: tuple[Relation, ...] = ()  # what its remarks assert; each must follow from `givens`
-    notes: tuple[str, ...] = ()  # sentences on how notation with several uses was read
-    above: Relation | None = None  # the equation before this one, if no arrow joins the two
-    # The claim with its operators reaching further: tr(A + B)^2 as the trace of the square.
-    other_readings: Callable[[], list[Relation]] = field(default=list, compare=False, repr=False)
-
-
-@dataclass(frozen=True)
-class Display:
-    """The steps of a text, and the givens after it, which its definitions have added to."""
-
-    steps: list[Step]
-    givens: Givens
-
-
-@dataclass(frozen=True, eq=False)
-class _Link:
-    """Two neighbouring sides, and the sign between them."""
-
-    left: list[Token]
-    sign: Token
-    right: list[Token]
-
-
-def _links(tokens: Sequence[Token]) -> list[_Link]:
-    """Return the links of `a = b = c`, or of several such chains joined by AND."""
-    links = []
-    for chain in split_at(tokens, frozenset({"AND"})):
-        parts, signs = sides(chain)
-        links += [_Link(*link) for link in zip(parts, signs, parts[1:], strict=False)]
-    return links
+_SAY_NOTHING = BREAKS | {
+    "SKIP",
+    "NEWLINE",
+    "ROW",
+    "TAG",
+    "TEXT",
+    "NOTE",
+    "NEXT",
+    "DOWN",
+    "CASES",
+    "END",
+}
+_IN_A_CONSTANT = {"NUMBER", "ONES", "MINUS", "FRACTION", "LBRACE", "RBRACE", "OVER"}
 
 
 class _Chains:
     """Turns the statements of one text into steps."""
 
-    def __init__(self, text: str, givens: Givens, by_line: bool) -> None:
-        tokens = tokenize(text)
-        if max(sum(t.kind in kinds for t in tokens) for kinds in (SIGNS, {"ROW"})) > MAX_SIGNS:
-            raise PastLimit(f"this is past the limit of {MAX_SIGNS} steps or rows", text)
-        self.gauge = Gauge()
-        self.links: dict[_Link, Relation] = {}  # those beside an arrow, which are used again
-        self.text, self.givens = text, replace(givens, sizes=size_letters(tokens, givens))
-        self.layout = Layout(text, tokens, self.givens, by_line)
+    def __init__(self, layout: Layout, guesses: Unknowns | None, givens: Givens) -> None:
+        self.layout, self.text, self.page = layout, layout.text, Page(layout)
+        self.givens, self.gauge, self.guesses = givens, Gauge(), guesses
+        self.supposed = Supposed(givens)  # for the statement being read
+        self.cases: list[Supposed] = []  # for those just before it, if they had conditions
+        self.readings: dict[int, Reading] = {}  # beside an arrow, by the sign: they are used again
         self.steps: list[Step] = []
         self.positions: list[int] = []  # of each step's sign
-        # The text with its layout, remarks and signs hidden, from which the sides are quoted.
-        kept = {id(token) for statement in self.layout.statements for token in statement}
-        page = list(text.replace("\n", " "))
-        for token in tokens:
-            if token.kind != "NEWLINE" and (id(token) not in kept or token.kind in SIGNS):
-                page[token.start : token.end] = _HIDDEN * (token.end - token.start)
-                if token.kind == "ROW":
-                    page[token.start] = "\n"
-        self.page = "".join(page)
+        self.accounted: list[Token] = list(layout.remarks.excused)
+        for statement in layout.statements:
+            self.read(statement)
+        self.refuse_the_rest()
 
-    def quote(self, tokens: Sequence[Token]) -> str:
-        """Return the writer's LaTeX for a side or an equation, with a newline between rows."""
-        if any(token.kind in SIGNS | {"AND"} for token in tokens):
-            cuts = [token for token in tokens if token.kind in SIGNS | {"AND"}]
-            parts = [self.quote(part) for part in split_at(tokens, SIGNS | {"AND"})]
-            signs = [r",\quad" if token.kind == "AND" else self.source(token) for token in cuts]
-            return " ".join(f"{a} {b}" for a, b in zip(parts, [*signs, ""], strict=True)).strip()
-        if not tokens:
-            return ""
-        start, end = min(token.start for token in tokens), max(token.end for token in tokens)
-        start = max(self.page.rfind(mark, 0, start) for mark in (_HIDDEN, "\n")) + 1
-        end = min((self.page + mark).find(mark, end) for mark in (_HIDDEN, "\n"))
-        rows = self.page[start:end].replace(_HIDDEN, " ").split("\n")
-        rows = [re.sub(r"(?<!\\)\\$", "", " ".join(row.split())) for row in rows]
-        return "\n".join(row for row in rows if row)
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.text, self.supposed.givens, self.gauge, self.guesses)
 
-    def source(self, token: Token) -> str:
-        return self.text[token.start : token.end]
-
-    def equation(self, link: _Link, shape: Shape | None = None) -> Relation:
-        if link.sign.kind == "COMPARES":
-            message = f"only equations are checked, and {self.source(link.sign)} does not state one"
-            raise IllFormed(message, self.text, link.sign.start, link.sign.end)
-        left, right = (
-            parse(side, self.text, self.givens, link.sign.start) for side in (link.left, link.right)
-        )
-        source = f"{self.quote(link.left)} = {self.quote(link.right)}".replace("\n", " ")
-        return equation_of(left, right, Reader(self.text, self.givens, self.gauge), source, shape)
+    # Recording steps
 
     def add(
-        self, kind: Kind, before: Sequence[Token], sign: Token, after: Sequence[Token], opens: bool
-    ) -> Step:
-        """Record a step with its text. What it says, or why it is unreadable, is filled in next."""
+        self, before: Sequence[Token], sign: Token, after: Sequence[Token], **facts: object
+    ) -> None:
+        """Record a step with its text."""
         watch_reading()
-        lead, tail = self.quote(before), self.quote(after)
-        text = f"{lead} {self.source(sign)} {tail}".replace("\n", " ").strip()
-        line = self.text.count("\n", 0, sign.start) + 1
+        self.accounted += [*before, sign, *after]
         step = Step(
-            kind,
-            self.givens,
-            line,
-            text,
-            lead=lead if opens else "",
-            sign=self.source(sign),
-            tail=tail,
+            "unreadable",
+            self.supposed.givens,
+            self.text.count("\n", 0, sign.start) + 1,
+            f"{self.page.line(before)} {self.page.sign(sign)} {self.page.line(after)}".strip(),
+            lead=self.page.quote(before),
+            sign=self.page.sign(sign),
+            tail=self.page.quote(after),
+            label=sign.mark,
+            conditions=tuple(self.supposed.shown),
         )
-        self.steps.append(step)
+        self.steps.append(replace(step, **facts))  # type: ignore[arg-type]
         self.positions.append(sign.start)
-        return step
 
-    def fail(self, error: IllFormed) -> None:
-        self.steps[-1] = replace(self.steps[-1], kind="unreadable", error=error)
+    def refuse(self, tokens: Sequence[Token], error: IllFormed) -> None:
+        if bad := next((token for token in tokens if token.fault), None):
+            error = bad.blamed(bad.fault or error, self.text)
+        elif not error.text:
+            error = replace(tokens[0], end=tokens[-1].end).blamed(error, self.text)
+        self.add(tokens, Token("", "", tokens[0].start, tokens[0].start), [], error=error)
 
-    def refuse(self, tokens: Sequence[Token], message: str) -> None:
-        bad = next((token for token in tokens if token.kind == "BAD"), None)
-        start, end = (bad.start, bad.end) if bad else (tokens[0].start, tokens[-1].end)
-        self.add("unreadable", tokens, replace(tokens[0], end=tokens[0].start), [], opens=True)
-        self.fail(IllFormed(bad.value if bad else message, self.text, start, end))
+    def refuse_the_rest(self) -> None:
+        """See that nothing is dropped: each symbol is in a step, a definition or a remark."""
+        seen = {(token.start, token.kind) for token in self.accounted}
+        lost = [
+            t
+            for t in self.layout.tokens
+            if t.kind not in _SAY_NOTHING and (t.start, t.kind) not in seen
+        ]
+        if lost:
+            self.supposed = Supposed(self.givens)
+            self.refuse(lost, ambiguous("this belongs to no equation, so it cannot be checked"))
 
-    def read(self, statement: list[Token]) -> None:
-        members = split_at(statement, ARROWS)
-        if len(members) > 1 and max(len(_links(member)) for member in members) > MAX_PREMISES:
+    def reading(self, link: Link, shape: Shape | None = None) -> Reading:
+        sign = self.page.sign(link.sign) if link.sign.kind == "COMPARES" else "="
+        source = f"{self.page.line(link.left)} {sign} {self.page.line(link.right)}"
+        reading = relation_of(link, self.scope, source, shape)
+        return reading._replace(relation=self.supposed.restricted(reading.relation, self.text))
+
+    def shown(self, link: Link, reading: Reading | None) -> tuple[str, str]:
+        """Return LaTeX for the two sides of a link."""
+        exprs: Sequence[Expr | None] = (None, None)
+        if reading and not self.supposed.pairs and link.sign.value != r"\in":
+            exprs = reading.relation.sides[:: 1 if reading.first is reading.relation.left else -1]
+        return self.page.shown(link.left, exprs[0]), self.page.shown(link.right, exprs[1])
+
+    def shown_whole(self, links: Sequence[Link]) -> str:
+        latex = ""
+        for previous, link in zip([None, *links], links, strict=False):
+            left, right = self.shown(link, self.readings.get(id(link.sign)))
+            if previous is None or previous.right is not link.left:
+                latex += r" ,\quad " * bool(previous) + left
+            latex += f" {self.page.sign(link.sign)} {right}"
+        return latex
+
+    # Statements, and their remarks
+
+    def read(self, statement: Statement) -> None:
+        tokens, remarks, start = statement.tokens, statement.remarks, len(self.steps)
+        self.accounted += [token for remark in remarks for token in remark.tokens]
+        self.cases = [] if statement.opens_cases else self.cases
+        members = split_at(tokens, ARROWS)
+        opening, after = tokens[: len(members[0]) + 1], tokens[len(members[0]) + 1 :]
+        is_distribution = [link.sign.value for link in links_of(members[0])] == [r"\sim"]
+        if is_distribution and after and opening[-1].kind == "IMPLIES":  # It is a condition.
+            self.accounted += opening
+            remarks = [Remark("condition", members[0], links_of(members[0])), *remarks]
+            tokens, members = after, members[1:]
+        try:
+            reasons = self.suppose(remarks, tokens)
+        except IllFormed as error:
+            return self.refuse(tokens, error)
+        if len(members) > 1 and max(len(links_of(member)) for member in members) > MAX_PREMISES:
             self.refuse(
-                statement, f"this is past the limit of {MAX_PREMISES} equations at an arrow"
+                tokens, PastLimit(f"this is past the limit of {MAX_PREMISES} equations at an arrow")
             )
+        elif len(members) > 1 and self.supposed.pairs:
+            self.refuse(tokens, ambiguous("a condition on indices cannot stand beside an arrow"))
         elif len(members) > 1:
-            self.implications(members, [token for token in statement if token.kind in ARROWS])
-        elif any(token.kind == "AND" for token in statement):
-            self.refuse(statement, "it is unclear which of these equations the next row continues")
-        elif links := _links(statement):
-            self.equalities(links, opens=True)
+            self.implications(members, [token for token in tokens if token.kind in ARROWS])
+        elif has(tokens, {"AND"}):
+            self.refuse(
+                tokens,
+                ambiguous("it is unclear whether this goes on with an equation or begins one"),
+            )
+        elif links := links_of(tokens):
+            self.chain(links, opens=True)
+        elif has(tokens, {"COLON"}) or "given" in self.page.line(tokens):
+            line = self.page.line(tokens).removeprefix("given").strip()
+            self.refuse(tokens, IllFormed(f"if this is a given, write `% given {line}`"))
         else:
-            self.refuse(statement, "this has no equals sign, so it claims nothing")
+            self.refuse(tokens, IllFormed("this has no equals sign, so it claims nothing"))
+        for remark in reasons:
+            self.attach(remark, start)
+        self.cases = [*self.cases, self.supposed] if self.supposed.shown else []
 
-    def equalities(self, links: Sequence[_Link], opens: bool) -> None:
-        """Make each link of `a = b = c` an identity, or a definition where it has `:=`."""
-        shape, lead = None, links[0].left if links and opens else []
-        origin = None
-        for link in links:
+    def suppose(self, remarks: Sequence[Remark], tokens: Sequence[Token]) -> list[Remark]:
+        """Take in the definitions and conditions among the remarks, and return the reasons."""
+        self.supposed, reasons = Supposed(self.givens), []
+        for remark in remarks:
+            if remark.kind in ("where", "reason"):
+                links = [link for link in remark.links if not self.defines_aside(link, remark)]
+                reasons.append(replace(remark, links=links))
+        for remark in remarks:
+            if remark.kind == "all":
+                check_quantifier(remark, tokens, self.givens, self.text)
+            self.supposed.add(remark, self.scope, self.cases)
+        return reasons
+
+    def defines_aside(self, link: Link, remark: Remark) -> bool:
+        """Add the definition in "where P = ...", or under a brace."""
+        if link.sign.kind == "EQUALS" and remark.kind == "where":
+            is_left = is_new(link.left, names_of(self.givens)) and len(link.left) == 1
+            if is_left or (len(link.right) == 1 and is_new(link.right, names_of(self.givens))):
+                link = link._replace(
+                    sign=replace(link.sign, kind="DEFINES" if is_left else "NAMES")
+                )
+        elif (
+            link.sign.kind == "DEFINES"
+            and not could_be_name(link.left)
+            or len(link.right) == 1
+            and link.sign.kind == "DEFINES"
+        ):
+            link = link._replace(sign=replace(link.sign, kind="NAMES"))
+        return self.defines(link)
+
+    def attach(self, remark: Remark, start: int) -> None:
+        """Give a reason to the step on its row. With no step there, it is one itself."""
+        place = remark.tokens[-1].start
+        if start == len(self.steps) and remark.links:
+            return self.chain(remark.links, opens=True)
+        earlier = [k for k in range(start, len(self.steps)) if self.positions[k] <= place]
+        k = max(earlier, default=min(start, len(self.steps) - 1))
+        try:
+            reasons = asserted(remark, self.scope)
+        except IllFormed as error:
+            if k < start:
+                return self.refuse(remark.tokens, error)
+            error = self.steps[k].error or error
+            self.steps[k] = replace(self.steps[k], kind="unreadable", claim=None, error=error)
+        else:
+            if k >= start:
+                self.steps[k] = replace(self.steps[k], reasons=(*self.steps[k].reasons, *reasons))
+
+    # Chains
+
+    def chain(self, links: Sequence[Link], opens: bool) -> None:
+        """Make each link of `a = b < c` a claim, or a definition where it has `:=`."""
+        shape, origin, defined = None, None, ""
+        for previous, link in zip([None, *links], links, strict=False):
+            opens = opens or bool(previous and previous.right is not link.left)
             try:
-                if link.sign.kind in ("DEFINES", "NAMES") and self.defines(link):
-                    lead = [*lead, link.sign, *link.right] if lead else []
+                if self.defines(link):
+                    name, body = defined or self.page.quote(link.left), self.page.quote(link.right)
+                    defined = f"{name} {self.page.sign(link.sign)} {body}"
                     continue
-                claim, error = self.equation(link, shape), None
+                reading, error = self.reading(link, shape), None
             except IllFormed as caught:
-                claim, error = None, caught
-            step = self.add("identity", link.left, link.sign, link.right, opens=False)
-            self.steps[-1] = replace(step, claim=claim, lead=self.quote(lead))
-            if claim:
-                origin = origin or claim.left
-                self.steps[-1] = replace(self.steps[-1], first=claim.left, origin=origin)
-            if error:
-                self.fail(error)
-            shape, lead = claim.left.shape if claim else None, []
+                reading, error = None, caught
+            left, tail = self.shown(link, reading)
+            above = self.steps[-1].claim if self.steps and opens else None
+            self.add(
+                *link, lead=(defined or left) if opens else "", tail=tail, error=error, above=above
+            )
+            shape, opens, defined = None, False, ""
+            if reading:
+                claim, first, notes = reading
+                is_equation = claim.sign == "=" and not self.supposed.pairs
+                origin = (origin or first) if is_equation else None
+                self.steps[-1] = replace(
+                    self.steps[-1],
+                    kind="identity",
+                    claim=claim,
+                    first=first if not self.supposed.pairs else claim.left,
+                    origin=origin,
+                    notes=notes,
+                    other_readings=partial(other_readings, link, self.scope),
+                )
+                shape = claim.left.shape
+            origin = origin if reading else None
 
-    def defines(self, link: _Link) -> bool:
+    def defines(self, link: Link) -> bool:
         """Add a definition. If the name has one already, the link is a claim about it."""
-        head, body = (
-            (link.left, link.right) if link.sign.kind == "DEFINES" else (link.right, link.left)
-        )
-        name, _ = read_head(head, self.text, link.sign.start)
-        if name in self.givens.definitions:
+        head, givens = parted(link)[0], self.givens
+        if not is_definition(link, names_of(givens)):
             return False
-        others = {key: value for key, value in self.givens.declarations.items() if key != name}
-        givens = replace(self.givens, declarations=others)
-        tree = parse(body, self.text, givens, link.sign.start)
-        expr = expression_of(tree, Reader(self.text, givens, self.gauge))
+        name = name_of(head, givens.declarations)[0]
+        if name in givens.definitions:
+            return False
+        check_head(head, names_of(givens), self.text, link.sign.start)
+        place = (self.text, head[0].start, head[-1].end)
+        if self.supposed.shown:
+            raise ambiguous("a definition cannot have a condition", *place)
+        others = {key: value for key, value in givens.declarations.items() if key != name}
+        scope = replace(self.scope, givens=replace(givens, declarations=others))
+        givens = define(link, scope, " := ".join(map(self.page.line, parted(link))))
         declared = self.givens.declarations.get(name)
-        if declared and not _says_only_shape(declared, expr.shape, givens):
-            message = f"{name} is a variable of the givens, so it cannot be defined as well"
-            raise IllFormed(message, self.text, head[0].start, head[-1].end)
-        source = f"{self.quote(head)} := {self.quote(body)}".replace("\n", " ")
-        self.givens = define(head, expr, self.text, source, givens)
+        if declared and not _says_only_shape(declared, givens.definitions[name].left.shape, givens):
+            raise ambiguous(
+                f"{name} is a variable of the givens, so it cannot be defined as well", *place
+            )
+        self.givens = self.supposed.givens = givens
+        self.accounted += [*link.left, link.sign, *link.right]
         return True
 
+    # Arrows
+
     def conclude(
-        self, kind: Kind, claim: _Link | None, premises: Sequence[_Link], arrow: Token
+        self, kind: Kind, claim: Link | None, premises: Sequence[Link], arrow: Token, assumes: bool
     ) -> None:
-        """Fill in the last step: its claim follows from its premises."""
+        """Record that a claim follows from its premises. `assumes` if those open its row."""
+        links, facts = [*premises, *([claim] if claim else [])], dict[str, object]()
         try:
             if claim is None or not premises:
-                message = "an arrow needs an equation on each side"
-                raise IllFormed(message, self.text, arrow.start, arrow.end)
-            if any(link.sign.kind in ("DEFINES", "NAMES") for link in (claim, *premises)):
-                message = "a definition cannot stand beside an arrow"
-                raise IllFormed(message, self.text, arrow.start, arrow.end)
-            for link in (*premises, claim):
-                self.links[link] = self.links.get(link) or self.equation(link)
-            first, *others, last = (self.links[link] for link in (*premises, claim))
-            step = replace(self.steps[-1], kind=kind, claim=last)
-            self.steps[-1] = replace(step, premise=first, also=tuple(others))
+                raise IllFormed(
+                    "an arrow needs an equation on each side", self.text, arrow.start, arrow.end
+                )
+            if has((link.sign for link in links), {"DEFINES", "NAMES"}):
+                raise IllFormed(
+                    "a definition cannot stand beside an arrow", self.text, arrow.start, arrow.end
+                )
+            for link in links:
+                self.readings[id(link.sign)] = self.readings.get(id(link.sign)) or self.reading(
+                    link
+                )
+            *given, last = (self.readings[id(link.sign)] for link in links)
+            facts |= dict(
+                kind=kind, claim=last.relation, first=last.first, premise=given[0].relation
+            )
+            facts["also"] = tuple(reading.relation for reading in given[1:])
+            facts["notes"] = tuple(dict.fromkeys(note for x in (*given, last) for note in x.notes))
+            facts["other_readings"] = partial(other_readings, claim, self.scope)
         except IllFormed as error:
-            self.fail(error)
+            facts["error"] = error
+        before, after = premises, [claim] if claim else []
+        if arrow.kind == "FOLLOWS":
+            before, after = after, before
+        lead, tail = self.shown_whole(before) * assumes, self.shown_whole(after)
+        is_premise = assumes and arrow.kind != "FOLLOWS"
+        self.add(
+            _joined(before),
+            arrow,
+            _joined(after),
+            lead=lead,
+            tail=tail,
+            lead_is_premise=is_premise,
+            **facts,
+        )
+
+    def premises(self, member: list[Token], arrow: Token) -> tuple[list[Link], bool]:
+        """Check the chains before the first arrow. Return its premises, and if any is unchecked.
+
+        A lone equation is a premise, and so is a link that sets a side to a constant.
+        """
+        known, assumes = list[Link](), False
+        for part in split_at(member, {"AND"}):
+            links = links_of(part)
+            assumed = [link for link in links if len(links) == 1 or _has_constant(link)]
+            if arrow.kind == "FOLLOWS" or has(part, {"DEFINES", "NAMES"}) and len(links) == 1:
+                assumed = links
+            if checked := [link for link in links if link not in assumed]:
+                self.chain(checked, opens=True)
+            signs = [link.sign for link in links if link.sign.kind not in ("DEFINES", "NAMES")]
+            if not assumed and signs and not has(signs, {"COMPARES"}):
+                known.append(Link(links[0].left, replace(signs[0]), links[-1].right))
+            else:
+                known += assumed or [link for link in links if link.sign in signs]
+            assumes |= bool(assumed)
+        return known, assumes
 
     def implications(self, members: list[list[Token]], arrows: list[Token]) -> None:
         """Read `E1 <=> E2 => ...`. `known` is what the chain has arrived at, before each arrow."""
-        known, opens = _links(members[0]), True
-        missing: Sequence[_Link | None] = [None]
-        if _is_stationary(known):  # In "gradient = formula = 0", the first link is a calculation.
-            self.equalities(known[:-1], opens=True)
-            known = known[-1:]
+        known, opens = self.premises(members[0], arrows[0])
+        missing: Sequence[Link | None] = [None]
         for arrow, member in zip(arrows, members[1:], strict=True):
-            links, before = _links(member), _joined(known) or members[0]
-            is_chain = bool(links) and all(token.kind != "AND" for token in member)
+            links = links_of(member)
             if arrow.kind == "FOLLOWS":
                 for claim in known or missing:
-                    self.add("implies", before, arrow, member, opens)
-                    self.conclude("implies", claim, links, arrow)
+                    self.conclude("implies", claim, links, arrow, opens)
             elif arrow.kind == "IMPLIES" or not links:
                 for claim in links or missing:
-                    self.add("implies", before, arrow, _joined([claim]) if claim else member, opens)
-                    self.conclude("implies", claim, known, arrow)
+                    self.conclude("implies", claim, known, arrow, opens)
                     opens = False
-            elif is_chain:
-                links = self.equivalence(known, arrow, links, opens)
+            elif has(member, {"AND"}):
+                self.refuse(
+                    [arrow, *member], ambiguous("write one equation after each equivalence sign")
+                )
             else:
-                self.refuse(member, "write one equation after each equivalence sign")
+                links = self.equivalence(known, arrow, links, opens)
             known, opens = links, False
+        if self.steps[-1].error:  # What stands alone beside an arrow is covered by that refusal.
+            self.accounted += [
+                token for member in members if not links_of(member) for token in member
+            ]
 
     def equivalence(
-        self, known: list[_Link], arrow: Token, links: list[_Link], opens: bool
-    ) -> list[_Link]:
+        self, known: list[Link], arrow: Token, links: list[Link], opens: bool
+    ) -> list[Link]:
         """Read `<=> L = R1 = R2`: one link is the new condition, and the others rewrite it."""
-        ends_in_zero = _is_zero(links[-1].right)
-        condition = links[-1] if ends_in_zero else links[0]
-        self.add("equivalent", _joined(known), arrow, _joined([condition]), opens)
-        self.conclude("equivalent", condition, known, arrow)
-        self.equalities(links[:-1] if ends_in_zero else links[1:], opens=ends_in_zero)
-        odd = [link.sign for link in links if link.sign.kind == "COMPARES"]
-        return [_Link(condition.left, (odd or [condition.sign])[0], links[-1].right)]
+        orders = [link for link in links if link.sign.kind == "COMPARES"]
+        if orders[1:]:
+            self.refuse(
+                [arrow, *_joined(links)],
+                ambiguous("write one inequality after each equivalence sign"),
+            )
+            return links
+        is_zero = [token.value for token in links[-1].right] == ["0"]
+        condition = orders[0] if orders else links[-1] if is_zero else links[0]
+        self.conclude("equivalent", condition, known, arrow, opens)
+        self.chain(
+            [link for link in links if link is not condition], opens=condition is not links[0]
+        )
+        return [Link(condition.left, replace(condition.sign), links[-1].right)]
 
-    def tagged_steps(self) -> list[Step]:
+    def display(self) -> Display:
         steps = list(self.steps)
         order = sorted(range(len(steps)), key=self.positions.__getitem__)
-        for position, tag in self.layout.tags if steps else []:
+        for position, tag in self.layout.remarks.tags if steps else []:
             index = order[max(0, bisect_right(sorted(self.positions), position) - 1)]
             steps[index] = replace(steps[index], tag=tag)
-        return steps
+        return Display(steps, self.givens)
 
 
 def _says_only_shape(declared: Declaration, shape: Shape, givens: Givens) -> bool:
@@ -300,24 +414,34 @@ def _says_only_shape(declared: Declaration, shape: Shape, givens: Givens) -> boo
     return declared.variable.shape == shape and not declared.properties and not is_used
 
 
-def _is_zero(side: Sequence[Token]) -> bool:
-    return [token.value for token in side] == ["0"]
+def _has_constant(link: Link) -> bool:
+    sides = (link.left, link.right)
+    return any(all(t.kind in _IN_A_CONSTANT or t.value == "I" for t in side) for side in sides)
 
 
-def _is_stationary(links: Sequence[_Link]) -> bool:
-    is_chain = all(a.right is b.left for a, b in zip(links, links[1:], strict=False))
-    starts = links[0].left[:1] if len(links) > 1 and is_chain else []
-    return any(t.kind in ("GRADIENT", "DIFFERENTIAL") for t in starts) and _is_zero(links[-1].right)
-
-
-def _joined(links: Sequence[_Link]) -> list[Token]:
+def _joined(links: Sequence[Link]) -> list[Token]:
     """Return the tokens of the links, as they stood."""
     tokens: list[Token] = []
     for previous, link in zip([None, *links], links, strict=False):
         if previous is None or previous.right is not link.left:
-            tokens += [replace(link.sign, kind="AND")] * bool(previous) + link.left
+            tokens += [link.sign.beside("AND")] * bool(previous) + link.left
         tokens += [link.sign, *link.right]
     return tokens
+
+
+def laid_out(text: str, givens: Givens, by_line: bool) -> tuple[Layout, Givens]:
+    """Return the statements of a text, and the givens with its sizes and families."""
+    text = Macros().expand(text)
+    tokens = tokenize(text)
+    if max(sum(t.kind in counted for t in tokens) for counted in (SIGNS, {"ROW"})) > MAX_SIGNS:
+        raise PastLimit(f"this is past the limit of {MAX_SIGNS} steps or rows", text)
+    heads = [a.name for a, b in zip(tokens, tokens[1:], strict=False) if b.kind == "DEFINES"]
+    givens = about(givens, tokens, heads)
+    return Layout(text, tokens, givens, by_line), givens
+
+
+def read_laid_out(layout: Layout, givens: Givens, guesses: Unknowns | None = None) -> Display:
+    return with_ranges(partial(_Chains, layout, guesses), givens).display()
 
 
 def read_display(
@@ -329,15 +453,15 @@ def read_display(
     With `defining`, the first `=` of each statement is read as `:=`.
     """
     try:
-        chains = _Chains(Macros().expand(text), givens, by_line)
+        layout, givens = laid_out(text, givens, by_line)
     except IllFormed as error:
         return Display([Step("unreadable", givens, error.line, text, error=error)], givens)
-    for statement in chains.layout.statements:
-        first = next((i for i, token in enumerate(statement) if token.kind in SIGNS), 0)
-        if defining and statement[first].kind == "EQUALS":
-            statement[first] = replace(statement[first], kind="DEFINES")
-        chains.read(statement)
-    return Display(chains.tagged_steps(), chains.givens)
+    for tokens in (statement.tokens for statement in layout.statements if defining):
+        first = next((i for i, token in enumerate(tokens) if token.kind in SIGNS), 0)
+        if tokens[first].kind == "EQUALS":
+            layout.remarks.excused.append(tokens[first])
+            tokens[first] = replace(tokens[first], kind="DEFINES")
+    return read_laid_out(layout, givens)
 
 
 def read_derivation(text: str, givens: Givens) -> list[Step]:

@@ -56,5 +56,14 @@ class IllFormed(ValueError):
         return f"{self.message}\n    {before}{after}\n    {' ' * len(before)}{carets}"
 
 
+def unread(subject: str, text: str = "", start: int = 0, end: int = 0) -> IllFormed:
+    """Return the error for mathematics that is outside the language."""
+    return IllFormed(f"the checker does not read {subject}", text, start, end, subject=subject)
+
+
+def ambiguous(message: str, text: str = "", start: int = 0, end: int = 0) -> IllFormed:
+    return IllFormed(message, text, start, end, cause="ambiguous")
+
+
 class PastLimit(IllFormed):
     """Text that is longer, deeper or larger than the reader accepts."""

@@ -4,45 +4,95 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from rp_teach.checker.read.bounds import MAX_CHARACTERS, MAX_GIVENS, Gauge
-from rp_teach.checker.read.declarations import Declared, read_declared, with_implied
-from rp_teach.checker.read.equations import (
-    define,
-    equation_of,
-    expression_of,
-    inline_tokens,
-    read_head,
-    sides,
+from rp_teach.checker.read.builder import Scope
+from rp_teach.checker.read.declarations import (
+    Declared,
+    read_declared,
+    take_properties,
+    with_implied,
 )
-from rp_teach.checker.read.errors import IllFormed, PastLimit
-from rp_teach.checker.read.grammar import parse
-from rp_teach.checker.read.meaning import Reader
-from rp_teach.checker.read.sizes import size_letters
-from rp_teach.checker.read.tokens import Token
+from rp_teach.checker.read.definitions import check_head, define, is_new, name_of, parted
+from rp_teach.checker.read.errors import IllFormed, PastLimit, unread
+from rp_teach.checker.read.families import with_ranges
+from rp_teach.checker.read.names import (
+    INDEX_LETTERS,
+    could_be_name,
+    is_expression,
+    mentioned,
+    names_in,
+    names_of,
+    spell,
+)
+from rp_teach.checker.read.relations import (
+    Link,
+    about,
+    expression_of,
+    facts,
+    links_of,
+    relation_of,
+    with_normal,
+)
+from rp_teach.checker.read.scanner import inline_tokens
+from rp_teach.checker.read.sizes import read_size, size_letters, substituted
+from rp_teach.checker.read.tokens import ARROWS, Token, has, trimmed, typed_as
 from rp_teach.checker.terms import expr as e
-from rp_teach.checker.terms.claims import Declaration, Givens, Relation
-from rp_teach.checker.terms.sizes import SCALAR, describe
+from rp_teach.checker.terms.claims import Declaration, Givens
+from rp_teach.checker.terms.properties import PROPERTIES
+from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape, describe
 
-_NEXT_GIVEN = re.compile(r"(?<!\\);(?=[^;]*(?:[:=≔∈<>≠≻⪰]|\\(?:in|succ|ne|colon)))")
-_TRUE_OF_SIZES = {"positive", "nonzero", "constant"}
+_NEXT_GIVEN = re.compile(
+    r"(?<!\\);(?![^(\[]*[)\]])(?=[^;]*(?:[:=≔∈<>≠≻⪰≤≥]|\\(?:in|succ|prec|ne|ge|le[q ]|sim|colon)))"
+)
+_LAYOUT = re.compile(r"layout\s*:\s*(numerator|denominator)\.?", re.IGNORECASE)
+_TRUE_OF_SIZES = {"positive", "nonzero", "constant", "positive semidefinite"}
 
 
-@dataclass(frozen=True)
-class _Definition:
-    name: str
-    head: list[Token]
-    body: list[Token]
+class _Stated(NamedTuple):
+    """One link of a definition or a hypothesis, and the given that it is in."""
+
+    link: Link
     text: str
 
 
-@dataclass(frozen=True)
-class _Hypothesis:
-    parts: list[list[Token]]
-    text: str
+class _About(NamedTuple):
+    """What a given says of one of its subjects."""
+
+    subject: list[Token]
+    item: Declared
+
+    def error(self, message: str, *shapes: Shape) -> IllFormed:
+        return IllFormed(
+            message, self.item.text, self.subject[0].start, self.subject[-1].end, shapes
+        )
+
+
+@dataclass
+class _Lines:
+    """The givens, sorted by kind."""
+
+    declared: list[_About] = field(default_factory=list)
+    defined: list[_Stated] = field(default_factory=list)
+    stated: list[_Stated] = field(default_factory=list)
+    layout: str = ""
+
+    def add(self, text: str) -> None:
+        if layout := _LAYOUT.fullmatch(text):
+            self.layout = layout[1].lower()
+        elif declared := read_declared(text):
+            self.declared += [_About(subject, declared) for subject in declared.subjects]
+        else:
+            links = _links(text)
+            is_definition = links[0].sign.kind in ("DEFINES", "NAMES")
+            if is_definition and links[1:]:  # P := a = b
+                links[1] = links[1]._replace(left=parted(links[0])[0])
+            self.defined += [_Stated(link, text) for link in links[:is_definition]]
+            self.stated += [_Stated(link, text) for link in links[is_definition:]]
 
 
 class Outline(NamedTuple):
@@ -62,6 +112,7 @@ def split_givens(lines: Iterable[str] | str) -> list[str]:
             raise IllFormed(f'a given is a string such as "A : m x n", not {type(line).__name__}')
         length += len(line)
         if length <= MAX_CHARACTERS:
+            line = re.sub(r"^\s*%?\s*given:?\s", "", line)
             found += [part.strip() for part in _NEXT_GIVEN.split(line) if part.strip()]
         if len(found) > MAX_GIVENS or length > MAX_CHARACTERS:
             limits = f"{MAX_GIVENS} givens or {MAX_CHARACTERS:,} characters"
@@ -69,144 +120,266 @@ def split_givens(lines: Iterable[str] | str) -> list[str]:
     return found
 
 
-def _classify(text: str) -> Declared | _Definition | _Hypothesis:
-    if declared := read_declared(text):
-        return declared
-    parts, signs = sides(inline_tokens(text))
-    kinds = [sign.kind for sign in signs]
-    if kinds in (["DEFINES"], ["NAMES"]):
-        head, body = parts if kinds == ["DEFINES"] else parts[::-1]
-        return _Definition(read_head(head, text, 0)[0], head, body, text)
-    if set(kinds) == {"EQUALS"}:
-        return _Hypothesis(parts, text)
-    forms = '"A : m x n, symmetric", "c : scalar", "B := A^T A" or "A B = I"'
+def _links(text: str) -> list[Link]:
+    tokens = inline_tokens(text)
+    rest = trimmed(tokens, {"NAME", "COMMA"})  # A free index runs over all its values anyway.
+    is_over_indices = all(t.name in INDEX_LETTERS | {","} for t in tokens[len(rest) :])
+    if rest and rest[-1].value.strip() == "for all" and is_over_indices:
+        tokens = trimmed(rest[:-1], {"COMMA"})
+    links = links_of(tokens)
+    if (
+        links
+        and not has(tokens, ARROWS)
+        and not has((x.sign for x in links[1:]), {"DEFINES", "NAMES"})
+    ):
+        return links
+    name, _, rest_of_it = text.partition(" ")
+    if not links and (take_properties(rest_of_it)[0] or " x " in rest_of_it):
+        message = f"this given lacks its colon: write `% given {name} : {rest_of_it}`"
+        raise IllFormed(message, text, 0, len(text))
+    forms = '"A : m x n, symmetric", "c : scalar", "B := A^T A", "A B = I" or "c > 0"'
     raise IllFormed(f"a given has one of the forms {forms}", text, 0, len(text))
-
-
-def _as_declared(declaration: Declaration) -> Declared | _Definition | _Hypothesis:
-    name, shape = declaration.variable.data, declaration.variable.shape
-    text = ", ".join([f"{name} : {describe(shape)}", *sorted(declaration.properties)])
-    return Declared((Token("NAME", name, 0, len(name)),), shape, declaration.properties, text)
 
 
 def outline(given: str) -> list[Outline]:
     """Say what a given is about, without reading its mathematics. `A, B : ...` is two givens."""
-    item = _classify(given)
-    if isinstance(item, _Definition):
-        return [Outline(given, item.name, _mentioned(item.body))]
-    if isinstance(item, _Hypothesis):
-        return [Outline(given, None, _mentioned(token for part in item.parts for token in part))]
-    rest = given[item.names[-1].end :]
-    return [
-        Outline(name + rest, name, set()) if item.shape else Outline(name + rest, None, {name})
-        for name in (token.name for token in item.names)
-    ]
+    lines = _Lines()
+    lines.add(given)
+    if lines.defined:
+        head, body = parted(lines.defined[0].link)
+        return [Outline(given, name_of(head, None)[0], names_in(typed_as(body, given)))]
+    if not lines.declared or "independent" in lines.declared[0].item.properties:
+        return [
+            Outline(given, None, names_in(given.partition(" : ")[0]) if not lines.layout else set())
+        ]
+    rest, found = given[lines.declared[-1].subject[-1].end :], []
+    for subject, item in lines.declared:
+        typed = typed_as(subject, given) if lines.declared[1:] else given.removesuffix(rest)
+        is_named = (item.shape or "size" in item.properties) and could_be_name(subject)
+        found.append(
+            Outline(typed + rest, spell(subject), set())
+            if is_named
+            else Outline(typed + rest, None, names_in(typed))
+        )
+    return found
 
 
-def _declarations(items: list[Declared]) -> dict[str, Declaration]:
-    about: dict[str, list[tuple[Token, Declared]]] = {}
-    for item in items:
-        for token in item.names:
-            about.setdefault(token.name, []).append((token, item))
-    declarations = {}
-    for name, mentions in about.items():
-        token, last = mentions[-1]
-        place = (last.text, token.start, token.end)
-        properties = frozenset().union(*(item.properties for _, item in mentions))
-        shapes = tuple(dict.fromkeys(item.shape for _, item in mentions if item.shape))
-        if len(shapes) > 1:
-            message = f"{name} is declared as {describe(shapes[0])} and {describe(shapes[1])}"
-            raise IllFormed(message, *place, shapes)
-        if not shapes and not properties & {"positive", "nonzero"}:
-            raise IllFormed(f"{name} needs a shape, such as m x n or scalar", *place)
-        shape = shapes[0] if shapes else SCALAR
-        if token.value == "I" and not token.mark and token.index in ("", str(shape[0])):
-            raise IllFormed(f"{name} is the identity matrix, and needs no given", *place)
-        try:
-            properties = with_implied(properties, shape)
-        except IllFormed as error:
-            raise IllFormed(error.message, *place, error.shapes) from None
-        text = "; ".join(dict.fromkeys(item.text for _, item in mentions))
-        declarations[name] = Declaration(e.variable(name, shape), properties, text)
-    return declarations
-
-
-def _mentioned(tokens: Iterable[Token]) -> set[str]:
-    """Return the names among the tokens, and in the subscripts of norms and gradients."""
-    names = set()
-    for token in tokens:
-        if token.kind == "NAME":
-            names.add(token.name)
-        elif token.kind in ("NORM", "GRADIENT") and token.index != "F":
-            names |= _mentioned(token.below)
-    return names
-
-
-def _in_order(items: list[_Definition]) -> list[_Definition]:
-    """Put each definition after those that it uses."""
-    by_name: dict[str, list[_Definition]] = {}
-    for item in items:
-        by_name.setdefault(item.name, []).append(item)
-    uses = {
-        name: sorted(_mentioned(token for item in same for token in item.body) & by_name.keys())
-        for name, same in by_name.items()
-    }
+def _declaration(name: str, mentions: list[_About], givens: Givens) -> Declaration:
+    old, last = givens.declarations.get(name), mentions[-1]
+    stated = [item.shape for _, item in mentions if item.shape] + (
+        [old.variable.shape] if old else []
+    )
+    shapes = list(dict.fromkeys(_resolved(shape, givens) for shape in stated))
+    if len(shapes) > 1:
+        raise last.error(
+            f"{name} is declared as {describe(shapes[0])} and {describe(shapes[1])}", *shapes
+        )
+    if not shapes and not any(item.may_be_scalar for _, item in mentions):
+        words = ", ".join(sorted(last.item.properties))
+        line = f"{name} : n x {1 if name.islower() else 'n'}, {words}"
+        message = f"{name} needs a shape: write `% given {line}`"
+        raise IllFormed(message, last.item.text, 0, len(name), cause="undeclared", subject=name)
+    shape, first = shapes[0] if shapes else SCALAR, last.subject[0]
+    if (
+        name == first.name
+        and first.value == "I"
+        and not first.mark
+        and first.index in ("", str(shape[0]))
+    ):
+        raise last.error(f"{name} is the identity matrix, and needs no given")
+    said = frozenset().union(
+        *(item.properties for _, item in mentions), old.properties if old else ()
+    )
+    said |= {"random"} if "independent" in said else set()
     try:
-        return [item for name in TopologicalSorter(uses).static_order() for item in by_name[name]]
+        properties = with_implied(said - _as_facts(said, shape) - {"independent"}, shape)
+    except IllFormed as error:
+        raise last.error(error.message, *error.shapes) from None
+    texts = [old.text if old else "", *(item.text for _, item in mentions)]
+    text = "; ".join(dict.fromkeys(filter(None, texts)))
+    return Declaration(e.variable(name, shape), properties, text, old.ranges if old else ())
+
+
+def _resolved(shape: Shape, givens: Givens) -> Shape:
+    return substituted(shape[0], givens.size_names), substituted(shape[1], givens.size_names)
+
+
+def _as_facts(properties: frozenset[str], shape: Shape) -> frozenset[str]:
+    """Return those of a variable's properties that are kept as hypotheses."""
+    others = {"negative", "full row rank"} | ({"nonzero"} if shape[1] != ONE else set())
+    return properties & (
+        others | {"negative definite", "negative semidefinite"} if shape == SCALAR else others
+    )
+
+
+def _with_sizes(lines: _Lines, givens: Givens, tokens: list[Token]) -> Givens:
+    """Take out the givens that declare a size letter, or define one by others."""
+    shapes = [item.shape for _, item in lines.declared if item.shape]
+    letters = {letter for shape in shapes for size in shape for letter in size.letters}
+    letters |= {spell(subject) for subject, item in lines.declared if "size" in item.properties}
+    shaped = {
+        spell(subject) for subject, item in lines.declared if item.shape not in (None, SCALAR)
+    }
+    letters |= size_letters(tokens, givens) - shaped
+    values = dict(givens.size_names)
+    for stated in list(lines.defined):
+        head, body = parted(stated.link)
+        with suppress(IllFormed):
+            size, name = substituted(read_size(body, stated.text, 0), values), spell(head)
+            is_size = name in letters or (size.letters and len(head) == 1)
+            if (
+                is_size
+                and set(size.letters) <= letters - shaped - {name}
+                and name not in givens.sizes
+            ):
+                values = {x: substituted(n, {name: size}) for x, n in values.items()} | {name: size}
+                lines.defined.remove(stated)
+    said = dict.fromkeys(letters, frozenset[str]())
+    for subject, item in lines.declared:
+        if (name := spell(subject)) in letters and "size" not in item.properties:
+            said[name] |= item.properties - {"positive definite"} | (
+                {"shaped"} if name in shaped else set()
+            )
+    # "n : scalar" beside "A : n x n" is that size.
+    absorbed = {name for name in letters if said[name] <= _TRUE_OF_SIZES}
+    lines.declared = [
+        x
+        for x in lines.declared
+        if "size" not in x.item.properties and spell(x.subject) not in absorbed
+    ]
+    return replace(givens, sizes=frozenset(letters | values.keys()), size_names=values)
+
+
+def _with_declarations(lines: _Lines, givens: Givens) -> Givens:
+    """Declare the variables, and name the definitions. What is said of expressions is left."""
+    shaped = {spell(x.subject) for x in lines.declared if x.item.shape and could_be_name(x.subject)}
+    heads = [parted(stated.link)[0] for stated in lines.defined]
+    names = names_of(givens) | shaped | {name_of(head, shaped)[0] for head in heads}
+    for stated in list(lines.stated):
+        if stated.link.sign.value == r"\equiv" and is_new(stated.link.left, names):
+            lines.stated.remove(stated)
+            lines.defined.append(stated)
+            heads.append(stated.link.left)
+    defined = {spell(head) for head in heads} | {name_of(head, shaped)[0] for head in heads}
+    names |= defined
+    mentions: dict[str, list[_About]] = {}
+    left = []
+    for x in lines.declared:
+        name = spell(x.subject)
+        is_variable = (
+            name not in defined and name not in givens.definitions and could_be_name(x.subject)
+        )
+        if name not in shaped and name not in givens.declarations:
+            is_lone = len(x.subject) == 1 and not (
+                x.subject[0].index and mentioned(x.subject, names)
+            )
+            is_variable = is_variable and (
+                is_lone or (x.item.may_be_scalar and not mentioned(x.subject, names))
+            )
+        if is_variable and (
+            name in givens.declarations or not is_expression(x.subject, names - {name})
+        ):
+            mentions.setdefault(name, []).append(x)
+        else:
+            left.append(x)
+    for link, _ in lines.stated:  # A distribution makes its variable random.
+        if link.sign.value == r"\sim" and (name := spell(link.left)) in mentions:
+            x = mentions[name][-1]
+            mentions[name].append(
+                x._replace(item=replace(x.item, properties=frozenset({"random"})))
+            )
+    declarations = givens.declarations | {
+        name: _declaration(name, said, givens) for name, said in mentions.items()
+    }
+    groups: dict[str, tuple[str, ...]] = {}
+    for name, x in ((name, x) for name, said in mentions.items() for x in said):
+        if "independent" in x.item.properties:
+            groups[x.item.text] = (*groups.get(x.item.text, ()), name)
+        if own := _as_facts(x.item.properties, declarations[name].variable.shape):
+            left.append(x._replace(item=replace(x.item, shape=None, properties=own)))
+    for text, group in groups.items():
+        if len(group) < 2:
+            raise unread(
+                "independence, except of two or more variables in one given", text, 0, len(text)
+            )
+    lines.declared = left
+    return replace(
+        givens, declarations=declarations, independent=(*givens.independent, *groups.values())
+    )
+
+
+def _in_order(defined: list[_Stated], givens: Givens) -> dict[str, list[_Stated]]:
+    """Name the definitions, and put each after those that it uses."""
+    by_name: dict[str, list[_Stated]] = {}
+    for stated in defined:
+        by_name.setdefault(name_of(parted(stated.link)[0], givens.declarations)[0], []).append(
+            stated
+        )
+    names, uses = names_of(givens).union(by_name), {}
+    for name, same in by_name.items():
+        for link, text in same:
+            check_head(parted(link)[0], names, text, link.sign.start)
+        tokens = [token for stated in same for token in parted(stated.link)[1]]
+        is_direct = any(token.name == name for token in tokens)
+        uses[name] = sorted(
+            mentioned(tokens, names) & by_name.keys() - ({name} if not is_direct else set())
+        )
+    try:
+        return {name: by_name[name] for name in TopologicalSorter(uses).static_order()}
     except CycleError as error:
         circle = error.args[1]
         message = f"{circle[0]} is defined in terms of itself: {' uses '.join(reversed(circle))}"
         raise IllFormed(message, by_name[circle[0]][0].text) from None
 
 
-def _add_definition(
-    item: _Definition, declared: Declaration | None, givens: Givens, gauge: Gauge
-) -> Givens:
-    tree = parse(item.body, item.text, givens, len(item.text))
-    body = expression_of(tree, Reader(item.text, givens, gauge))
-    place = (item.text, item.head[0].start, item.head[-1].end)
-    if item.name in givens.definitions and givens.definitions[item.name].right != body:
-        raise IllFormed(f"{item.name} is defined twice", *place)
-    if declared and declared.properties:
-        message = f"{item.name} is defined, so its properties follow and cannot be declared"
-        raise IllFormed(message, *place)
-    if declared and declared.variable.shape != body.shape:
-        shapes = (declared.variable.shape, body.shape)
-        message = f"{item.name} is declared as {describe(shapes[0])} but is {describe(shapes[1])}"
-        raise IllFormed(message, *place, shapes)
-    return define(item.head, body, item.text, item.text, givens)
-
-
-def _equations(item: _Hypothesis, givens: Givens, gauge: Gauge) -> list[Relation]:
-    trees = [parse(part, item.text, givens) for part in item.parts]
-    pairs = zip(trees, trees[1:], strict=False)
-    return [equation_of(a, b, Reader(item.text, givens, gauge), item.text) for a, b in pairs]
+def _with_facts(x: _About, givens: Givens, gauge: Gauge) -> Givens:
+    """Turn what is said of an expression or a defined name into hypotheses."""
+    a, said = expression_of(x.subject, Scope(x.item.text, givens, gauge)), x.item.properties
+    if x.item.shape and (shape := _resolved(x.item.shape, givens)) != a.shape:
+        message = f"this is declared as {describe(shape)} but is {describe(a.shape)}"
+        raise x.error(message, shape, a.shape)
+    if wrong := said & {"constant", "independent"}:
+        raise x.error(f"only a variable can be declared {min(wrong)}")
+    if said & {"positive", "negative"} and not a.is_scalar:
+        raise x.error("only a scalar can be positive or negative; a matrix is definite", a.shape)
+    said |= {"negative definite"} if "negative" in said else set()
+    found = facts(a, said & PROPERTIES.keys(), x.item.text)
+    found += facts(e.transpose(a), ["full column rank"] * ("full row rank" in said), x.item.text)
+    return replace(givens, hypotheses=(*givens.hypotheses, *found))
 
 
 def read_givens(lines: Iterable[str] | str, known: Givens | None = None) -> Givens:
     """Read givens such as "V : N x N, symmetric", "M := I_T - P" and "A G A = A".
 
-    `known` holds variables and sizes that were declared in some other way than by text.
+    They are added to those that are `known`, which are not read again.
     """
-    known = known or Givens()
-    items = [_as_declared(declaration) for declaration in known.declarations.values()]
-    items += [_classify(text) for text in split_givens(lines)]
-    definitions = _in_order([item for item in items if isinstance(item, _Definition)])
-    hypotheses = [item for item in items if isinstance(item, _Hypothesis)]
-    declarations = _declarations([item for item in items if isinstance(item, Declared)])
-
-    parts = [item.body for item in definitions] + [p for item in hypotheses for p in item.parts]
-    sizes = size_letters(
-        (token for part in parts for token in part), Givens(declarations, sizes=known.sizes)
+    sorted_lines = _Lines()
+    for text in split_givens(lines):
+        sorted_lines.add(text)
+    links = [link for link, _ in (*sorted_lines.defined, *sorted_lines.stated)]
+    tokens = [token for link in links for token in (*link.left, link.sign, *link.right)]
+    tokens += [token for x in sorted_lines.declared if len(x.subject) > 1 for token in x.subject]
+    givens = _with_sizes(sorted_lines, known or Givens(), tokens)
+    givens = _with_declarations(
+        sorted_lines, replace(givens, layout=sorted_lines.layout or givens.layout)
     )
-    for letter in sizes & declarations.keys():  # "n : scalar" beside "A : n x n" is that size.
-        declaration = declarations[letter]
-        if declaration.variable.is_scalar and declaration.properties <= _TRUE_OF_SIZES:
-            del declarations[letter]
+    definitions = _in_order(sorted_lines.defined, givens)
+    tokens += [x.subject[0] for x in sorted_lines.declared]
 
-    declared = {item.name: declarations.pop(item.name, None) for item in reversed(definitions)}
-    givens, gauge = Givens(declarations, sizes=sizes), Gauge()
-    for item in definitions:
-        givens = _add_definition(item, declared[item.name], givens, gauge)
-    equations = [equation for item in hypotheses for equation in _equations(item, givens, gauge)]
-    return replace(givens, hypotheses=tuple(equations))
+    def read(givens: Givens) -> Givens:
+        gauge = Gauge()
+        for link, text in (stated for same in definitions.values() for stated in same):
+            givens = define(link, Scope(text, givens, gauge), text)
+        for x in sorted_lines.declared:
+            givens = _with_facts(x, givens, gauge)
+        for link, text in sorted_lines.stated:
+            scope = Scope(text, givens, gauge)
+            if link.sign.value == r"\sim":
+                givens = with_normal(link, scope, text)
+            else:
+                givens = replace(
+                    givens, hypotheses=(*givens.hypotheses, relation_of(link, scope, text)[0])
+                )
+        return givens
+
+    return with_ranges(read, about(givens, tokens, definitions))

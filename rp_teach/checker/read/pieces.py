@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from rp_teach.checker.read import spellings
 from rp_teach.checker.read.bounds import MAX_BRACKETS, MAX_CHARACTERS
 from rp_teach.checker.read.errors import PastLimit
-from rp_teach.checker.read.tex import COMMAND, COMMENT
+from rp_teach.checker.read.tex import COMMENT
 
 _PIECE = re.compile(
     COMMENT
@@ -18,10 +18,8 @@ _PIECE = re.compile(
     | \\\\\*?(?:\[\s*-?[\d.]+\s*(?:[a-z]{2}|\\[a-z]+)\s*\])?      # a row's end, as in \\[2pt]
     | (?P<kern>\\m?(?:kern|skip)\s*-?[\d.]+\s*[a-z]{2})
     | \\(?:tag|operatorname|hspace)\*
-    | """
-    + COMMAND
-    + r"""
-    | <=> | ==> | => | <= | >= | != | == | := | =: | \|\|
+    | \\not\s*= | \\[A-Za-z]+ | \\.                             # here @ is a product, not a letter
+    | \.\.\. | <=> | ==> | => | <= | >= | != | == | := | =: | \|\|
     | (?P<numpy>(?<=[A-Za-z)\]}])\.T(?![A-Za-z]))
     | (?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿᵀᵗ]+) | (?P<lowered>[₀-₉ₐₑₒₓₕ-ₜᵢ-ᵥⱼ]+)
     | .[\u0300-\u036f]*
@@ -74,6 +72,8 @@ def _words(match: re.Match[str]) -> list[str]:
         return ["^" if match.lastgroup == "raised" else "_", "{", *script, "}"]
     if word.startswith(("%", "\\\\")):
         return ["%" if word[0] == "%" else "\\\\"]
+    if word.startswith(r"\not") and word.endswith("="):
+        return ["!="]
     return [word] if word.isascii() or word[0] == "\\" else _from_unicode(word)
 
 
@@ -107,6 +107,7 @@ def plain(pieces: Iterable[Piece]) -> Iterator[str]:
         elif not (
             piece.is_space
             or piece.word == "%"
+            or piece.word in spellings.SIZERS
             or piece.word in spellings.FONTS
             or piece.word in spellings.FONT_SWITCHES
         ):

@@ -196,7 +196,7 @@ def _write(expr: Expr) -> tuple[str, int]:
         case "ones":
             return rf"\mathbb{{1}}_{_script(_size(expr.shape[0]))}", _ATOM
         case "zero":
-            rows, columns = map(_size, expr.shape)
+            rows, columns = (f"({_size(n)})" if n.terms[1:] else _size(n) for n in expr.shape)
             return "0" if expr.is_scalar else rf"0_{{{rows} \times {columns}}}", _ATOM
         case "add":
             return _sum(args), _SUM
@@ -211,17 +211,20 @@ def _write(expr: Expr) -> tuple[str, int]:
             return _raised(args[0], r"\top")
         case "inverse" if expr.is_scalar and args[0].op != "differential":
             return _product(expr)
+        case "inverse" if args[0].op == "sqrt":
+            return _raised(args[0].args[0], "{-1/2}")
         case "inverse":
             return _raised(args[0], "{-1}")
-        case "pinv":  # A^+ may be a name.
-            return f"({to_latex(args[0])})^+", _POSTFIX
+        case "pinv":
+            return _raised(args[0], "+")
         case "power" if args[0].op == "inverse" and expr.data:
             return _raised(args[0].args[0], f"{{-{expr.data}}}")
         case "power":
             return _raised(args[0], _script(str(expr.data)))
         case "size_power":
-            exponent = to_latex(args[1])  # ^T would be a transpose.
-            return _raised(args[0], _script(exponent + r" \cdot 1" * (exponent in ("T", "-T"))))
+            exponent, is_plain = to_latex(args[1]), expr.is_scalar and not args[0].args
+            is_transpose = exponent == "-T" or (exponent == "T" and not is_plain)
+            return _raised(args[0], _script(exponent + r" \cdot 1" * is_transpose))
         case "sqrt" if expr.is_scalar:
             return rf"\sqrt{{{to_latex(args[0])}}}", _PREFIX
         case "sqrt":

@@ -1,18 +1,22 @@
 """How far does an operator without brackets reach? `tr A B` is tr(A) B, or it is tr(AB).
 
 Spaces settle nothing, since TeX ignores some and writers differ over the others. So the short
-reading is taken only where no longer one makes sense.
+reading is taken only where no longer one makes sense. An operator's own bracket always ends it, and
+so does the factor after a d; the longer readings of those are only offered as hints.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from rp_teach.checker.read.grammar import Part, Tree, innermost, kind
+from rp_teach.checker.read.parsing import term_end
+from rp_teach.checker.read.tokens import Token, level
 
 MAX_REACHES = 4  # in one equation; every combination of their readings is tried
+MAX_OFFERS = 40
 
 
 class Reach(NamedTuple):
@@ -79,3 +83,32 @@ def longer_readings(
     for count in range(len(places), 0, -1):
         for chosen in combinations(places, count):
             yield chosen[0], [_lengthened(tree, chosen) for tree in trees]
+
+
+def _stops(side: list[Token], position: int) -> list[int]:
+    """Return where an operator could end: with its product, or at the next operator in that."""
+    end = term_end(side, position + 1)
+    outer = [k for k in level(side, position + 1) if k < end]
+    operators = [k for k in outer[1:] if side[k].kind in ("OPERATOR", "DIFFERENTIAL")]
+    stops = [end, *(k for k in operators if side[k - 1].kind not in ("OPERATOR", "DIFFERENTIAL"))]
+    own = 1 + (side[position + 1 : position + 2] != [] and side[position + 1].kind == "OPEN")
+    return [stop for stop in stops[:2] if sum(k < stop for k in outer) > own]
+
+
+def with_more_brackets(sides: list[list[Token]]) -> Iterator[list[list[Token]]]:
+    """Yield the prepared sides with brackets that let some operators reach further."""
+    places = [
+        (which, position, stop)
+        for which, side in enumerate(sides)
+        for position, token in enumerate(side)
+        if token.kind in ("OPERATOR", "DIFFERENTIAL")
+        for stop in _stops(side, position)
+    ][: 2 * MAX_REACHES]
+    choices = (chosen for n in range(len(places)) for chosen in combinations(places, n + 1))
+    for chosen in islice(choices, MAX_OFFERS):
+        edges = [(which, start + 1, "OPEN") for which, start, _ in chosen]
+        edges += [(which, stop, "CLOSE") for which, _, stop in chosen]
+        longer = [list(side) for side in sides]
+        for which, position, bracket in sorted(edges, reverse=True):
+            longer[which].insert(position, sides[which][position - 1].beside(bracket))
+        yield longer

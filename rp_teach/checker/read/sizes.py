@@ -3,55 +3,73 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from math import gcd, isqrt
+from functools import reduce
+from math import isqrt
+from operator import and_, mul
 
-from rp_teach.checker.read.bounds import MAX_SIZE, MAX_SIZE_FACTORS
+from rp_teach.checker.read.bounds import MAX_BRACKETS, MAX_SIZE, MAX_SIZE_FACTORS, MAX_SIZE_TERMS
 from rp_teach.checker.read.errors import IllFormed, PastLimit
-from rp_teach.checker.read.grammar import is_declared
-from rp_teach.checker.read.tokens import Token
+from rp_teach.checker.read.names import is_declared
+from rp_teach.checker.read.tokens import Token, everywhere, kinds, partner
 from rp_teach.checker.terms.claims import Givens
 from rp_teach.checker.terms.expr import Expr
-from rp_teach.checker.terms.sizes import ONE, Size
+from rp_teach.checker.terms.sizes import NONE, ONE, Size
+
+_FORM = "a size is made of letters and positive integers, as in n, N*T or n - k"
 
 
-def read_size(tokens: Sequence[Token], text: str, at: int) -> Size:
-    """Read a product of letters and positive integers: N*T, NT, 2n, n^2."""
-    factors: list[Size] = []
-    rest = [token for token in reversed(tokens) if token.kind not in ("OPEN", "CLOSE")]
-    has_brackets = len(rest) < len(tokens)
-    while rest:
-        token = rest.pop()
-        exponent = rest[-2].value if token.kind == "POWER" and len(rest) > 2 else ""
-        if token.kind == "NAME" and not token.mark:
-            factors.append(Size.of(token.name))
+def _bounded(size: Size) -> Size:
+    if size.height > MAX_SIZE or size.degree > MAX_SIZE_FACTORS or len(size.terms) > MAX_SIZE_TERMS:
+        limits = f"{MAX_SIZE:,}, with {MAX_SIZE_FACTORS} letters in a term"
+        raise PastLimit(f"a size may be at most {limits}: this one is past the limit")
+    return size
+
+
+def _polynomial(tokens: Sequence[Token], depth: int = 0) -> Size:
+    total, factors, sign, position = NONE, list[Size](), ONE, 0
+    while position < len(tokens) and depth < MAX_BRACKETS:
+        token, end = tokens[position], position
+        exponent = "".join(t.value for t in tokens[position + 2 : position + 4])
+        if token.kind in ("PLUS", "MINUS") and factors:
+            total += reduce(lambda a, b: _bounded(a * b), factors, sign)
+            factors, sign = [], ONE if token.kind == "PLUS" else NONE - ONE
+        elif token.kind == "NAME" and not token.mark:
+            is_primed = position + 1 < len(tokens) and tokens[position + 1].mark == "'"
+            factors.append(Size.of(token.name + "'" * is_primed))
+            end += is_primed
         elif token.bare:
             factors.extend(Size.of(letter) for letter in token.bare)
         elif token.kind == "NUMBER" and token.value.isdigit() and int(token.value) > 0:
             factors.append(Size.of(int(token.value)))
-        elif (
-            exponent.isdigit()
-            and int(exponent)
-            and rest[-3].kind == "RBRACE"
-            and factors
-            and not has_brackets
-        ):
+        elif token.kind in ("OPEN", "LBRACE") and (end := partner(tokens, position)) < len(tokens):
+            factors.append(_polynomial(tokens[position + 1 : end], depth + 1))
+        elif token.kind == "POWER" and factors and exponent.isdigit() and int(exponent):
             factors.extend([factors[-1]] * min(int(exponent) - 1, MAX_SIZE_FACTORS))
-            del rest[-3:]
-        elif token.kind != "TIMES" or not factors or not rest:
-            message = "a size is a letter, a positive integer or a product of them, such as N*T"
-            raise IllFormed(message, text, token.start, token.end)
+            end += 3
+        elif token.kind != "TIMES" or not factors or position + 1 == len(tokens):
+            raise IllFormed(_FORM)
+        position = end + 1
     if not factors:
+        raise IllFormed(_FORM)
+    return _bounded(total + reduce(lambda a, b: _bounded(a * b), factors, sign))
+
+
+def is_possible(size: Size) -> bool:
+    """Could this be 1 or more?"""
+    return any(coefficient > 0 for _, coefficient in size.terms)
+
+
+def read_size(tokens: Sequence[Token], text: str, at: int) -> Size:
+    """Read a polynomial in letters and positive integers: N*T, NT, 2n, n^2, N(T - 1)."""
+    if not tokens:
         raise IllFormed("a size is missing here", text, at)
-    size = ONE
-    for factor in factors:
-        size *= factor
-        if size.height > MAX_SIZE or size.degree > MAX_SIZE_FACTORS:
-            message = f"a size may be at most {MAX_SIZE:,}, with {MAX_SIZE_FACTORS} letters"
-            raise PastLimit(
-                f"{message}: this one is past the limit", text, tokens[0].start, tokens[-1].end
-            )
+    try:
+        if not is_possible(size := _polynomial(tokens)):
+            raise IllFormed(_FORM)
+    except IllFormed as error:
+        raise type(error)(error.message, text, tokens[0].start, tokens[-1].end) from None
     return size
 
 
@@ -66,6 +84,16 @@ def read_sizes(tokens: Sequence[Token], text: str, at: int, between: str = r"\ti
     return [read_size(part, text, at) for part in parts]
 
 
+def substituted(size: Size, values: Mapping[str, Size]) -> Size:
+    if not any(letter in values for letters, _ in size.terms for letter in letters):
+        return size
+    terms = (
+        reduce(mul, (values.get(letter) or Size.of(letter) for letter in letters), Size.of(k))
+        for letters, k in size.terms
+    )
+    return sum(terms, NONE)
+
+
 def is_builtin(token: Token, givens: Givens) -> bool:
     """Is this an identity, a column of ones or a zero with a size?"""
     if token.kind == "NAME":
@@ -74,21 +102,42 @@ def is_builtin(token: Token, givens: Givens) -> bool:
 
 
 def size_letters(tokens: Iterable[Token], givens: Givens) -> frozenset[str]:
-    """Return the known size letters, with those that subscripts as in I_N bring in."""
+    """Return the known size letters, with those that I_N, a sum's limit or dots bring in."""
     letters = set(givens.sizes)
     for declaration in givens.declarations.values():
         letters.update(*(size.letters for size in declaration.variable.shape))
-    for token in tokens:
-        if is_builtin(token, givens):
-            with suppress(IllFormed):  # Reported when the token itself is read.
-                sizes = read_sizes(token.below, "", 0)
-                found = {letter for size in sizes for letter in size.letters}
-                letters.update(letter for letter in found if not is_declared(letter, givens))
+    tokens = list(everywhere(tokens))
+    for position, token in enumerate(tokens):
+        script = token.above if token.kind == "SUM" else ()
+        follows_dots = position > 1 and tokens[position - 2].kind == "DOTS" and token.kind == "NAME"
+        if is_builtin(token, givens) or (follows_dots and kinds(token.below)[1:2] != ["NAME"]):
+            script = token.below
+        with suppress(IllFormed):  # Reported when the token itself is read.
+            found = (
+                {x for size in read_sizes(script, "", 0) for x in size.letters} if script else ()
+            )
+            letters.update(letter for letter in found if not is_declared(letter, givens))
     return frozenset(letters)
 
 
 def is_open(size: Size) -> bool:
-    return any(letter.startswith("?") for letter in size.letters)
+    return any(letter[0] == "?" for letters, _ in size.terms for letter in letters)
+
+
+def _quotient(above: Size, below: Size) -> Size | None:
+    """Divide polynomials, if that leaves nothing over."""
+
+    def leading(size: Size) -> tuple[tuple[str, ...], int]:
+        return max(size.terms, key=lambda term: (len(term[0]), term[0]))
+
+    result, (letters, coefficient) = NONE, leading(below)
+    while above.terms:
+        own, k = leading(above)
+        if k % coefficient or Counter(letters) - Counter(own):
+            return None
+        term = Size.sum([((Counter(own) - Counter(letters)).elements(), k // coefficient)])
+        result, above = result + term, above - term * below
+    return result
 
 
 class Unknowns:
@@ -97,16 +146,14 @@ class Unknowns:
     An unknown gets a value only when the equations force it, so no size is ever a guess.
     """
 
-    def __init__(self) -> None:
-        self._values: dict[str, Size] = {}
-        self._waiting: list[tuple[Size, Size]] = []
+    def __init__(self, start: Unknowns | None = None) -> None:
+        self._values: dict[str, Size] = dict(start._values) if start else {}
+        self.waiting: list[tuple[Size, Size]] = list(start.waiting) if start else []
 
     def value(self, size: Size) -> Size:
-        while known := [letter for letter in size.terms[0][0] if letter in self._values]:
-            size = Size.sum(([x for x in t if x not in self._values], k) for t, k in size.terms)
-            for letter in known:
-                size *= self._values[letter]
-            if size.degree > MAX_SIZE_FACTORS:
+        while self._values and (new := substituted(size, self._values)) is not size:
+            size = new
+            if size.degree > MAX_SIZE_FACTORS or len(size.terms) > MAX_SIZE_TERMS:
                 raise PastLimit("this matrix is past the limit on sizes")
         return size
 
@@ -116,29 +163,39 @@ class Unknowns:
 
     def equate(self, a: Size, b: Size) -> None:
         if not self._solve(a, b):
-            self._waiting.append((a, b))
+            self.waiting.append((a, b))
 
     def finish(self) -> None:
         """Return to the equations that had several unknowns when they were met."""
         count = -1
         while count != len(self._values):
             count = len(self._values)
-            self._waiting = [pair for pair in self._waiting if not self._solve(*pair)]
+            self.waiting = [pair for pair in self.waiting if not self._solve(*pair)]
 
     def _solve(self, a: Size, b: Size) -> bool:
-        a, b = self.value(a), self.value(b)
-        common, divisor = Counter(a.terms[0][0]) & Counter(b.terms[0][0]), gcd(a.height, b.height)
-        a, b = (
-            Size.sum([((Counter(n.terms[0][0]) - common).elements(), n.height // divisor)])
-            for n in (a, b)
-        )
-        for unknown, other in ((a, b), (b, a)):
-            if unknown.height == 1 and len(set(unknown.letters)) == 1 and is_open(unknown):
-                root = Size.sum([(other.terms[0][0][::2], isqrt(other.height))])  # for vec(I)
-                if unknown.degree == 1 or (unknown.degree == 2 and root * root == other):
-                    self._values[unknown.letters[0]] = other if unknown.degree == 1 else root
-                    return True
-        return a == b
+        gap = self.value(a) - self.value(b)
+        if not gap.terms:
+            return True
+        common = reduce(and_, (Counter(letters) for letters, _ in gap.terms))
+        terms = [(Counter(letters) - common, k) for letters, k in gap.terms]
+        for unknown in sorted({x for letters, _ in terms for x in letters if x[0] == "?"}):
+            powers = {letters[unknown] for letters, _ in terms} - {0}
+            factor, rest = (
+                Size.sum(
+                    ([x for x in letters.elements() if x != unknown], sign * k)
+                    for letters, k in terms
+                    if (unknown in letters) == (sign > 0)
+                )
+                for sign in (1, -1)
+            )
+            found = _quotient(rest, factor) if powers in ({1}, {2}) else None
+            if found and powers == {2} and is_possible(found):  # for vec(I)
+                root = Size.sum([(found.terms[0][0][::2], isqrt(found.height))])
+                found = root if root * root == found else None
+            if found and is_possible(found):
+                self._values[unknown] = found
+                return True
+        return False
 
 
 def recast(expr: Expr, shape: tuple[Size, Size]) -> Expr:

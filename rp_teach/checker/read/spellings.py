@@ -1,5 +1,7 @@
 """The many ways in which people write one thing. Tables only."""
 
+from rp_teach.checker import operators
+
 
 def words(names: str) -> frozenset[str]:
     return frozenset(names.split())
@@ -45,6 +47,10 @@ UNICODE = _GREEK | {
     **{"ℝ": r"\mathbb R", "𝕊": r"\mathbb S", "∈": r"\in", "≡": r"\equiv", "∀": r"\forall"},
     **{"≠": r"\neq", "≤": r"\leq", "≥": r"\geq", "≈": r"\approx", "≻": r"\succ", "⪰": r"\succeq"},
     **{"½": r"\frac 1 2", "¼": r"\frac 1 4", "†": r"\dagger", "⊥": r"\perp", "ⅆ": r"\dd"},
+    **{"≺": r"\prec", "⪯": r"\preceq", "≼": r"\preceq", "≽": r"\succeq", "∼": r"\sim"},
+    **{"⊂": r"\subset", "⊆": r"\subseteq", "⊃": r"\supset", "⊇": r"\supseteq", "∣": r"\mid"},
+    **{"∑": r"\sum", "∏": r"\prod", "∫": r"\int", "…": r"\dots", "⋯": r"\dots", "⋮": r"\dots"},
+    **{"∴": r"\therefore", "∵": r"\because"},
 }
 ALPHABETS = {"SCRIPT": r"\mathcal", "FRAKTUR": r"\mathfrak", "DOUBLE-STRUCK": r"\mathbb"}
 COMBINING = {
@@ -76,16 +82,18 @@ FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\
 
 SPACES = {"~", "\\ ", "\\\n", "\\\t"} | _commands(
     ", ; : ! > thinspace medspace thickspace enspace negthinspace displaystyle textstyle "
-    "scriptstyle scriptscriptstyle limits nolimits mathstrut strut allowbreak xspace"
+    "scriptstyle scriptscriptstyle limits nolimits mathstrut strut allowbreak xspace hline"
+    " hdashline"
 )
 SIZERS = _commands(
-    "left right mleft mright big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr"
+    "left right middle mleft mright big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr "
+    "bigm Bigm biggm Biggm"
 )
 # Commands that leave the mathematics alone, with the number of arguments that go with them.
 INVISIBLE = {
     **dict.fromkeys(_commands(r"[ ] ( ) nonumber notag qedhere qed square blacksquare"), 0),
     **dict.fromkeys(_commands("checkmark displaybreak MoveEqLeft hfill"), 0),
-    **dict.fromkeys(_commands("label vphantom color intertext shortintertext"), 1),
+    **dict.fromkeys(_commands("label vphantom color"), 1),
     "$": 0,
 }
 GAPS = dict.fromkeys(_commands("quad qquad"), 0) | dict.fromkeys(
@@ -105,19 +113,60 @@ ENVIRONMENTS = words(
 )
 COUNTED_ENVIRONMENTS = frozenset({"alignat", "alignedat", "IEEEeqnarray"})  # take an argument
 
-OPERATORS = _table(
-    trace="tr Tr trace Trace",
-    vec="vec Vec",
-    det="det Det",
-    log="log ln",
+MATRICES = words("matrix pmatrix bmatrix Bmatrix vmatrix smallmatrix psmallmatrix bsmallmatrix")
+CASES = words("cases dcases")
+
+OPERATORS = {
+    word: op
+    for op, record in operators.OPERATORS.items()
+    for word in (record.function.words if record.function else ())
+} | _table(
+    trace="Tr Trace",
+    vec="Vec",
+    det="Det",
     logdet="logdet",
-    rank="rank Rank rk",
-    colsp="colsp col Col colspace range",
+    rank="Rank rk",
+    colsp="col Col colspace range span",
     rowsp="rowsp row Row rowspace",
+    diag="diag Diag blkdiag",
+    sqrt="sqrt",
+    adj="adj",
+    Var="Var var",
+    Cov="Cov cov",
 )
-# With no backslash and no upright font. Other runs of letters are products.
+# With no backslash, no upright font and no bracket after them. Other runs of letters are products.
 BARE_OPERATORS = words("logdet colsp rowsp trace Trace rank vec det log tr Tr ln")
-FOREIGN_WORDS = words("diag sqrt vech exp inv sum sin cos max min var cov Var Cov adj")
+
+# What is not read, by the name under which a verdict reports it.
+UNREAD = _table(
+    **{
+        "integrals": "int iint iiint oint",
+        "limits": "lim limsup liminf plim infty to rightarrow longrightarrow xrightarrow",
+        "argmin, min and max": "arg argmin argmax min max sup inf",
+        "eigenvalue functions": "eig eigs spec",
+        "vech": "vech",
+        "complex matrices": "Re Im imath",
+        "products over an index": "prod bigotimes",
+        "trigonometric functions": "sin cos tan sinh cosh tanh arctan",
+        "probabilities": "Pr Prob",
+        "approximations": "approx simeq cong propto ll gg",
+        "sets": "cup cap setminus notin emptyset ker exists",
+    }
+)
+FOREIGN_WORDS = words("vech inv sum sin cos max min argmin argmax eig")  # if a bracket follows
+
+# Each sign of order, and whether its smaller side stands on the right.
+ORDERS = {
+    word: (sign, is_mirrored)
+    for sign, is_mirrored, spelled in [
+        ("!=", False, r"!= \ne \neq"),
+        ("<", False, r"< \lt \prec"),
+        ("<", True, r"> \gt \succ"),
+        ("<=", False, r"<= \le \leq \leqslant \leqq \preceq \preccurlyeq \subset \subseteq \in"),
+        ("<=", True, r">= \ge \geq \geqslant \geqq \succeq \succcurlyeq \supset \supseteq"),
+    ]
+    for word in spelled.split()
+}
 
 SYMBOLS = _table(
     PLUS="+",
@@ -142,9 +191,13 @@ SYMBOLS = _table(
     IFF=r"<=> \Leftrightarrow \Longleftrightarrow \iff",
     IMPLIES=r"=> ==> \Rightarrow \Longrightarrow \implies",
     FOLLOWS=r"\Leftarrow \Longleftarrow \impliedby",
-    COMPARES=r"""< > <= >= != \ne \neq \le \leq \ge \geq \leqslant \geqslant \approx \sim \simeq
-        \propto \in \notin \subset \subseteq \supset \supseteq \succ \succeq \prec \preceq \to
-        \rightarrow \leftarrow \gets \mapsto \ll \gg \cong \not""",
+    COMPARES=" ".join(ORDERS)
+    + r""" \approx \sim \simeq \propto \notin \to \rightarrow \leftarrow \gets \mapsto \ll \gg \cong
+        \subsetneq \supsetneq""",
+    COLON=r": \colon",
+    MID=r"\mid",
+    DOTS=r"... \dots \ldots \cdots \vdots \ddots \dotsc \dotsb \hdots",
+    PARTIAL=r"\partial",
     CELL="&",
     ROW=r"\\ \cr \newline",
 )

@@ -14,10 +14,12 @@ from sympy.assumptions import AppliedPredicate
 
 from rp_teach.checker.read.algebra import Algebra, Placed
 from rp_teach.checker.read.bounds import MAX_DEPTH, MAX_SIZE, MAX_SIZE_FACTORS, Gauge
-from rp_teach.checker.read.equations import read_name
+from rp_teach.checker.read.declarations import with_implied
 from rp_teach.checker.read.errors import IllFormed, PastLimit
 from rp_teach.checker.read.givens import read_givens
 from rp_teach.checker.read.printing import to_latex
+from rp_teach.checker.read.scanner import inline_tokens
+from rp_teach.checker.read.tokens import kinds
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.claims import Declaration, Givens, Relation
 from rp_teach.checker.terms.expr import Expr
@@ -55,10 +57,8 @@ _PREDICATES = "symmetric invertible orthogonal diagonal positive_definite positi
 def _name(symbol: sympy.Basic) -> str:
     """Return a symbol's name in the checker: `Lambda` is `\\Lambda`, and `weights` is itself."""
     for spelling in (symbol.name, sympy.latex(sympy.Symbol(symbol.name))):
-        try:
-            return read_name(spelling)
-        except IllFormed:
-            continue
+        if kinds(tokens := inline_tokens(spelling)) == ["NAME"]:
+            return tokens[0].name
     return str(symbol.name)
 
 
@@ -113,7 +113,7 @@ def _givens(nodes: list[sympy.Basic], lines: list[str]) -> Givens:
     known = {
         name: Declaration(
             e.variable(name, _shape(symbol)),
-            frozenset([] if symbol.is_Matrix else _scalar_properties(symbol)),
+            with_implied(frozenset([] if symbol.is_Matrix else _scalar_properties(symbol)), SCALAR),
         )
         for name, symbol in sorted(symbols.items())
         if name not in sizes

@@ -77,6 +77,11 @@ class Givens:
     hypotheses: tuple[Relation, ...] = ()
     normals: tuple[Normal, ...] = ()
     independent: tuple[tuple[str, ...], ...] = ()  # groups of mutually independent variables
-    # Only reading needs the rest: the size letters met, and the arguments of definitions.
-    sizes: frozenset[str] = frozenset()
-    parameters: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    # Only reading needs the rest.
+    sizes: frozenset[str] = frozenset()  # the size letters met
+    parameters: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of definitions
+    size_names: dict[str, Size] = field(default_factory=dict)  # as in n := n_1 + n_2
+    indices: frozenset[str] = frozenset()  # the letters that are used as indices
+    open_ranges: frozenset[str] = frozenset()  # sizes of families that no sum has fixed yet
+    layout: str = ""  # of derivatives: "numerator" or "denominator", if a given says so
+    laws: frozenset[str] = frozenset()  # the subscripts met on expectations
