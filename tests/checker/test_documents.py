@@ -96,7 +96,7 @@ def test_definitions_and_assumptions_are_used_and_listed(check):
     [
         ("% given A : symetric\n$$ A = A' $$", "paper.tex:2 cannot be read"),
         (r"\begin{align} A = A", "never ends"),
-        (r"$$ \min_A A $$", r"\min is not part"),
+        (r"$$ \min_A A $$", r"argmin, min and max"),
         (r"\begin{numcases}{A =} B \end{numcases}", "numcases"),
         (r"\input{absent}", "absent was not found"),
         (r"\input{paper}", "takes itself in"),
