@@ -46,4 +46,5 @@ parts:
       - file: docs/evaluation
       - file: docs/checker
       - file: docs/checker-language
+      - file: docs/checker-papers
       - file: docs/instructors

@@ -1,7 +1,7 @@
 """The derivation checker. Other parts of the package import it from here alone."""
 
+from rp_teach.checker import documents
 from rp_teach.checker.api import check, differential, gradient, typeset, typeset_given
-from rp_teach.checker.documents.report import Checker, Report
 from rp_teach.checker.judge import judge_derivation, judge_equation, judge_implication
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT
 from rp_teach.checker.read import (
@@ -20,17 +20,16 @@ from rp_teach.checker.terms.expr import Expr
 
 __all__ = [
     "DEFAULT_TIME_LIMIT",
-    "Checker",
     "Expr",
     "Givens",
     "IllFormed",
     "Relation",
-    "Report",
     "Status",
     "Step",
     "Verdict",
     "check",
     "differential",
+    "documents",
     "gradient",
     "ill_formed",
     "judge_derivation",

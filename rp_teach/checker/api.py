@@ -16,6 +16,7 @@ from rp_teach.checker.prover import simplify
 from rp_teach.checker.read import (
     IllFormed,
     Step,
+    guess_givens,
     read_derivation,
     read_expression,
     read_givens,
@@ -49,6 +50,7 @@ def check(
             pair of sympy expressions.
         given: Declarations (``"V : N x N, symmetric"``), definitions (``"M := I_T - P"``) and
             hypotheses (``"A G A = A"``). The claim may add more in comments: ``% given X : T x N``.
+            If there is none, the most general shapes are guessed, and the verdict shows them.
         time_limit: Seconds for the whole call. A step not settled by then is undecided.
         hints: Whether to look for one small change that mends a wrong step.
 
@@ -71,9 +73,9 @@ def check(
         if isinstance(claim, str):
             given = _listed(given)
             with reading_until(reading_ends):
-                steps, givens = _read_claim(claim, given)
+                steps, givens, guessed = _read_claim(claim, given)
             verdict = judge_derivation(steps, remaining(), hints=hints, givens=givens)
-            return replace(verdict, asked=(claim, *given))
+            return replace(verdict, asked=(claim, *given), guessed=guessed)
         with reading_until(reading_ends):
             equation, givens = from_sympy(claim, given)
     except OutOfTime:
@@ -85,13 +87,18 @@ def check(
     return judge_equation(equation, givens, remaining(), hints=hints)
 
 
-def _read_claim(claim: str, given: Iterable[Any] | str) -> tuple[list[Step], Givens]:
+def _read_claim(
+    claim: str, given: Iterable[Any] | str
+) -> tuple[list[Step], Givens, tuple[str, ...]]:
+    """Return the steps, their givens, and the lines that were guessed if none was stated."""
     text, comments = take_comments(claim)
     macros = Macros()
     text = macros.expand(text)
     commented = [macros.expand(comment.text) for comment in comments if comment.kind == "given"]
-    givens = read_givens([*_listed(given), *commented])
-    return read_derivation(text, givens), givens
+    lines = [*_listed(given), *commented]
+    guessed = [] if any(str(line).strip() for line in lines) else guess_givens([text])
+    givens = read_givens([*lines, *guessed])
+    return read_derivation(text, givens), givens, tuple(guessed)
 
 
 def typeset(claim: str, given: Iterable[str] | str = ()) -> str:
@@ -101,7 +108,7 @@ def typeset(claim: str, given: Iterable[str] | str = ()) -> str:
     """
     try:
         with reading_until(time.monotonic() + LEAST_READING_TIME):
-            steps, givens = _read_claim(claim, given)
+            steps, givens, _ = _read_claim(claim, given)
     except (IllFormed, OutOfTime):
         return rows.as_html([(claim, None)])
     shown = zip(steps, rows_of(steps, givens), strict=True)

@@ -8,7 +8,7 @@ from rp_teach.checker.decide import Question, constrained_gradient, decide, writ
 from rp_teach.checker.examples.shrink import shrink
 from rp_teach.checker.hints import hints_for_gap, hints_for_refuted, hints_for_shapes
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, deadline_after
-from rp_teach.checker.read import IllFormed, Step, to_latex
+from rp_teach.checker.read import IllFormed, Step, relation_to_latex, to_latex
 from rp_teach.checker.report import counterexample, evidence
 from rp_teach.checker.report.givens import bearing_on, size_conditions, stated
 from rp_teach.checker.report.rows import Row
@@ -25,6 +25,7 @@ def judge_equation(
     """Judge whether `claim` holds at every size and point that meets the givens."""
     verdict = _answer(Question(claim, givens), deadline_after(time_limit), hints)
     row = Row(to_latex(claim.left), "=", to_latex(claim.right))
+    row = row if claim.sign == "=" else Row(relation_to_latex(claim), "", "")
     return replace(verdict, text=claim.text or written(claim), row=row)
 
 
@@ -62,7 +63,7 @@ def judge_derivation(
         now = time.monotonic()  # a hard step must leave time for those after it
         share = deadline if k + 1 == len(steps) else now + 0.6 * (deadline - now)
         verdict = _judge_step(step, row, share, hints)
-        if hints and k and verdict.status == "refuted" and _lacks_arrow(steps[k - 1], step, share):
+        if hints and verdict.status == "refuted" and _lacks_arrow(step, share):
             verdict = replace(verdict, hints=(_MISSING_ARROW, *verdict.hints))
         verdicts.append(verdict)
     whole = combined(verdicts, "\n".join(step.text for step in steps))
@@ -72,12 +73,18 @@ def judge_derivation(
 def rows_of(steps: Sequence[Step], givens: Givens | None) -> list[Row]:
     """Return how each step is shown. The definitions that `givens` lack are shown among them."""
     rows = []
-    for k, step in enumerate(steps):
-        is_start = step.kind in ("implies", "equivalent") and step.lead
-        is_checked = k > 0 and steps[k - 1].claim is not None and steps[k - 1].claim == step.premise
-        premise = step.lead if is_start and not is_checked else ""
-        defined = _defined(step, givens or step.givens)
-        rows.append(Row(step.lead, step.sign, step.tail, step.tag, defined, premise))
+    for step in steps:
+        row = Row(
+            step.lead,
+            step.sign,
+            step.tail,
+            step.tag,
+            definitions=_defined(step, givens or step.givens),
+            premise=step.lead if step.lead_is_premise else "",
+            conditions=step.conditions,
+            label=step.label.strip("() ") or step.tag,
+        )
+        rows.append(row)
         givens = step.givens
     return rows
 
@@ -101,18 +108,19 @@ _MISSING_ARROW = Sentence(
 )
 
 
-def _lacks_arrow(above: Step, step: Step, deadline: float) -> bool:
-    if not (above.claim and step.claim and step.kind == "identity" and step.lead):
+def _lacks_arrow(step: Step, deadline: float) -> bool:
+    if not (step.above and step.claim):
         return False
-    return decide(Question(step.claim, step.givens, (above.claim,)), deadline, briefly=True).proved
+    return decide(Question(step.claim, step.givens, (step.above,)), deadline, briefly=True).proved
 
 
 def unreadable(error: IllFormed, text: str, line: int | None = None) -> Verdict:
     reason, opening = error.message, error.message.partition(" ")[0]
     if len(opening) > 2 and opening not in error.text:  # a word of ours, not a name of the user's
         reason = reason[0].upper() + reason[1:]
-    verdict = ill_formed(reason, text, line, "shapes" if error.shapes else "notation")
-    return replace(verdict, place=str(error).partition("\n")[2], excerpt=_excerpt(error))
+    verdict = ill_formed(reason, text, line, error.cause)
+    place = str(error).partition("\n")[2]
+    return replace(verdict, place=place, excerpt=_excerpt(error), subject=error.subject)
 
 
 def _excerpt(error: IllFormed) -> tuple[str, ...]:
@@ -143,7 +151,20 @@ def _judge_step(step: Step, row: Row, deadline: float, hints: bool) -> Verdict:
         found = hints_for_shapes(step, deadline) if hints and step.error.shapes else ()
         verdict = replace(unreadable(step.error, step.text, step.line), hints=found)
         return replace(verdict, row=row) if is_legible(step) else verdict
-    return replace(_answer(question, deadline, hints), text=step.text, line=step.line, row=row)
+    verdict = _answer(question, deadline, hints)
+    for reason in step.reasons if verdict else ():
+        if not (remark := _answer(Question(reason, step.givens), deadline, hints)):
+            note = f"The step holds, but its remark ${relation_to_latex(reason)}$ is not proved."
+            verdict = replace(remark, reason=Sentence(f"{note} {remark.reason}".rstrip()))
+            break
+    return replace(
+        verdict,
+        text=step.text,
+        line=step.line,
+        row=row,
+        conditions=(*(Sentence(f"${x}$") for x in step.conditions), *verdict.conditions),
+        notes=(*map(Sentence, step.notes), *verdict.notes),
+    )
 
 
 def _answer(question: Question, deadline: float, hints: bool) -> Verdict:

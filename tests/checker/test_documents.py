@@ -195,3 +195,28 @@ def test_text_that_iffalse_switches_off_is_no_part_of_the_paper(check):
 
 def test_markdown_may_escape_an_underscore(check):
     assert check(SQUARE + r"$$ \|A\|\_F^2 = \tr(A'A) $$", "notes.md") == "2:proved"
+
+
+def test_none_of_the_documents_with_a_hidden_fault_passes(paper_folder, capsys):
+    folder = paper_folder / "claims" / "documents"
+    files = [*folder.glob("*.tex"), *folder.glob("*.md")]
+    assert files and [path.name for path in files if main(["check", str(path)]) != 1] == []
+
+
+def test_a_skip_waives_what_may_hide_a_display(check):
+    text = "$$ A = A $$\n%s\n\\mystery{k = 3}"
+    assert check(SQUARE + text % "") == "2:proved 4:ill-formed"
+    assert check(SQUARE + text % "% skip") == "2:proved 4:skipped" and check.status == 0
+
+
+def test_the_summary_counts_causes_apart_and_counts_premises(check):
+    text = r"% given x : n x 1" + "\n" + r"$$ xA = x $$ $$ Z = A $$ $$ \int A = A $$"
+    check(SQUARE + text + r"$$ A = B \Rightarrow A' = B' $$")
+    assert check.report["summary"] == (
+        "4 steps: 1 ill-formed (shapes), 1 ill-formed (undeclared), 1 ill-formed (notation), "
+        "1 proved. Not checked: 1 premise."
+    )
+
+
+def test_a_definition_is_read_although_no_display_uses_it(check):
+    assert check(SQUARE + "% given C := A + Z\n$$ A = A $$") == "3:ill-formed"

@@ -156,3 +156,24 @@ print(json.dumps(sorted(set(sys.modules) - before)))
     ours = ("lark", "sympy", "mpmath", "flint", "rp_teach.checker")
     loaded = [name for name in json.loads(ran.stdout) if not name.startswith(ours)]
     assert [x for x in loaded if x.split(".")[0] not in sys.stdlib_module_names] == ["rp_teach"]
+
+
+def test_with_no_givens_they_are_guessed_and_shown_ready_to_paste():
+    verdict = check("(AB)^T = B^T A^T")
+    assert verdict.summary == "Proved for every size, under the guessed givens"
+    assert check("(AB)^T = B^T A^T", verdict.guessed).summary == "Proved for every size"
+    for view in str(verdict), verdict._repr_html_():
+        assert len(verdict.guessed) == 2 and f"% given {verdict.guessed[0]}" in view
+    assert check("(AB)^T = B^T A^T", ["A : m x n"]).cause == "undeclared"
+
+
+def test_conditions_are_shown_unfolded():
+    verdict = check(r"a A = 0 \quad (a = 0)", ["a : scalar", "A : n x n"])
+    assert verdict and "if" in typeset(verdict._repr_html_().split("<details")[0])
+    assert verdict.to_dict()["conditions"] == ["a = 0"] and "Provided that: a = 0" in str(verdict)
+    verdict = check("Z'' = Z", ["Z : n x (n - k)"])
+    assert r"n - k \ge 1" in typeset(verdict._repr_html_().split("</details>")[-1])
+
+
+def test_a_remark_that_is_false_spoils_its_step():
+    assert not check(r"A + B = B + A \quad \text{since } AB = BA", SQUARE)

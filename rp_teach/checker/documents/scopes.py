@@ -2,24 +2,32 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
 
-from rp_teach.checker.read import IllFormed, read_givens
+from rp_teach.checker.read import IllFormed, names_in, read_givens
 from rp_teach.checker.read.givens import Outline, outline, split_givens
+from rp_teach.checker.read.names import mentioned
+from rp_teach.checker.read.scanner import tokenize
 from rp_teach.checker.terms.claims import Givens
 
 FILE, DISPLAY = -1, 100  # levels below and above that of every heading
+_PLAIN_NAME = re.compile(r"(\\[a-z]+\{)?(\\[A-Za-z]+|[A-Za-z])\}?(_\{?\d+\}?)?")
 
 
-@dataclass(frozen=True)
-class _Given:
+@dataclass(eq=False)
+class Given:
     outline: Outline
     level: int  # a heading of this level or a lower one ends it
     place: str
+    is_read: bool = False  # it has been read once, without a fault
+    # For a definition, the names of which a text must hold one in order to use it.
+    called_by: Set[str] = frozenset()
 
 
-class UnreadableGiven(ValueError):
+class UnreadableGiven(IllFormed):
     """A given in force cannot be read, so no verdict that rests on it could be trusted."""
 
 
@@ -28,12 +36,18 @@ def _read(texts: tuple[str, ...]) -> Givens:
     return read_givens(texts)
 
 
+@lru_cache(maxsize=4096)
+def _parts(name: str) -> frozenset[str]:
+    return frozenset({name, *names_in(name)})
+
+
 class Scopes:
     """The givens met so far. One that declares or defines a name again hides the earlier one."""
 
     def __init__(self) -> None:
         self.level = FILE  # of the current section
-        self._givens: list[_Given] = []
+        self.ended: dict[str, Given] = {}  # the last given of each name that no longer holds
+        self._givens: list[Given] = []
 
     def enter_section(self, level: int) -> None:
         self.leave(level)
@@ -41,37 +55,52 @@ class Scopes:
 
     def leave(self, level: int) -> None:
         """End the givens of this level and deeper ones, and those that were about their names."""
-        kept: list[_Given] = []
-        ended: set[str | None] = set()
+        kept: list[Given] = []
+        ended: set[str] = set()
         for given in self._givens:
-            if given.level >= level or given.outline.uses & ended:
-                ended.add(given.outline.name)
-            else:
-                ended.discard(given.outline.name)
+            name = given.outline.name
+            if given.level < level and not self._is_about(given, ended):
+                ended -= {name}
                 kept.append(given)
+            elif name:
+                ended.add(name)
+                self.ended[name] = given
         self._givens = kept
 
     def add(self, text: str, level: int, place: str) -> None:
-        for line in split_givens([text]):
-            try:
-                parts = outline(line)
-            except IllFormed:  # It is kept, and reported with each display that it would govern.
-                parts = [Outline(line, None, set())]
-            self._givens += [_Given(part, level, place) for part in parts]
+        try:
+            parts = [part for line in split_givens([text]) for part in outline(line)]
+        except IllFormed:  # It is kept, and reported with each display that it would govern.
+            parts = [Outline(text, None, set())]
+        for part in parts:
+            given = Given(part, level, place)
+            if part.name and part.uses:
+                is_plain = _PLAIN_NAME.fullmatch(part.name)
+                given.called_by = {part.name} if is_plain else _parts(part.name)
+            self._givens.append(given)
 
-    def _visible(self) -> tuple[list[_Given], set[str]]:
+    def _is_about(self, given: Given, names: set[str]) -> bool:
+        """Does this given use one of these names? P_1 is no use of P where it is a name itself."""
+        if not any(given.outline.uses & _parts(name) for name in names):
+            return False
+        known = frozenset(other.outline.name for other in self._givens if other.outline.name)
+        used = mentioned(tokenize(given.outline.text), known) - {given.outline.name}
+        return bool(used & names)
+
+    def _visible(self) -> tuple[list[Given], set[str]]:
         """Return the givens that are not hidden, and the definitions whose meaning has moved."""
-        visible: list[_Given] = []
+        visible: list[Given] = []
+        named: set[str | None] = set()
         moved: set[str] = set()
         for given in self._givens:
             name = given.outline.name
-            if name and any(old.outline.name == name for old in visible):
+            if name and name in named:
                 changed = {name}
                 while (
                     more := {
                         old.outline.name
                         for old in visible
-                        if old.outline.name and old.outline.uses & changed
+                        if old.outline.name and self._is_about(old, changed)
                     }
                     - changed
                 ):
@@ -82,19 +111,46 @@ class Scopes:
                     old
                     for old in visible
                     if old.outline.name != name
-                    and (old.outline.name or not old.outline.uses & changed)
+                    and (old.outline.name or not self._is_about(old, changed))
                 ]
+            named.add(name)
             visible.append(given)
         return visible, moved
 
-    def in_force(self) -> Givens:
+    def about(self, display: str) -> list[str]:
+        """Return the givens in force, without the definitions that nothing here uses."""
+        return [given.outline.text for given in _needed(self._visible()[0], display, False)]
+
+    def in_force(self, display: str) -> Givens:
+        """Read the givens for a display. Each is read once even if no display uses it."""
         visible, moved = self._visible()
         while True:
+            needed = _needed(visible, display, True)
             try:
-                return _read(tuple(given.outline.text for given in visible))
+                givens = _read(tuple(given.outline.text for given in needed))
             except IllFormed as error:
-                culprit = next((g for g in visible[::-1] if g.outline.text == error.text), None)
+                culprit = next((g for g in needed[::-1] if g.outline.text == error.text), None)
                 if culprit is None or culprit.outline.name not in moved:
-                    where = f"the given at {culprit.place}" if culprit else "a given"
-                    raise UnreadableGiven(f"{where} cannot be read: {error}") from None
+                    raise _unreadable(error, culprit) from None
                 visible.remove(culprit)  # It no longer fits the new shapes, and lapses.
+                continue
+            for given in needed:
+                given.is_read = True
+            return givens
+
+
+def _needed(visible: Sequence[Given], display: str, with_unread: bool) -> list[Given]:
+    """Leave out unused definitions, so that a display's cost does not grow with the paper."""
+    needed = {g for g in visible if not g.called_by or (with_unread and not g.is_read)}
+    names = names_in(display).union(*(given.outline.uses for given in needed))
+    while more := {g for g in visible if g.called_by & names} - needed:
+        needed |= more
+        names = names.union(*(given.outline.uses for given in more))
+    return [given for given in visible if given in needed]
+
+
+def _unreadable(error: IllFormed, culprit: Given | None) -> UnreadableGiven:
+    where = f"the given at {culprit.place}" if culprit else "a given"
+    message = f"{where} cannot be read: {error.message}"
+    place = error.text, error.start, error.end
+    return UnreadableGiven(message, *place, cause=error.cause, subject=where)

@@ -3,17 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from rp_teach.checker.read import to_latex
+from rp_teach.checker.read import relation_to_latex, to_latex
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Declaration, Givens, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.properties import strongest
 from rp_teach.checker.terms.sizes import SCALAR
-
-_SIGNS = {"=": "=", "!=": r"\neq", "<=": r"\le", "<": "<"}
-_MIRRORS = {"<=": r"\ge", "<": ">"}
-_LOEWNER = {r"\le": r"\preceq", "<": r"\prec", r"\ge": r"\succeq", ">": r"\succ"}
 
 
 def _names(*roots: Expr) -> set[str]:
@@ -51,17 +47,6 @@ def _kind(declaration: Declaration) -> str:
     return ", ".join([words, *properties])
 
 
-def _relation(relation: Relation) -> str:
-    left, right, sign = to_latex(relation.left), to_latex(relation.right), _SIGNS[relation.sign]
-    if relation.sign in _MIRRORS:
-        if relation.left.op == "colsp":
-            return rf"{left} \subseteq {right}"
-        if not _names(relation.left):
-            left, sign, right = right, _MIRRORS[relation.sign], left
-        sign = sign if relation.left.is_scalar else _LOEWNER[sign]
-    return f"{left} {sign} {right}"
-
-
 def stated(givens: Givens) -> tuple[Sentence, ...]:
     """Write out the givens as they were read. Names that are declared alike share a sentence."""
     alike: dict[str, list[str]] = {}
@@ -72,7 +57,7 @@ def stated(givens: Givens) -> tuple[Sentence, ...]:
         arguments = givens.parameters.get(name)
         head = f"{name}({', '.join(arguments)})" if arguments else name
         lines.append(f"${head} := {to_latex(definition.right)}$")
-    lines += [f"${_relation(hypothesis)}$" for hypothesis in givens.hypotheses]
+    lines += [f"${relation_to_latex(hypothesis)}$" for hypothesis in givens.hypotheses]
     lines += [
         rf"${to_latex(x.variable)} \sim N({to_latex(x.mean)}, {to_latex(x.variance)})$"
         for x in givens.normals

@@ -83,7 +83,9 @@ def _givens(verdict: Verdict) -> str:
 def ending(verdict: Verdict) -> str:
     """Return the summary, why each bad step is bad, and the proofs in a fold."""
     summary, numbered = f"<strong>{escape(verdict.summary)}</strong>", bool(verdict.parts)
-    failed = "".join(_explanation(step, numbered) for step in verdict.steps if not step)
+    failed = "".join(
+        explanation(step, wording.name(step) * numbered) for step in verdict.steps if not step
+    )
     grounds = "".join(_grounds(step, numbered) for step in verdict.steps)
     if grounds and not failed:
         findings = fold(summary, grounds)
@@ -111,9 +113,9 @@ def _grounds(step: Verdict, numbered: bool) -> str:
     return heading + lines if numbered and lines else lines
 
 
-def _explanation(step: Verdict, numbered: bool) -> str:
+def explanation(step: Verdict, name: str) -> str:
     """Return why a step is not proved, and what would mend it."""
-    heading, lines = f"<strong>{words(wording.name(step))}.</strong> " if numbered else "", []
+    heading, lines = f"<strong>{words(name)}.</strong> " if name else "", []
     if step.reason or not step.example:
         lines.append(line(f"{heading}{words(step.reason)} {wording.tried(step)}".rstrip()))
     if step.example:

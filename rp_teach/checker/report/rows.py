@@ -14,7 +14,6 @@ from rp_teach.checker.report.markup import SCROLL, code, is_safe, words, wrappin
 
 SHORT_LEAD = 6  # symbols; a longer left side of a chain gets a row of its own
 _ARROW = re.compile(r"arrow|iff|implie|therefore|=>|[⇔⇒⇐⟺⟹⟸∴]")
-_LABEL = re.compile(r"\\(?:stackrel|overset)\s*\{[^()]*\(([\w.*]{1,8})\)")
 
 
 @dataclass(frozen=True)
@@ -28,12 +27,7 @@ class Row:
     definitions: tuple[str, ...] = ()  # made on rows of their own, just before this one
     premise: str = ""  # an equation that the step starts from, and that nothing has checked
     conditions: tuple[str, ...] = ()  # under which alone the step is claimed
-
-    @property
-    def label(self) -> str:
-        """What the author calls the step: the label over its sign, or its equation number."""
-        over = _LABEL.search(self.sign)
-        return over[1] if over else self.tag
+    label: str = ""  # what the author calls the step: the label over its sign, or else its tag
 
 
 class Mark(NamedTuple):
@@ -50,7 +44,7 @@ def as_html(lines: Sequence[tuple[Row | str, Mark | None]]) -> str:
     """Lay out steps with their signs under one another. A string is text that was not read."""
     rows: list[str] = []
     indent, arrows = "", False
-    for (row, mark), (following, _) in zip(lines, [*lines[1:], ("", None)], strict=True):
+    for (row, mark), (following, _) in zip(lines, [*lines[1:], ("", None)], strict=False):
         if isinstance(row, str):
             rows += [one(code(wording.quoted(row)), mark, apart=bool(rows))] if row else []
             continue

@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 import sympy
 
+from rp_teach.checker.read.errors import Cause
 from rp_teach.checker.report import wording
 from rp_teach.checker.report.page import as_html
 from rp_teach.checker.report.rows import Row
@@ -16,7 +17,6 @@ from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.text import as_text
 
 Status = Literal["proved", "refuted", "ill-formed", "undecided"]
-Cause = Literal["shapes", "undeclared", "notation", "ambiguous"]
 EVERY_SIZE, FIXED_SIZES = "for every size", "at the declared sizes"
 
 
