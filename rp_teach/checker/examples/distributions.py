@@ -97,7 +97,7 @@ def spread_out(
     column, given = spread.column, conditioning(spread.moment)
     takes = [space.takes[name] for name in sorted(names_in(column)) if name in space.takes]
     cases = list(at.cases(column))
-    if not takes or len(list(at.cases(column, spread.moment, spread.value))) != len(cases):
+    if OUTCOME not in at.loops(column) or at.loops(spread.moment, spread.value) - at.loops(column):
         return []
     spreads, members = list(conditions.spreads.values()), len(cases) // len(space.weights)
     start = sum(_entries(earlier, sizes) for earlier in spreads[: spreads.index(spread)])

@@ -107,7 +107,6 @@ class Domain:
         with suppress(TooLarge, Unknown):
             if (
                 at.free_normals(self.later)
-                or exists(at, *self.needs)
                 or not exists(at, *self._earlier)
             ):
                 return None

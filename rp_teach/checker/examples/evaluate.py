@@ -103,11 +103,16 @@ class Evaluator:
 
     def cases(self, *expressions: Expr) -> Iterator[Evaluator]:
         """Yield an evaluator for each outcome, and each value of the free indices, that matter."""
-        keys = frozenset().union(*map(self.needs, expressions))
+        keys = self.loops(*expressions)
         units = sorted((k for k in keys if isinstance(k, Expr)), key=lambda e: (e.data, e.shape))
         count = len(self.point.space.weights)
         for at in map(self.outcome, range(count)) if OUTCOME in keys else [self]:
             yield from at.indexed(units) if units else [at]
+
+    def loops(self, *expressions: Expr) -> set[Key]:
+        """Return what the cases of these expressions run over."""
+        keys = (key for e in expressions for key in self.needs(e))
+        return {key for key in keys if key == OUTCOME or isinstance(key, Expr)}
 
     def needs(self, expr: Expr) -> frozenset[Key]:
         if id(expr) not in self.keys:

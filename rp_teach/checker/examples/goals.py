@@ -57,7 +57,7 @@ def _spanned(at: Evaluator, target: Relation, drawer: Drawer) -> Iterator[Goal]:
     if target.right.op == "colsp":
         pair = [side.args[0] for side in target.sides]
         for inner, outer in [pair, pair[::-1]] if target.sign == "=" else [pair]:
-            if at.needs(outer) <= at.needs(inner) | at.point.values.keys():
+            if at.loops(outer) <= at.loops(inner):
                 spans = [case.value(outer).rational() for case in at.cases(inner)]
                 count = inner.shape[1].at(at.point.sizes)
                 yield _equal(inner, [A * drawer.free(A.ncols(), count) for A in spans])
@@ -72,7 +72,7 @@ def _factored(
             target = Relation(a.args[0], ex.matmul(b, b))
     for node in dict.fromkeys(structure.nodes([target])):
         F = gram_factor(node) if node.shape == target.left.shape else None
-        if F is None or len(list(at.cases(F))) != len(cases):
+        if F is None or at.loops(F) != at.loops(*target.sides):
             continue
         width = F.shape[1].at(at.point.sizes)
         for sign in 1, -1:
