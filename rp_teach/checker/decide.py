@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -34,6 +35,7 @@ class Question:
     both_ways: bool = False
     first: Expr | None = None  # the side that was written first; the left one if None
     origin: Expr | None = None  # the first expression of the chain that the claim is a link of
+    other_readings: Callable[[], list[Relation]] = field(default=list, compare=False, repr=False)
 
     @staticmethod
     def of(step: Step) -> Question | None:
@@ -41,7 +43,16 @@ class Question:
         if step.claim is None:
             return None
         premises = (step.premise, *step.also) if step.premise else ()
-        return Question(step.claim, step.givens, premises, step.kind == "equivalent")
+        both_ways = step.kind == "equivalent"
+        return Question(
+            step.claim,
+            step.givens,
+            premises,
+            both_ways,
+            step.first,
+            step.origin,
+            step.other_readings,
+        )
 
     def changed(self, claim: Relation) -> Question:
         """Return the same question about a claim that has been mended."""
@@ -210,6 +221,16 @@ def decide(question: Question, deadline: float, briefly: bool = False) -> Outcom
     except (RecursionError, MemoryError):
         outcome.stopped = "the claim is too large or too deeply nested"
     return outcome
+
+
+def separate_ends(first: Question, last: Question, deadline: float) -> Direction | None:
+    """Look for a point at which the two ends of a chain of equalities exist and differ."""
+    ends = Relation(first.claim.left, last.claim.right)
+    with suppress(OutOfTime, TooLarge, RecursionError):
+        search = Search(ends, last.givens, (), Meter(deadline))
+        if failure := search.quick():
+            return Direction(ends, last.givens, (), search, failure=failure)
+    return None
 
 
 class _Refuted(Exception):

@@ -1,10 +1,11 @@
 """Verdicts on steps that have already been read."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import groupby
 
-from rp_teach.checker.decide import Question, constrained_gradient, decide, written
+from rp_teach.checker.decide import Question, constrained_gradient, decide, separate_ends, written
 from rp_teach.checker.examples.shrink import shrink
 from rp_teach.checker.hints import hints_for_gap, hints_for_refuted, hints_for_shapes
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, deadline_after
@@ -66,8 +67,33 @@ def judge_derivation(
         if hints and verdict.status == "refuted" and _lacks_arrow(step, share):
             verdict = replace(verdict, hints=(_MISSING_ARROW, *verdict.hints))
         verdicts.append(verdict)
+    verdicts = list(_with_ends_tested(steps, verdicts, deadline))
     whole = combined(verdicts, "\n".join(step.text for step in steps))
     return replace(whole, givens=stated(_bearing(steps, givens or steps[0].givens)))
+
+
+def _with_ends_tested(
+    steps: Sequence[Step], verdicts: list[Verdict], deadline: float
+) -> Iterator[Verdict]:
+    """Where the links of a chain assumed something, its ends may differ although no link fails.
+
+    The blame goes to the first link that is not proved, or else to the last.
+    """
+
+    def chain(k: int) -> object:
+        return (id(steps[k].origin), steps[k].givens.hypotheses) if steps[k].origin else k
+
+    for _, group in groupby(range(len(steps)), chain):
+        links = list(group)
+        found = [verdicts[k] for k in links]
+        first, last = (Question.of(steps[k]) for k in (links[0], links[-1]))
+        assumes = any(verdict.conditional or verdict.example for verdict in found)
+        open_ = all(verdict.status in ("proved", "undecided") for verdict in found)
+        is_doubtful = len(links) > 1 and assumes and open_
+        if is_doubtful and first and last and (apart := separate_ends(first, last, deadline)):
+            k = next((k for k, verdict in enumerate(found) if not verdict), -1)
+            found[k] = counterexample.ends_differ(found[k], apart)
+        yield from found
 
 
 def rows_of(steps: Sequence[Step], givens: Givens | None) -> list[Row]:

@@ -105,10 +105,7 @@ class Domain:
 
     def _gap(self, at: Evaluator) -> Failure | None:
         with suppress(TooLarge, Unknown):
-            if (
-                at.free_normals(self.later)
-                or not exists(at, *self._earlier)
-            ):
+            if at.free_normals(self.later) or not exists(at, *self._earlier):
                 return None
             for case in at.cases(self.first, self.later):
                 try:

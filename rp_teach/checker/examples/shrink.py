@@ -110,7 +110,9 @@ def _plainer_entries(search: Search, failure: Failure) -> Iterator[Failure | Non
             return found
         return None
 
-    for _ in range(12):  # a fresh start from tiny entries often beats editing large ones
+    for _ in range(
+        60 if conditions.random else 12
+    ):  # a fresh start from tiny entries often beats editing large ones
         entries = (x for A in failure.at.point.values.values() for x in A.entries())
         if all(x in (0, 1, -1) for x in entries) and len(failure.at.point.space.weights) <= 2:
             break

@@ -15,7 +15,6 @@ from rp_teach.checker.examples.search import Failure, Search
 from rp_teach.checker.hints import edits, hypotheses
 from rp_teach.checker.hints.factors import lost_factor
 from rp_teach.checker.hints.hypotheses import Addition
-from rp_teach.checker.hints.reach import other_readings
 from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.terms import expr as ex
@@ -38,8 +37,8 @@ def hints_for_refuted(
     hints: list[Sentence] = []
     sieve = _Sieve(question, refuted, Meter(deadline, WORK))
     with suppress(*_LIMITS):
-        words = "Check the brackets: true if it is read as"
-        readings = ((claim, lambda: words) for claim in other_readings(question.claim))
+        words = "Check the brackets: true if it is read this way"
+        readings = ((claim, lambda: words) for claim in question.other_readings())
         if found := sieve.first_proved(readings, may_restate=True):
             return (found,)  # the step was misread, so no given is to blame
         hints += filter(None, [sieve.first_proved(_changes(question, sieve))])

@@ -14,6 +14,7 @@ from rp_teach.checker.examples.exact import Exact, Function, Undefined, Unknown
 from rp_teach.checker.examples.normal import joint_law
 from rp_teach.checker.examples.relations import offending_vector
 from rp_teach.checker.examples.search import Failure, Search
+from rp_teach.checker.examples.shrink import shrink
 from rp_teach.checker.examples.space import OUTCOME
 from rp_teach.checker.limits import TooLarge
 from rp_teach.checker.read import to_latex
@@ -53,12 +54,18 @@ def refuted(question: Question, direction: Direction, failure: Failure) -> Verdi
     )
 
 
-def ends_differ(direction: Direction, failure: Failure) -> Verdict:
-    """Return the verdict on a chain whose steps assumed too much to tie its two ends together."""
-    at = _unmetered(failure.at)
-    finding = _opened(at, "then", "the first and the last expression of the chain differ:")
-    example = _example(direction.search, failure, direction.claim.sides, finding)
-    return Verdict("refuted", example=example)
+def ends_differ(link: Verdict, ends: Direction) -> Verdict:
+    """Refute the link of a chain that assumed too much to tie the chain's two ends together."""
+    assert ends.failure is not None
+    failure = shrink(ends.search, ends.failure)
+    words = "the two ends of the whole chain differ:"
+    example = _example(
+        ends.search, failure, ends.claim.sides, _opened(_unmetered(failure.at), "then", words)
+    )
+    example = replace(example, labels=("first expression", "last expression"))
+    reason = link.reason if link.example else ""
+    kept = {name: getattr(link, name) for name in ("text", "line", "row", "givens", "hints")}
+    return Verdict("refuted", example=example, reason=reason, **kept)
 
 
 def one_sided(question: Question, direction: Direction, gap: Failure) -> Verdict:

@@ -24,9 +24,9 @@ def assignments(example: Example) -> list[tuple[str, sympy.Matrix]]:
 def sides(example: Example) -> list[tuple[str, sympy.Matrix | None]]:
     """Return a label for each side, with its value."""
     labels = []
-    for side, value in zip(("left", "right"), example.values, strict=True):
+    for side, value in zip(example.labels, example.values, strict=True):
         spanned = example.spans and value is not None and value.cols
-        labels.append((f"{side} side" + (" is spanned by" if spanned else ""), value))
+        labels.append((side + (" is spanned by" if spanned else ""), value))
     return labels
 
 
@@ -122,4 +122,5 @@ def _stated(name: str, A: sympy.Matrix | None, sign: str) -> str:
     if phrase := stand_in(A):
         return f"{name} {phrase}"
     assert A is not None
+    A = A.xreplace({sympy.E: sympy.Symbol("e")})  # E would look like an expectation
     return " ".join(filter(None, [name, sign, str(A[0] if A.shape == (1, 1) else A.tolist())]))

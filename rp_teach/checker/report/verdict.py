@@ -32,6 +32,7 @@ class Example:
     finding: Sentence
     # The probability of each outcome, and the values there of the variables that are random.
     distribution: tuple[tuple[sympy.Rational, dict[str, sympy.Matrix]], ...] = ()
+    labels: tuple[str, str] = ("left side", "right side")  # of the two values
     normals: str = ""  # how the normal variables depend on one another
 
 
