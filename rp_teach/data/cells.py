@@ -102,7 +102,8 @@ def _sheets_in(name: str, data: bytes) -> list[Sheet]:
             Sheet(f"{name}, sheet {title}", _rows(list(enumerate(grid, 1))), True, hides_percent)
             for title, grid in grids.items()
         ]
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    matches = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    text = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
     if text is None:
         raise ValueError(f"{name} is neither text nor a workbook. Save it as CSV UTF-8 or .xlsx.")
     lines = io.StringIO(str(text), newline=None).readlines()
@@ -112,7 +113,7 @@ def _sheets_in(name: str, data: bytes) -> list[Sheet]:
     try:
         separator = hint[1] if hint else _separator(lines)
         numbered = _split(lines, separator) if separator.strip(" ") else _split_aligned(lines)
-    except csv.Error as error:
+    except (csv.Error, clevercsv.Error) as error:
         raise ValueError(f"{name} is not a table: {error}. Is a quotation mark open?") from error
     return [Sheet(name, _rows(numbered))]
 

@@ -96,8 +96,8 @@ def missing_code(table: pd.DataFrame, unit: float) -> str | None:
     # In basis points, -99 is an ordinary day.
     is_code &= (values < -10 * usual) | (usual == -values)
     # A code is no longer exact once a rate is subtracted, but it still stands far apart.
-    is_ruin = (values < -0.9999 * unit) & (values != -unit) & (values < -20 * usual)
-    is_code |= is_ruin & (values > -1.02 * unit) & (is_ruin.sum(axis=0) > (unit == 1))
+    is_near = (values < -0.9999 * unit) & (values > -1.02 * unit) & (values != -unit)
+    is_code |= is_near & (values < -20 * usual) & (is_near.sum(axis=0) > (unit == 1))
     is_code |= (values < -5 * unit) & (values < -100 * usual)
     return _code_message(table, is_code) if is_code.any() else None
 

@@ -119,9 +119,10 @@ def _usual_keys(table: Table, names: list[str]) -> list[int]:
             if len({row.cell(j) for row in table.rows}) < len(table.rows):  # Not row numbers.
                 return [j]
     labels = [j for j, name in enumerate(names) if _LABEL.fullmatch(name)]
-    return [j for j in labels if len({row.cell(j) for row in table.rows}) > 1] or labels
+    return [j for j in labels if len(set(_assets(table, [j]))) > 1] or labels
 
 
 def _assets(table: Table, keys: list[int]) -> list[str]:
     names = ([re.sub(r"^(\d+)\.0$", r"\1", row.cell(j)) for j in keys] for row in table.rows)
-    return ["_".join(parts) for parts in names]
+    spellings: dict[str, str] = {}  # Letter case does not make another asset.
+    return [spellings.setdefault(name.casefold(), name) for name in map("_".join, names)]

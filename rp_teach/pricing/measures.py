@@ -38,7 +38,7 @@ def check_independent(F: np.ndarray) -> None:
 
 def betas(X: np.ndarray, F: np.ndarray) -> np.ndarray:
     """Return the (N, K) slopes of returns X (T, N) on factors F (T, K) and an intercept."""
-    return np.linalg.lstsq(F - F.mean(axis=0), X - X.mean(axis=0), rcond=None)[0].T
+    return (np.linalg.pinv(F - F.mean(axis=0)) @ (X - X.mean(axis=0))).T
 
 
 def score(X: np.ndarray, strategy: ArrayLike, errors: ArrayLike, idiosyncratic: str) -> pd.Series:

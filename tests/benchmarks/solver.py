@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pymanopt
+from threadpoolctl import threadpool_limits
 
 import rp_teach as rp
 from rp_teach.model.weights import weight_matrix
@@ -70,19 +71,20 @@ def trust_regions(X, V):
 
 
 def best_times(calls, rounds):
-    """Take the calls in turn, so that all meet the same load, and keep each one's best time."""
+    """Take the calls in turn, so that all meet the same load, and keep each one's best CPU time."""
     best = dict.fromkeys(calls, np.inf)
     for _ in range(rounds):
         for name, call in calls.items():
-            began = time.perf_counter()
+            began = time.process_time()
             call()
-            best[name] = min(best[name], time.perf_counter() - began)
+            best[name] = min(best[name], time.process_time() - began)
     return best
 
 
 def real_panel(folder):
-    X = pd.read_csv(folder / "anomalies370_excess.csv", index_col=0).to_numpy()[-600:]
-    V = weight_matrix(X, "inverse_covariance")
+    whole = pd.read_csv(folder / "anomalies370_excess.csv", index_col=0).to_numpy()
+    X = whole[-600:]
+    V, foreign = (weight_matrix(months, "inverse_covariance") for months in (X, whole[:600]))
     proved = rp.fit(X, K, ETA, V)
     assert proved.certified
     assert np.isclose(trust_regions(X, V), proved.objective, rtol=1e-9, atol=0)
@@ -92,9 +94,10 @@ def real_panel(folder):
         "`rp.fit`, V = I": lambda: rp.fit(X, K, ETA),
         "`rp.fit`, no proof": lambda: rp.fit(X, K, ETA, V, certify=False),
         "`rp.fit`, with the proof": lambda: rp.fit(X, K, ETA, V),
+        "The same, with V from other months": lambda: rp.fit(X, K, ETA, foreign),
         "pymanopt trust regions": lambda: trust_regions(X, V),
     }
-    times = best_times(calls, rounds=20)
+    times = best_times(calls, rounds=10)
     print("| T = 600, N = 370 | ms | Units |\n|---|---|---|")
     for name, seconds in times.items():
         print(f"| {name} | {1e3 * seconds:.1f} | {seconds / times['Closed-form RP-PCA']:.2f} |")
@@ -131,9 +134,9 @@ def large_panels():
             seconds = np.inf
             for _ in range(rounds):
                 tracemalloc.start()
-                began = time.perf_counter()
+                began = time.process_time()
                 certified = rp.fit(X, K, ETA, weight, certify=certify).certified
-                seconds = min(seconds, time.perf_counter() - began)
+                seconds = min(seconds, time.process_time() - began)
                 peak = tracemalloc.get_traced_memory()[1] / (8 * (T * N + N * N))
                 tracemalloc.stop()
             print(
@@ -157,6 +160,7 @@ if __name__ == "__main__":
     parser.add_argument("--skip-large", action="store_true", help="leave out the large panels")
     parser.add_argument("--audit", type=int, help="also test this many random certificates")
     arguments = parser.parse_args()
+    threadpool_limits(1)  # Idle threads spin, which would count as CPU time.
     real_panel(arguments.folder)
     sweeps_on_the_grid()
     if not arguments.skip_large:

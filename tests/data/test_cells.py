@@ -46,6 +46,15 @@ def test_other_marks_inside_cells_do_not_split_them(tmp_path, content, last):
     assert grid(tmp_path, content)[-1] == last
 
 
+def test_a_first_line_can_name_the_separator(tmp_path):
+    assert grid(tmp_path, "sep=;\n200101;1,5\n") == [["200101", "1,5"]]
+
+
+def test_minus_signs_among_numbers_are_read_as_utf8(tmp_path):
+    rows = [f"11111,2015{month:02}28,AAA,−0.01{month}" for month in range(1, 13)]
+    assert grid(tmp_path, "\n".join(["PERMNO,date,TICKER,RET", *rows]))[1][3] == "−0.011"
+
+
 def test_rows_keep_their_line_numbers(tmp_path):
     (tmp_path / "a.csv").write_text('sep=,\n\na,"two\nlines"\n,\nb,c\n')
     assert [row.number for row in read_sheets(tmp_path / "a.csv")[0].rows] == [3, 6]
@@ -80,6 +89,7 @@ def test_a_zip_is_measured_before_it_is_unpacked(tmp_path, monkeypatch):
     ("content", "message"),
     [
         (b"", "is empty"),
+        (b"id,name\n" + b"1,Ann\n" * 20 + b"2,B\0b;'\n", "not a table"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"\xd0\xcf\x11\xe0 cut short", "damaged"),
         (bytes(range(256)) * 4, "neither text nor a workbook"),

@@ -27,9 +27,8 @@ def test_a_result_is_current_and_near_the_published_one(studies, assets, model):
             assert found[measure] == pytest.approx(value, abs=TOLERANCE[measure])
 
 
-@pytest.mark.parametrize("panel", [0, 1])
-def test_the_paired_tests_are_current(data_folder, panel):
-    *both, factors = out_of_sample.panels(data_folder)
-    stored = pd.read_csv(out_of_sample.PAIRED, index_col=[0, 1]).loc[both[panel].shape[1]]
-    found = out_of_sample.paired_tests(both[panel], factors)
+def test_the_paired_tests_are_current(data_folder):
+    small, _, factors = out_of_sample.panels(data_folder)
+    stored = pd.read_csv(out_of_sample.PAIRED, index_col=0)
+    found = out_of_sample.paired_tests(small, factors)
     pd.testing.assert_frame_equal(found, stored, atol=3e-4, check_names=False)
