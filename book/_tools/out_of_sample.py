@@ -55,9 +55,8 @@ def studies(data: Path) -> dict[tuple[int, str], Callable[[], pd.DataFrame]]:
 
 
 def paired_tests(X: pd.DataFrame, factors: pd.DataFrame) -> pd.DataFrame:
-    """Return the chapter's paired tests on one panel, with K = 3 and eta = 11 unless named."""
-    is_small = X.shape[1] < 100
-    weighted = partial(pricing.backtest, X, 3, 11, "inverse_covariance", certify=is_small)
+    """Return the chapter's paired tests on one panel, with K = 3 and eta = 11."""
+    weighted = partial(pricing.backtest, X, 3, 11, "inverse_covariance")
     plain, by_Z = pricing.backtest(X, 3, 11), weighted(portfolio="pricing")
     pairs = {
         "RP-PCA less PCA": (plain, pricing.backtest(X, 3, 0)),
@@ -66,8 +65,6 @@ def paired_tests(X: pd.DataFrame, factors: pd.DataFrame) -> pd.DataFrame:
         "pricing weights less RP-PCA": (by_Z, plain),
         "tangency less pricing weights": (pricing.backtest_tangency(X), by_Z),
     }
-    if not is_small:
-        pairs["RP-PCA less PCA, K = 5"] = pricing.backtest(X, 5, 11), pricing.backtest(X, 5, 0)
     tests = pd.DataFrame([pricing.sharpe_test(*pair) for pair in pairs.values()], list(pairs))
     return tests[["difference", "std_error", "p_value"]]
 
@@ -85,9 +82,7 @@ if __name__ == "__main__":
     rows = {key: row(test()) for key, test in studies(data).items()}
     results = pd.DataFrame(rows).T.rename_axis(["assets", "model"]).sort_index()
     results[rows[370, "PCA, K = 5"].index].to_csv(RESULTS, float_format="%.4f", lineterminator="\n")
-    *both, factors = panels(data)
-    paired = pd.concat(
-        {X.shape[1]: paired_tests(X, factors) for X in both}, names=["assets", "pair"]
-    )
+    small, _, factors = panels(data)
+    paired = paired_tests(small, factors).rename_axis("pair")
     paired.to_csv(PAIRED, float_format="%.4f", lineterminator="\n")
     print(f"Wrote {RESULTS} and {PAIRED}")
