@@ -142,7 +142,7 @@ def _lacks_arrow(step: Step, deadline: float) -> bool:
 
 def unreadable(error: IllFormed, text: str, line: int | None = None) -> Verdict:
     reason, opening = error.message, error.message.partition(" ")[0]
-    if len(opening) > 2 and opening not in error.text:  # a word of ours, not a name of the user's
+    if len(opening) > 2 and opening.isalpha() and opening not in error.text:  # not the user's name
         reason = reason[0].upper() + reason[1:]
     verdict = ill_formed(reason, text, line, error.cause)
     place = str(error).partition("\n")[2]
@@ -177,12 +177,7 @@ def _judge_step(step: Step, row: Row, deadline: float, hints: bool) -> Verdict:
         found = hints_for_shapes(step, deadline) if hints and step.error.shapes else ()
         verdict = replace(unreadable(step.error, step.text, step.line), hints=found)
         return replace(verdict, row=row) if is_legible(step) else verdict
-    verdict = _answer(question, deadline, hints)
-    for reason in step.reasons if verdict else ():
-        if not (remark := _answer(Question(reason, step.givens), deadline, hints)):
-            note = f"The step holds, but its remark ${relation_to_latex(reason)}$ is not proved."
-            verdict = replace(remark, reason=Sentence(f"{note} {remark.reason}".rstrip()))
-            break
+    verdict = _with_remarks(question, step.reasons, deadline, hints)
     return replace(
         verdict,
         text=step.text,
@@ -191,6 +186,25 @@ def _judge_step(step: Step, row: Row, deadline: float, hints: bool) -> Verdict:
         conditions=(*(Sentence(f"${x}$") for x in step.conditions), *verdict.conditions),
         notes=(*map(Sentence, step.notes), *verdict.notes),
     )
+
+
+def _with_remarks(
+    question: Question, remarks: Sequence[Relation], deadline: float, hints: bool
+) -> Verdict:
+    """Judge a step and what its remarks assert. Where it rests on them, they may be conditions."""
+    verdict = _answer(question, deadline, hints)
+    for remark in remarks if verdict else ():
+        if not (own := _answer(Question(remark, question.givens), deadline, hints)):
+            note = f"The step holds, but its remark ${relation_to_latex(remark)}$ is not proved."
+            return replace(own, reason=Sentence(f"{note} {own.reason}".rstrip()))
+    if remarks and verdict.status == "refuted":
+        givens = replace(question.givens, hypotheses=(*question.givens.hypotheses, *remarks))
+        if _judge(replace(question, givens=givens), deadline, False).status != "refuted":
+            needed = tuple(map(relation_to_latex, remarks))
+            reason = f"It fails without its remark ${', '.join(needed)}$, which is not a given."
+            hint = Sentence("If the remark is assumed, state it as a given.", givens=needed)
+            return replace(verdict, status="undecided", reason=Sentence(reason), hints=(hint,))
+    return verdict
 
 
 def _answer(question: Question, deadline: float, hints: bool) -> Verdict:

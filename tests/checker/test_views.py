@@ -168,11 +168,16 @@ def test_with_no_givens_they_are_guessed_and_shown_ready_to_paste():
 
 
 def test_conditions_are_shown_unfolded():
-    verdict = check(r"a A = 0 \quad (a = 0)", ["a : scalar", "A : n x n"])
+    verdict = check(r"a A = 0 \quad \text{if } a = 0", ["a : scalar", "A : n x n"])
     assert verdict and "if" in typeset(verdict._repr_html_().split("<details")[0])
     assert verdict.to_dict()["conditions"] == ["a = 0"] and "Provided that: a = 0" in str(verdict)
     verdict = check("Z'' = Z", ["Z : n x (n - k)"])
     assert r"n - k \ge 1" in typeset(verdict._repr_html_().split("</details>")[-1])
+
+
+def test_a_step_that_rests_on_its_remark_is_not_refuted():
+    verdict = check(r"aA = 0 \quad (a = 0)", ["a : scalar", "A : n x n"])
+    assert verdict.status != "refuted" and "a = 0" in verdict.reason + "".join(verdict.conditions)
 
 
 def test_a_remark_that_is_false_spoils_its_step():

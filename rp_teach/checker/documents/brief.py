@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
-from textwrap import shorten
 
 from rp_teach.checker.documents.findings import Entry, Report
-from rp_teach.checker.report.wording import counted
+from rp_teach.checker.read import as_definitions
+from rp_teach.checker.report.wording import counted, quoted
 
 WIDTH = 100
 GROUPS = 6  # shown under one heading
@@ -53,7 +53,7 @@ def grouped(entries: Sequence[Entry], about: Callable[[Entry], str], report: Rep
     lines = []
     for words, group in ranked:
         places = _places(group, report, PLACES)
-        words = shorten(words, max(WIDTH - len(places) - 9, 50), placeholder=" ...")
+        words = quoted(words, max(WIDTH - len(places) - 12, 50))
         lines.append(f"{len(group):5}  {words}: {places}")
     return lines
 
@@ -61,7 +61,11 @@ def grouped(entries: Sequence[Entry], about: Callable[[Entry], str], report: Rep
 def cause(entry: Entry) -> str:
     """Return words that all the steps share which fail for one reason."""
     assert entry.verdict is not None
-    return re.split(r": (?=[a-z])|; ", entry.verdict.reason)[0]
+    reason = re.split(r": (?=[a-z])|; |, except|, so ", entry.verdict.reason)[0]
+    reason = re.sub(r"^[Tt]he checker does not read ", "", reason)
+    return (
+        reason[0].lower() + reason[1:] if re.match(r"[A-Z][a-z]+ |A [a-z]{4,}", reason) else reason
+    )
 
 
 def _need(entry: Entry) -> str:
@@ -70,6 +74,8 @@ def _need(entry: Entry) -> str:
         return "; ".join(entry.needs)
     if entry.verdict.status == "ill-formed":
         return "shapes, which could not be guessed" if entry.needs is not None else cause(entry)
+    if as_definitions(entry.text, ()) != entry.text:
+        return "what the name on the left stands for"
     if entry.verdict.hints:
         return "or else one small change proves it (see --all)"
     return "a hypothesis or definition from the text"

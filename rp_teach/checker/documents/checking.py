@@ -26,9 +26,9 @@ from rp_teach.checker.read import (
 from rp_teach.checker.read.bounds import LEAST_READING_TIME, reading_until
 from rp_teach.checker.read.comments import Directive
 from rp_teach.checker.read.declarations import read_declared
+from rp_teach.checker.report.givens import bearing_on
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.verdict import Verdict
-from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Givens
 
 
@@ -115,7 +115,8 @@ class Checker:
         try:
             return self._read(number, found, marks)
         except IllFormed as error:
-            return [_problem(found, error)]
+            entry = _problem(found, error)
+            return [_lacking_shapes(entry) if self.is_guessing else entry]
         except OutOfTime:
             verdict = Verdict("undecided", reason="The time limit was reached while reading it.")
             return [Entry(found.path, found.line, "undecided", found.text.strip(), verdict)]
@@ -125,11 +126,6 @@ class Checker:
         self.scopes.add(given, self.scopes.level, f"{found.path}:{line}")
         return Entry(found.path, line, status, given)
 
-    def _guessed(self, text: str) -> tuple[list[str], Givens]:
-        stated = self.scopes.about(text)
-        guessed = guess_givens([*stated, text])
-        return guessed, read_givens([*guessed, *stated])
-
     def _read(self, number: int, found: Found, marks: set[str]) -> list[Entry]:
         started, section, text, guessed = time.monotonic(), self.sections[-1], found.text, []
         with reading_until(self._reading_deadline()):
@@ -137,7 +133,7 @@ class Checker:
                 taken = set() if "definition" in marks else section.names
                 text = text if "assumption" in marks else as_definitions(text, taken)
                 section.names |= names_in(text)
-                guessed, givens = self._guessed(text)
+                guessed, givens = _guess(text, self.scopes.about(text))
             else:
                 givens = self.scopes.in_force(text)
             display = read_display(text, givens, by_line=False, defining="definition" in marks)
@@ -160,35 +156,70 @@ class Checker:
         if steps:
             seconds = max(self.time_limit - (time.monotonic() - started), 1e-9)
             verdicts = judge_derivation(steps, seconds).steps
-            for step, verdict in zip(steps, verdicts, strict=True):
-                entries.append(self._entry(found, step, verdict, guessed))
+            judged = [
+                Entry(found.path, step.line, verdict.status, step.text, self._named(verdict))
+                for step, verdict in zip(steps, verdicts, strict=True)
+            ]
+            if guessed:
+                judged = [_under_guess(entry, guessed) for entry in judged]
+                judged = self._with_ended(judged, text, started + self.time_limit)
+            entries += judged
         return entries or [_problem(found, "this display has no equation")]
 
-    def _entry(self, found: Found, step: Step, verdict: Verdict, guessed: list[str]) -> Entry:
-        """Record a step. What fails under guessed givens may yet be true under the author's."""
-        needs = None
-        if verdict.cause == "undeclared" and (ended := self.scopes.ended.get(verdict.subject)):
-            verdict = replace(verdict, reason=_out_of_scope(ended))
-        if guessed and (verdict.givens or verdict.status == "ill-formed"):
-            verdict = replace(verdict, guessed=tuple(guessed))
-            if verdict.cause in ("shapes", "undeclared"):
-                verdict, needs = replace(verdict, cause="undeclared"), ()
-            elif verdict.example:
-                verdict, needs = self._in_need(step, verdict)
-        return Entry(found.path, step.line, verdict.status, step.text, verdict, needs)
+    def _named(self, verdict: Verdict) -> Verdict:
+        """Say so if an undeclared name is one whose given has ended."""
+        ended = self.scopes.ended.get(verdict.subject) if verdict.cause == "undeclared" else None
+        return replace(verdict, reason=_out_of_scope(ended)) if ended else verdict
 
-    def _in_need(self, step: Step, verdict: Verdict) -> tuple[Verdict, tuple[str, ...]]:
-        needs = next((hint.givens for hint in verdict.hints if hint.givens), ())
-        assert step.claim
-        names = structure.variables(step.claim)
-        ended = [self.scopes.ended[name] for name in names if name in self.scopes.ended]
-        hints = (
-            *(Sentence(_out_of_scope(given).replace("$", "")) for given in ended),
-            *verdict.hints,
-        )
-        reason = "It does not hold under the guessed givens alone."
-        needs = tuple(given.outline.text for given in ended) or needs
-        return replace(verdict, status="undecided", reason=reason, hints=hints), needs
+    def _with_ended(self, entries: list[Entry], text: str, deadline: float) -> list[Entry]:
+        """Find the steps in need of a given that the definitions of earlier sections prove."""
+        ended = self.scopes.ended_about(text)
+        if not ended or all(entry.needs is None for entry in entries):
+            return entries
+        try:
+            with reading_until(deadline):
+                stated = [*(given.outline.text for given in ended), *self.scopes.about(text)]
+                steps = read_display(text, _guess(text, stated)[1], by_line=False).steps
+        except (IllFormed, OutOfTime):
+            return entries
+        by_text, found = {step.text: step for step in steps}, []
+        for entry in entries:
+            step, seconds = by_text.get(entry.text), max(deadline - time.monotonic(), 1e-9)
+            if entry.needs is not None and step and judge_derivation([step], seconds, hints=False):
+                assert step.claim and entry.verdict is not None
+                used = bearing_on([step.claim], step.givens).definitions
+                needed = [given for given in ended if given.outline.name in used]
+                hints = tuple(Sentence(_out_of_scope(given)) for given in needed)
+                needs = tuple(given.outline.text for given in needed)
+                entry = replace(entry, verdict=replace(entry.verdict, hints=hints), needs=needs)
+            found.append(entry)
+        return found
+
+
+def _guess(text: str, stated: list[str]) -> tuple[list[str], Givens]:
+    guessed = guess_givens([*stated, text])
+    return guessed, read_givens([*guessed, *stated])
+
+
+def _under_guess(entry: Entry, guessed: list[str]) -> Entry:
+    """What fails under guessed givens may yet be true under the author's."""
+    assert entry.verdict is not None
+    if not entry.verdict.givens and entry.status != "ill-formed":
+        return entry  # It speaks of numbers alone.
+    verdict = replace(entry.verdict, guessed=tuple(guessed))
+    if not verdict.example:
+        return _lacking_shapes(replace(entry, verdict=verdict))
+    needs = next((hint.givens for hint in verdict.hints if hint.givens), ())
+    reason = "It does not hold under the guessed givens alone."
+    verdict = replace(verdict, status="undecided", reason=reason)
+    return replace(entry, status="undecided", verdict=verdict, needs=needs)
+
+
+def _lacking_shapes(entry: Entry) -> Entry:
+    """A clash of guessed shapes is no error in the mathematics."""
+    if entry.verdict is None or entry.verdict.cause not in ("shapes", "undeclared"):
+        return entry
+    return replace(entry, verdict=replace(entry.verdict, cause="undeclared"), needs=())
 
 
 def _out_of_scope(given: Given) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
-from textwrap import indent, shorten
+from textwrap import indent
 from typing import Any
 
 from rp_teach.checker.report import wording
@@ -39,7 +39,7 @@ class Entry:
         return self.status if self.needs is None else NEEDS_GIVEN
 
     def __str__(self) -> str:
-        head = f"{self.place}: {self.finding}: {shorten(self.text, 160, placeholder=' ...')}"
+        head = f"{self.place}: {self.finding}: {wording.quoted(self.text, 160)}"
         lines, verdict = [], self.verdict
         if verdict is not None:
             lines.append(listed(wording.GUESSED, verdict.guessed))

@@ -64,6 +64,7 @@ class Scopes:
                 kept.append(given)
             elif name:
                 ended.add(name)
+                self.ended.pop(name, None)  # so that they stay in the document's order
                 self.ended[name] = given
         self._givens = kept
 
@@ -120,6 +121,12 @@ class Scopes:
     def about(self, display: str) -> list[str]:
         """Return the givens in force, without the definitions that nothing here uses."""
         return [given.outline.text for given in _needed(self._visible()[0], display, False)]
+
+    def ended_about(self, display: str) -> list[Given]:
+        """Return the definitions that have ended, and that this display would otherwise use."""
+        current = {given.outline.name for given in self._givens}
+        ended = [g for name, g in self.ended.items() if g.called_by and name not in current]
+        return _needed(ended, display, False)
 
     def in_force(self, display: str) -> Givens:
         """Read the givens for a display. Each is read once even if no display uses it."""

@@ -23,9 +23,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, longest: int = LONGEST_QUOTE) -> str:
     text = " ".join(text.split())
-    return text[:LONGEST_QUOTE] + "..." * (len(text) > LONGEST_QUOTE)
+    return text[:longest] + "..." * (len(text) > longest)
 
 
 def status(step: Verdict) -> str:
