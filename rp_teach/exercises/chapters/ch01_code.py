@@ -36,7 +36,7 @@ EXERCISES = [
         Write equation (1.1) as a function. Then double the factors and halve the loadings. What
         happens to $\phi$?
         """,
-        starter="\ndef phi(X, F, Lam, eta, V):\n    raise NotImplementedError",
+        starter="def phi(X, F, Lam, eta, V):\n    raise NotImplementedError",
         name="phi",
         properties=[is_the_objective],
         cases=cases,

@@ -71,11 +71,12 @@ EXERCISES = [
         "5.3",
         "A level direction",
         r"""
-        Nudge the factors in the direction $\mathrm{d}F = FZ$. Which nudge of the loadings makes
-        $\mathrm{d}E$ zero, and with it Eq. 17? Your formula should work for every $F$.
+        Nudge the factors in the direction $\mathrm{d}F = FZ$. Which nudge $\mathrm{d}\Lambda = Y$
+        of the loadings makes $\mathrm{d}E$ zero, and with it Eq. 17? Your formula should work for
+        every $F$.
         """,
-        given=["F : T x K", r"\Lambda : N x K, constant", "Z : K x K"],
-        left=r"\text{the nudge of } \Lambda",
+        given=["F : T x K", r"\Lambda : N x K", "Z : K x K"],
+        left="Y",
         answer=r"-\Lambda Z^\top",
         mistakes={r"-\Lambda Z": r"In (5.1), the nudge of $\Lambda$ is transposed."},
         difficulty=2,
