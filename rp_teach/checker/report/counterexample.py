@@ -1,6 +1,7 @@
 """Put a point at which a step fails into the terms of a verdict."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from itertools import product
 
 import sympy
