@@ -4,6 +4,8 @@ PORT :=
 BIN := .venv/bin
 READY := .venv/ready
 BUILT := _build/built
+SOURCES := $(wildcard book/*.* notebooks/lab-*.ipynb docs/*.md) \
+    $(shell find book/_* rp_teach -type f ! -name '*.pyc' 2>/dev/null)
 # Any Python can run this, however old.
 RECENT := -c 'import sys; sys.exit(sys.version_info < (3, 11))'
 INSTALL := $(BIN)/python -m pip install --quiet -r requirements.txt -e .
@@ -28,7 +30,7 @@ site: $(READY)
 read: $(BUILT)
 	$(BIN)/python book/_tools/read.py _build/html $(PORT)
 
-$(BUILT): $(READY) _config.yml _toc.yml $(wildcard book/*.* notebooks/lab-*.ipynb docs/*.md)
+$(BUILT): $(READY) _config.yml _toc.yml $(SOURCES)
 	$(MAKE) site
 
 # Two workers are much slower if each also runs its linear algebra on every core.
