@@ -1,7 +1,7 @@
 format: jb-book
 root: book/index
 parts:
-  - caption: "Part I. The appendix, line by line"
+  - caption: "Part I. The appendix, explained"
     chapters:
       - file: book/01-why
       - file: book/02-projectors

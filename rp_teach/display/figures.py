@@ -142,12 +142,14 @@ def _img(png: bytes, alt: str) -> str:
 def _responsive(figure: Figure, alt: str) -> str:
     """Return the figure with a copy for phones, where the shrunken original cannot be read."""
     wide = _img(_png(figure), alt)
+    places = filter(None, [axes.get_subplotspec() for axes in figure.axes])
+    kind = "" if all(place.is_first_col() for place in places) else ' class="rp-stacked"'
     if not make_narrow(figure):
         return wide
     # Cut off nothing that sticks out, and none of the sheet: a slider's frames keep one size.
     figure.add_artist(Rectangle((0, 0), 1, 1, alpha=0, transform=figure.transFigure))
     narrow = _attributes(_png(figure, bbox_inches="tight", pad_inches=0), "srcset")
-    return f'<picture><source media="{_PHONE}" {narrow}>{wide}</picture>'
+    return f'<picture{kind}><source media="{_PHONE}" {narrow}>{wide}</picture>'
 
 
 def _show_html(html: str, alt: str) -> None:
