@@ -1,0 +1,112 @@
+"""Work out differentials, gradients and Jacobians, by the rules in the table of operators."""
+
+from collections.abc import Callable
+
+from rp_teach.checker.kernel.budget import GiveUp, spend
+from rp_teach.checker.operators import OPERATORS
+from rp_teach.checker.operators.derivatives import NoDerivative
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.claims import Givens
+from rp_teach.checker.terms.expr import Expr, with_operands
+from rp_teach.checker.terms.properties import CURVED
+from rp_teach.checker.terms.sizes import Size
+from rp_teach.checker.terms.structure import inner_first, replaced
+
+BOUND = "#"  # starts the name of an index that a sum binds; no text can hold one
+_LEAVES = ("variable", "member", "differential")
+
+
+def variable_of(leaf: Expr) -> Expr:
+    return leaf if leaf.op == "variable" else variable_of(leaf.args[0])
+
+
+def _bound_indices(e: Expr, *sizes: Size) -> list[Expr]:
+    """Return units for new sums round `e`. Named by depth, they make equal sums look alike."""
+    names = (str(node.data) for node in e.walk() if node.op == "unit")
+    depth = max((int(name[1:]) for name in names if name.startswith(BOUND)), default=0)
+    return [ex.unit(f"{BOUND}{depth + k}", size) for k, size in enumerate(sizes, 1)]
+
+
+class Calculus:
+    def __init__(self, givens: Givens) -> None:
+        self.declarations = givens.declarations
+        self._tied = set(inner_first(*(side for h in givens.hypotheses for side in h.sides)))
+        self._copies: dict[Expr, Expr] = {}
+        self._done: dict[Expr, Expr] = {}
+
+    def _shared(self, e: Expr) -> Expr:
+        """Keep one copy of each subexpression: comparing two copies walks them as whole trees."""
+        spend()
+        if self._copies.get(e) is e:
+            return e
+        e = with_operands(e, [self._shared(operand) for operand in e.args])
+        return self._done.setdefault(e, self._copies.setdefault(e, e))
+
+    def worked_out(self, e: Expr) -> Expr:
+        """Return an equal expression in which the only derivatives are differentials of leaves."""
+        if e not in self._done:
+            own = with_operands(e, [self.worked_out(operand) for operand in e.args])
+            self._done[e] = self._shared(self._step(own))
+        return self._done[e]
+
+    def _step(self, e: Expr) -> Expr:
+        match e.op, e.args:
+            case "differential", (f,):
+                return self._derive(f, self._vary) or ex.zero(e.shape)
+            case "gradient", (f, x):
+                i, j = _bound_indices(f, *x.shape)
+                direction = ex.matmul(i, ex.transpose(j))
+                change = ex.scale(self.along(f, x, direction), direction)
+                return ex.summation(ex.summation(change, i), j)
+            case "jacobian", (y, x) if x.is_scalar:
+                return self.along(y, x, ex.number(1))
+            case "jacobian", (y, x):
+                (j,) = _bound_indices(y, x.shape[0])
+                return ex.summation(ex.matmul(self.along(y, x, j), ex.transpose(j)), j)
+            case "sum", (term, index):
+                (bound,) = _bound_indices(term, index.shape[0])
+                return ex.summation(replaced(term, {index: bound}), bound)
+            case "at", (f, *pairs):
+                if any(
+                    node.op in ("differential", "expectation", "covariance") for node in f.walk()
+                ):
+                    raise GiveUp("a differential or a moment cannot be taken at another point")
+                return replaced(f, dict(zip(pairs[::2], pairs[1::2], strict=True)))
+        return e
+
+    def _vary(self, leaf: Expr) -> Expr | None:
+        x = variable_of(leaf)
+        properties = self.declarations[x.data].properties
+        # On a curved set X cannot move in a straight line, so d(dX) is one more unknown.
+        bends = leaf.op != "differential" or properties & CURVED or x in self._tied
+        return ex.differential(leaf) if bends and "constant" not in properties else None
+
+    def along(self, f: Expr, x: Expr, direction: Expr) -> Expr:
+        """Return the derivative of f as the variable x alone moves in a direction."""
+        if x.op != "variable" or self.declarations[x.data].ranges:
+            raise GiveUp("a derivative must be in a variable that has no index")
+        return self._derive(f, lambda leaf: direction if leaf == x else None) or ex.zero(f.shape)
+
+    def _derive(self, root: Expr, move: Callable[[Expr], Expr | None]) -> Expr | None:
+        done: dict[Expr, Expr | None] = {}
+
+        def d(e: Expr) -> Expr | None:
+            if e not in done:
+                spend(1 + len(e.args) ** 2 // 4 + (e.data if e.op == "power" else 0))
+                if e.op in _LEAVES:
+                    done[e] = (moved := move(e)) and self._shared(moved)
+                else:
+                    terms = [_rule(e, i, da) for i, a in enumerate(e.args) if (da := d(a))]
+                    done[e] = self._shared(ex.add(*terms)) if terms else None
+            return done[e]
+
+        return d(root)
+
+
+def _rule(e: Expr, i: int, da: Expr) -> Expr:
+    if (rule := OPERATORS[e.op].derivative) is None:
+        raise GiveUp(f"{e.op} has no rule of differentiation")
+    try:
+        return rule(e, i, da)
+    except NoDerivative as missing:
+        raise GiveUp(str(missing)) from None

@@ -1,0 +1,111 @@
+"""Determinants and adjugates."""
+
+from fractions import Fraction
+
+from rp_teach.checker.kernel.forms import Form, require
+from rp_teach.checker.kernel.judgements import (
+    Judgement,
+    invertible,
+    zero,
+)
+from rp_teach.checker.kernel.lemmas.table import CALCULUS, MATRIX_ANALYSIS, STATISTICIAN, lemma
+from rp_teach.checker.kernel.symbols import adjugate, det, power
+
+
+@lemma(MATRIX_ANALYSIS)
+def det_of_product(A: Form, B: Form) -> list[Judgement]:
+    r"""$\det(A B) = \det A \det B$ for square matrices."""
+    return [zero(det(A.square @ B.relaid(A.rows, A.rows)) - det(A) @ det(B.relaid(A.rows, A.rows)))]
+
+
+@lemma(MATRIX_ANALYSIS)
+def det_of_multiple(c: Form, A: Form) -> list[Judgement]:
+    r"""$\det(c A) = c^n \det A$ for $A$ of order $n$."""
+    return [zero(det(c.value * A) - power(c, A.height) @ det(A))]
+
+
+@lemma(MATRIX_ANALYSIS)
+def det_nonzero(A: Form, converse: bool) -> list[Judgement]:
+    """A matrix is invertible exactly when its determinant is not zero."""
+    return [invertible(A), invertible(det(A))][:: -1 if converse else 1]
+
+
+@lemma(CALCULUS)
+def det_of_kronecker(A: Form, B: Form) -> list[Judgement]:
+    r"""$\det(A \otimes B) = \det(A)^n \det(B)^m$ for $A$ of order $m$ and $B$ of order $n$."""
+    return [zero(det(A.kron(B)) - power(det(A), B.height) @ power(det(B), A.height))]
+
+
+@lemma(STATISTICIAN)
+def sylvester(c: Form, U: Form, V: Form) -> list[Judgement]:
+    r"""Sylvester's identity: $c^k \det(c I_n + U V) = c^n \det(c I_k + V U)$. If $n = k$, the
+    powers of $c$ can be left out."""
+    require((U.rows, U.cols) == (V.cols, V.rows))
+    outer, inner = det(c.value * U.identity + U @ V), det(c.value * V.identity + V @ U)
+    if U.is_square:
+        return [zero(outer - inner)]
+    return [zero(power(c, V.height) @ outer - power(c, U.height) @ inner)]
+
+
+def _coefficients(A: Form, order: int) -> list[Form]:
+    """Return the sums of the principal minors of each size, by Newton's identities."""
+    sums, traces = [A.algebra.scalar(1)], [(A**k).trace for k in range(1, order + 1)]
+    for k in range(1, order + 1):
+        terms = (Fraction((-1) ** i, k) * sums[k - 1 - i] @ traces[i] for i in range(k))
+        sums.append(A.algebra.add(*terms))
+    return sums
+
+
+@lemma(STATISTICIAN)
+def low_rank_update(*sides: Form) -> list[Judgement]:
+    r"""The matrix determinant lemma: $\det(I + u v^\top) = 1 + v^\top u$, and its form for
+    several such terms."""
+    columns, rows = sides[::2], sides[1::2]
+    require(all(u.rows and not u.cols for u in columns))
+    W = sides[0].algebra.add(*(u @ v for u, v in zip(columns, rows, strict=True)))
+    return [zero(det(W.identity + W) - W.algebra.add(*_coefficients(W, len(rows))))]
+
+
+@lemma(MATRIX_ANALYSIS)
+def cayley_hamilton(A: Form, of_adjugate: bool) -> list[Judgement]:
+    """The Cayley-Hamilton theorem, with Newton's identities: at a fixed order, the determinant and
+    the adjugate are polynomials in the matrix and the traces of its powers."""
+    n = A.height.value.number
+    require(n is not None and 1 < n <= 6)
+    *lower, volume = _coefficients(A, order := int(n or 0))
+    if not of_adjugate:
+        return [zero(det(A) - volume)]
+    return [
+        zero(
+            adjugate(A) - A.algebra.add(*(c @ (-A) ** (order - 1 - k) for k, c in enumerate(lower)))
+        )
+    ]
+
+
+@lemma(MATRIX_ANALYSIS)
+def adjugate_product(A: Form, on_left: bool) -> list[Judgement]:
+    r"""$A \operatorname{adj}(A) = \operatorname{adj}(A) A = \det(A) I$."""
+    return [zero((adjugate(A) @ A if on_left else A @ adjugate(A)) - det(A) @ A.identity)]
+
+
+@lemma(MATRIX_ANALYSIS)
+def nilpotent(A: Form, k: int, c: Form, of_trace: bool) -> list[Judgement]:
+    """A matrix with a power of zero has no eigenvalue but zero."""
+    shifted = det(c.value * A.identity + A) - power(c, A.height)
+    return [zero(A**k), zero(A.trace if of_trace else shifted)]
+
+
+def on_projector(A: Form, B: Form, P: Form, last: bool) -> Form:
+    """Return A (x) (I - P) + B (x) P, or the same with the factors in the other order."""
+    require(A.is_square and (A.rows, A.cols) == (B.rows, B.cols))
+    if last:
+        return A.kron(P.identity - P) + B.kron(P)
+    return (P.identity - P).kron(A) + P.kron(B)
+
+
+@lemma(STATISTICIAN)
+def det_on_projector(A: Form, B: Form, P: Form, k: Form, last: bool) -> list[Judgement]:
+    r"""If $P$ is idempotent, of order $n$ and trace $k$, then $A \otimes (I - P) + B \otimes P$ is
+    similar to a block diagonal matrix, so its determinant is $\det(A)^{n - k} \det(B)^k$."""
+    value = power(det(A), P.height - k) @ power(det(B), k)
+    return [zero(P @ P - P), zero(P.trace - k), zero(det(on_projector(A, B, P, last)) - value)]

@@ -1,0 +1,82 @@
+"""Ranks and null spaces. With Z the projector on the null space of A, BZ = 0 says that
+Az = 0 gives Bz = 0; that is, the rows of B lie in the row space of A.
+"""
+
+from rp_teach.checker.kernel.forms import Form, require
+from rp_teach.checker.kernel.judgements import (
+    Judgement,
+    invertible,
+    nonnegative,
+    zero,
+)
+from rp_teach.checker.kernel.lemmas.determinants import on_projector
+from rp_teach.checker.kernel.lemmas.table import (
+    CALCULUS,
+    DEFINITION,
+    MATRIX_ANALYSIS,
+    STATISTICIAN,
+    lemma,
+)
+from rp_teach.checker.kernel.symbols import inverse, null, rank
+
+
+@lemma(DEFINITION)
+def null_space(A: Form) -> list[Judgement]:
+    """$A$ sends its null space to zero."""
+    return [zero(A @ null(A))]
+
+
+@lemma(MATRIX_ANALYSIS)
+def factor_through(A: Form, B: Form) -> list[Judgement]:
+    """If $A z = 0$ gives $B z = 0$, the rows of $B$ are combinations of those of $A$."""
+    require(A.cols == B.cols)
+    return [zero(B @ null(A)), zero(B @ inverse(A) @ A - B)]
+
+
+@lemma(MATRIX_ANALYSIS)
+def rank_nullity(A: Form, B: Form, equal: bool) -> list[Judgement]:
+    """The rank-nullity theorem: a larger null space means a smaller rank, and the same null space
+    means the same rank. A matrix has the rank of its transpose."""
+    require(A.cols == B.cols)
+    if equal:
+        return [zero(B @ null(A)), zero(A @ null(B)), zero(rank(A) - rank(B))]
+    return [zero(B @ null(A)), nonnegative(rank(A) - rank(B))]
+
+
+@lemma(MATRIX_ANALYSIS)
+def full_rank(A: Form, converse: bool) -> list[Judgement]:
+    r"""The rank of $A$ is its number of columns exactly when $A^\top A$ is invertible."""
+    return [invertible(A.T @ A), zero(rank(A) - A.T.height)][:: -1 if converse else 1]
+
+
+@lemma(MATRIX_ANALYSIS)
+def rank_bounds(A: Form, upper: bool) -> list[Judgement]:
+    """A rank lies between 0 and the number of rows."""
+    return [nonnegative(A.height - rank(A) if upper else rank(A))]
+
+
+@lemma(MATRIX_ANALYSIS)
+def rank_of_sum(A: Form, B: Form) -> list[Judgement]:
+    """The rank of a sum is at most the sum of the ranks."""
+    return [nonnegative(rank(A) + rank(B) - rank(A + B))]
+
+
+@lemma(STATISTICIAN)
+def rank_of_idempotent(P: Form) -> list[Judgement]:
+    """The rank of an idempotent matrix is its trace."""
+    return [zero(P.square @ P - P), zero(rank(P) - P.trace)]
+
+
+@lemma(CALCULUS)
+def rank_of_kronecker(A: Form, B: Form) -> list[Judgement]:
+    """The rank of a Kronecker product is the product of the ranks."""
+    return [zero(rank(A.kron(B)) - rank(A) @ rank(B))]
+
+
+@lemma(STATISTICIAN)
+def rank_on_projector(A: Form, B: Form, P: Form, last: bool) -> list[Judgement]:
+    r"""If $P$ is idempotent, of order $n$ and trace $k$, then $A \otimes (I - P) + B \otimes P$ is
+    similar to a block diagonal matrix: its rank is $n - k$ times that of $A$ plus $k$ times that
+    of $B$."""
+    value = (P.height - P.trace) @ rank(A) + P.trace @ rank(B)
+    return [zero(P @ P - P), zero(rank(on_projector(A, B, P, last)) - value)]

@@ -1,0 +1,41 @@
+"""The table of lemmas.
+
+A lemma is a function from its operands to its premises and then its conclusion. Its docstring is
+its statement. A first parameter named `setting` is filled in by the kernel.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rp_teach.checker.kernel.judgements import Judgement
+
+Instance = Callable[..., list[Judgement]]
+
+DEFINITION = ""  # a definition, or a rule of equality: no book is cited, and no proof names it
+MATRIX_ANALYSIS = "Horn and Johnson, Matrix Analysis"
+CALCULUS = "Magnus and Neudecker, Matrix Differential Calculus"
+STATISTICIAN = "Harville, Matrix Algebra From a Statistician's Perspective"
+ANALYSIS = "Rudin, Principles of Mathematical Analysis"
+PROBABILITY = "Williams, Probability with Martingales"
+
+
+@dataclass(frozen=True)
+class Lemma:
+    statement: str  # words, with formulas between dollar signs
+    source: str
+    instance: Instance
+    takes_setting: bool
+
+
+LEMMAS: dict[str, Lemma] = {}
+
+
+def lemma(source: str) -> Callable[[Instance], Instance]:
+    def enter(instance: Instance) -> Instance:
+        assert instance.__name__ not in LEMMAS
+        statement = " ".join((instance.__doc__ or "").split())
+        takes_setting = instance.__code__.co_varnames[0] == "setting"
+        LEMMAS[instance.__name__] = Lemma(statement, source, instance, takes_setting)
+        return instance
+
+    return enter

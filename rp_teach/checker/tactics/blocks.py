@@ -1,0 +1,55 @@
+"""Block matrices: the equations of their injections, and Schur complements."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator
+
+from rp_teach.checker.kernel import symbols
+from rp_teach.checker.kernel.alphabet import (
+    Legs,
+)
+from rp_teach.checker.kernel.forms import Form
+from rp_teach.checker.tactics.knowledge import Knowledge
+
+
+def learn_partitions(k: Knowledge) -> None:
+    """Learn how the blocks of the problem fit together."""
+    setting = k.setting
+    parts = [part for part in setting.parts if part[1] != part[2]]
+    for first, second in itertools.product(parts, parts):
+        k.learn(k.cite("block_in_block", first, second))
+        if first <= second and first[2] == second[2]:
+            k.learn(k.cite("block_product", first, second))
+    for number, cut in enumerate(setting.cuts):
+        k.learn(k.cite("blocks_cover", number) if len(cut) > 1 else None)
+    for part in parts:
+        if any(e.op in ("ones", "sum") for e in setting.nodes):
+            k.learn(k.cite("block_of_ones", part))
+        for whole, q in setting.algebra.splits.values():
+            if whole == part[2] and (fact := k.cite("kronecker_of_blocks", part, q)):
+                k.define(setting.block((part[0] * q, part[1] * q, part[2] * q)), fact)
+
+
+def cuts_of(k: Knowledge, legs: Legs) -> list[tuple[Form, Form]]:
+    """List the pairs of injections that cut these legs in two, in both orders."""
+    pairs = [tuple(map(k.setting.block, cut)) for cut in k.setting.cuts if len(cut) == 2]
+    return [pair for U, V in dict.fromkeys(pairs) if U.rows == legs for pair in ((U, V), (V, U))]
+
+
+def schur_complement(k: Knowledge, a: Form, U: Form, V: Form) -> tuple[Form, Form] | None:
+    """If the block A on U is invertible, return D - C A^-1 B and C A^-1."""
+    pivot = k.reduce(U.T @ a @ U)
+    if not (pivot and k.prove("invertible", pivot)):
+        return None
+    multiplier = k.reduce(V.T @ a @ U @ symbols.inverse(pivot))
+    return k.reduce(V.T @ a @ V - multiplier @ U.T @ a @ V), multiplier
+
+
+def inverses(k: Knowledge, a: Form) -> Iterator[Form]:
+    """Yield the inverse of a block matrix through the Schur complement of a block."""
+    for U, V in cuts_of(k, a.rows):
+        if (found := schur_complement(k, a, U, V)) and k.prove("invertible", found[0]):
+            pivot = symbols.inverse(k.reduce(U.T @ a @ U))
+            left, right = V - U @ pivot @ k.reduce(U.T @ a @ V), V.T - found[1] @ U.T
+            yield U @ pivot @ U.T + left @ symbols.inverse(found[0]) @ right

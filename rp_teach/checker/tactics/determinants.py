@@ -1,0 +1,219 @@
+"""Equations for determinants and adjugates."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from rp_teach.checker.kernel import symbols
+from rp_teach.checker.kernel.forms import Form
+from rp_teach.checker.kernel.graphs import (
+    letters_of,
+)
+from rp_teach.checker.kernel.scalars import UNIT, ZERO, Scalar
+from rp_teach.checker.tactics import signs
+from rp_teach.checker.tactics.blocks import cuts_of, schur_complement
+from rp_teach.checker.tactics.facts import Fact, between, lemma, linear
+from rp_teach.checker.tactics.knowledge import Knowledge
+from rp_teach.checker.tactics.rewriting import words_of
+from rp_teach.checker.tactics.written import kronecker_splits, low_rank_update
+
+_MOST_VISITS = 20
+det = symbols.det
+
+
+def evaluate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
+    """Yield equations for det(a): first those that need no search."""
+    if known := k.prove("invertible", a):
+        k.learn(lemma("det_nonzero", (a, False), known))
+    if pair := k.written.square_cut(a):
+        yield k.cite("det_of_product" if pair[0].legs else "det_of_multiple", *pair)
+    if pair := k.written.kronecker(a):
+        yield k.cite("det_of_kronecker", *pair)
+    for symbol, form in k.symbols(a):
+        if form == a and symbol.key[0] == "inverse" and (same := k.cite("right_inverse", symbol.key[1])):
+            yield _product(k, symbol.key[1], a, a.identity, same)
+        if form == a and symbol.key[0] == "sqrt" and (same := k.cite("root_squared", symbol.key[1])):
+            square = linear((-UNIT, _product(k, a, a, symbol.key[1], same)))
+            yield k.cite("root_unique", det(symbol.key[1]), det(a), using=[linear((-UNIT, square))])
+    for split, A, B, P in signs.projector_splits(k, a):
+        yield k.cite("det_on_projector", A, B, P, k.reduce(P.trace), split.last)
+    yield from _of_blocks(k, a)
+    yield from _of_update(k, a)
+    for other in [key[1] for key in k.algebra.symbols if key[0] == "det" and k.algebra.symbols[key].atoms < det(a).atoms]:
+        if (c := k.ratio(a, other)) and c != UNIT:
+            yield k.cite("det_of_multiple", k.algebra.scalar(c), other)
+    if k.deep:
+        yield from _searched(k, a)
+    yield k.congruence("det", a)
+    if k.deep:
+        yield k.cite("cayley_hamilton", a, False)
+
+
+def _product(k: Knowledge, A: Form, B: Form, C: Form, same: Fact) -> Fact:
+    """From A B = C, conclude that det A det B less det C is zero."""
+    inside = lemma("congruence", ("det", A @ B, C), same)
+    return linear((UNIT, inside), (-UNIT, lemma("det_of_product", (A, B))))
+
+
+def _factored(k: Knowledge, A: Form, B: Form, C: Form) -> Fact | None:
+    same = k.vanishes(A @ B - C)
+    return same and _product(k, A, B, C, same)
+
+
+def _of_update(k: Knowledge, a: Form) -> Iterator[Fact | None]:
+    if (update := low_rank_update(a)) and update[0] and k.prove("invertible", update[0]):
+        base, columns, rows = update
+        pairs = [(k.reduce(symbols.inverse(base) @ u), v) for u, v in zip(columns, rows, strict=True)]
+        small = k.cite("low_rank_update", *itertools.chain(*pairs))
+        if small and base == base.identity:
+            yield small
+        elif small and (whole := _factored(k, base, k.algebra.add(a.identity, *(u @ v for u, v in pairs)), a)):
+            yield linear((UNIT, whole), (-det(base).value, small))
+
+
+def _of_blocks(k: Knowledge, a: Form) -> Iterator[Fact | None]:
+    """Clear a block below the diagonal with an invertible one, if it is not zero already."""
+    cuts = cuts_of(k, a.rows)
+    for U, V in cuts:
+        yield k.cite("det_of_triangular", a, U, V) if not k.reduce(V.T @ a @ U) else None
+    for U, V in cuts:
+        if found := schur_complement(k, a, U, V):
+            clear = a.identity - V @ found[1] @ U.T
+            steps = [k.cite("det_of_triangular", M, *cut) for M, cut in ((clear, (V, U)), (clear @ a, (U, V)))]
+            if steps[0] and steps[1]:
+                yield linear((-UNIT, lemma("det_of_product", (clear, a))), (UNIT, steps[1]), (-det(a).value, steps[0]))
+
+
+class Move(NamedTuple):
+    """`prove()` gives the fact that x det(start) - y det(target) is zero, with x and y."""
+
+    target: Form
+    prove: Callable[[], tuple[Scalar, Scalar, Fact | None]]
+
+
+def _size(k: Knowledge, a: Form) -> tuple[int, int, int, tuple[str, ...]]:
+    words = [letters_of(term) for term in a.terms]
+    inverted = sum(k.algebra.letters[letter].key[0] == "inverse" for word in words for letter in word)
+    spelling = min(sorted(words), sorted(map(k.algebra.flip, words)))
+    return len(words), inverted, sum(map(len, words)), tuple(spelling)
+
+
+def _multiplied(k: Knowledge, L: Form, a: Form) -> Move:
+    target = k.reduce(L @ a)
+    return Move(target, lambda: (det(L).value, UNIT, _factored(k, L, a, target)))
+
+
+def _rotated(k: Knowledge, c: Form, U: Form, V: Form) -> Move:
+    turned = c @ V.identity + V @ U
+
+    def prove() -> tuple[Scalar, Scalar, Fact | None]:
+        x, y = (UNIT, UNIT) if U.is_square else (symbols.power(c, W.height).value for W in (V, U))
+        fact, same = lemma("sylvester", (c, U, V)), k.congruence("det", turned)
+        return x, y, linear((UNIT, fact), (y, same)) if same else fact
+
+    return Move(k.reduce(turned), prove)
+
+
+def _left_factors(k: Knowledge, a: Form) -> list[Form]:
+    """List the shortest square matrices that the terms begin with."""
+    word, found = k.algebra.word, []
+    for split in kronecker_splits(a):
+        rest = next(iter(split.parts.values())).identity
+        for w in filter(None, split.parts):
+            end = next(end for end in range(1, len(w) + 1) if k.algebra.letters[w[end - 1]].cols == (split.size,))
+            found.append(split.join(rest, word(w[:end])))
+    return list(dict.fromkeys(found))
+
+
+def _moves(k: Knowledge, a: Form) -> Iterator[Move]:
+    algebra, words, firsts = k.algebra, words_of(a), _left_factors(k, a)
+    for first in firsts:
+        if len(firsts) == 1 and a.is_plain and "" not in words:
+            cut = len(next(iter(first.terms)))
+            rest = a.with_terms((word[cut:], c) for word, c in words.items())
+            yield Move(rest, lambda L=first, B=rest: (UNIT, det(L).value, lemma("det_of_product", (L, B))))
+        elif k.prove("invertible", first):
+            yield _multiplied(k, symbols.inverse(first), a)
+    for key, inverse in list(algebra.symbols.items()):
+        if key[0] == "inverse" and len(key[1].terms) > 1 and key[1].rows == a.rows and key[1] in k.facts["invertible"]:
+            if inverse.letters in a.letters:
+                yield _multiplied(k, key[1], a)
+            elif key[1].terms.keys() < a.terms.keys():
+                yield _multiplied(k, inverse, a)
+    (unit,) = a.identity.terms
+    shift = algebra.scalar(a.terms.get(unit, ZERO))
+    rest = a - shift @ a.identity
+    if shift and a.is_plain and len({word[0] for word in words if word}) == 1:
+        letter = algebra.word(max(words)[0])
+        if letter.is_square or k.prove("invertible", shift):
+            tails = algebra.collect(letter.cols, a.cols, ((w[1:], c) for w, c in words.items() if w))
+            yield _rotated(k, shift, letter, tails)
+    elif shift:
+        yield from (_rotated(k, shift, U, V) for U, V in k.written.cuts(rest) if U.legs)
+    for first in firsts if not a.is_plain else ():
+        if k.prove("invertible", first):  # a similar matrix
+            inner = _multiplied(k, symbols.inverse(first), a)
+            yield _joined(inner, _multiplied(k, first.T, inner.target.T))
+
+
+def _joined(first: Move, second: Move) -> Move:
+    def prove() -> tuple[Scalar, Scalar, Fact | None]:
+        (a, b, f), (c, d, g) = first.prove(), second.prove()
+        return a * c, b * d, f and g and linear((c, f), (b, g))
+
+    return Move(second.target, prove)
+
+
+def _searched(k: Knowledge, a: Form) -> Iterator[Fact | None]:
+    """Go to the smallest matrix that a few moves lead to."""
+    scalar, short = k.algebra.scalar, k.reduce(a)
+    c = short.terms.get("", ZERO)
+    if len((N := short - c * a.identity).terms) == 1 and any(not rule.words for rule in k.rewriter.rules.values()):
+        for order in (2, 3, 4) if short == a else ():
+            yield k.cite("nilpotent", N, order, scalar(c), False)
+    found: dict[Any, Move] = {}
+    visited, here = {_size(k, a)}, None
+    if short != a:  # the rules may have hidden factors, so both are starting points
+        found[_size(k, short)] = Move(short, lambda: (UNIT, UNIT, k.congruence("det", a)))
+    for _ in range(_MOST_VISITS):
+        form = here.target if here else a
+        if not (form.legs and form) or form.terms.keys() == form.identity.terms.keys():
+            break
+        for move in itertools.chain(_moves(k, form), _moves(k, form.T)):
+            if len(move.target.terms) <= len(short.terms) + 1:
+                found.setdefault(_size(k, move.target), _joined(here, move) if here else move)
+        if not (waiting := found.keys() - visited):
+            break
+        here = found[min(waiting)]
+        visited.add(min(waiting))
+    if found and min(found) < _size(k, a):
+        yield found[min(found)].prove()[2]
+
+
+def products(k: Knowledge, goal: Form) -> Iterator[Fact]:
+    """Yield det(A) det(B) - det(AB) where all three occur in the goal."""
+    bodies = [s.key[1] for s, _ in k.symbols(goal) if s.key[0] == "det"][:5]
+    for a, b in itertools.product(bodies, bodies):
+        for other in dict.fromkeys([b, b.T]) if a.rows == b.rows and len(a.terms) * len(b.terms) > 1 else ():
+            whole = k.reduce(a @ other)
+            if any(k.ratio(side, body) for body in bodies for side in (whole, whole.T)) or len(whole.terms) == 1:
+                yield from filter(None, [_factored(k, a, other, whole)])
+
+
+def adjugate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
+    yield k.cite("cayley_hamilton", a, True)
+    if right := k.cite("right_inverse", a):
+        inverse, own = symbols.inverse(a), lemma("adjugate_product", (a, True))
+        yield linear((UNIT, between(None, own, inverse)), (-UNIT, between(symbols.adjugate(a), right)))
+    for on_left in (False, True):
+        k.learn(lemma("adjugate_product", (a, on_left)))
+
+
+def learn_cayley_hamilton(k: Knowledge) -> None:
+    """Each small square matrix of a fixed order is a root of its characteristic polynomial."""
+    small = [a for a in k.algebra.forms.values() if a.legs and 1 < (a.height.value.number or 0) <= 4]
+    for a in list(dict.fromkeys(a if a.is_square else a @ a.T for a in small))[:8]:
+        if a.letters and len(a.terms) <= 2 and len(k.written.factors(a)) <= 2 and not k.setting.parts:
+            k.learn(lemma("adjugate_product", (a, False)))

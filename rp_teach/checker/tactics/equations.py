@@ -1,0 +1,235 @@
+"""The order in which methods are tried to show that a form is zero: cheapest first."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from rp_teach.checker.kernel import symbols
+from rp_teach.checker.kernel.alphabet import (
+    DIAGONAL,
+    kind,
+    outer_parts,
+)
+from rp_teach.checker.kernel.budget import spent
+from rp_teach.checker.kernel.forms import Form, blocks
+from rp_teach.checker.kernel.lemmas import LEMMAS
+from rp_teach.checker.kernel.scalars import UNIT
+from rp_teach.checker.tactics import consequences, determinants, signs, sums
+from rp_teach.checker.tactics.facts import (
+    Fact,
+    as_matrix,
+    between,
+    contracted,
+    lemma,
+    linear,
+    relaid,
+    traced,
+    transposed,
+)
+from rp_teach.checker.tactics.knowledge import Knowledge
+from rp_teach.checker.tactics.matching import Matcher
+from rp_teach.checker.tactics.rewriting import words_of
+
+_MOST_RULES = 30
+_MOST_TIED = 6
+_LONGEST_SCALAR = 16
+
+
+def rearranged(k: Knowledge, goal: Form) -> Fact | None:
+    """Find the goal as a multiple of an assumed equation."""
+    for fact in k.assumed:
+        for turned in (fact, transposed(fact)):
+            if turned.form.legs == goal.legs:
+                turned = relaid(turned, len(goal.rows))
+                if c := k.ratio(goal, turned.form):
+                    return linear((c, turned))
+    return None
+
+
+class Search:
+    """`work` bounds each open-ended method."""
+
+    def __init__(self, k: Knowledge, work: int) -> None:
+        self.k, self.work, self.rewriter = k, work, k.rewriter
+        self.cancellable: list[Form] = []
+
+    def zero(self, original: Form) -> Fact | None:
+        if fact := self.k.vanishes(original) if not self.k.assumed else rearranged(self.k, original):
+            return fact
+        fact = self._as_matrix(original, as_matrix(original))
+        if not fact and (units := sums.free_units(original)):
+            stack = self.zero(symbols.total(original.kron(units[0]), units[0]))
+            return stack and lemma("entrywise", (original, units[0]), stack)
+        return fact and relaid(fact, len(original.rows))
+
+    def _as_matrix(self, original: Form, goal: Form) -> Fact | None:
+        k = self.k
+        if fact := self._settles(goal) or self._rewrites(goal, self.work // 8):
+            return fact
+        k.deep = True
+        if fact := self._settles(goal):
+            return fact
+        for fact in list(k.assumed):
+            consequences.of_equation(k, fact)
+        self.cancellable = consequences.cancellable(k)
+        for work in (self.work // 8, self.work):
+            if work == self.work:
+                determinants.learn_cayley_hamilton(k)
+            methods = (self._rewrites, self._other_ways, self._relates_scalars, self._by_uniqueness)
+            self.original = original
+            if fact := next(filter(None, (method(goal, work) for method in methods)), None):
+                return fact
+        return None
+
+    def _rewrites(self, goal: Form, work: int) -> Fact | None:
+        self.rewriter.complete(work, self.k.reduce(goal))
+        return self._settles(goal)
+
+    def _settles(self, goal: Form) -> Fact | None:
+        """Use the scalar relations and look at the functions afresh, while that brings news."""
+        k, last = self.k, None
+        for _ in range(3):
+            if fact := k.vanishes(goal):
+                return fact
+            k.settle()
+            if (rest := k.reduce(goal)) == last:
+                break
+            k.activate(last := rest, again=True)
+            for fact in list(k.assumed) if k.deep else ():
+                k.activate(self.rewriter.reduce(fact.form)[0] or fact.form, again=True)
+        return k.vanishes(goal)
+
+    def _relates_scalars(self, goal: Form, work: int) -> Fact | None:
+        """Look for relations among the goal's traces, inner products and determinants."""
+        k, relations = self.k, self.rewriter.scalar_relations
+        limit = spent() + 2 * work
+        for round_number in range(4):
+            before, reduced = len(relations), k.reduce(goal)
+            # Scalars that a relation ties to those of the goal matter as much as its own.
+            atoms = reduced.atoms
+            tied = [c.atoms for c in relations if set(c.atoms) & set(atoms)]
+            atoms = list(dict.fromkeys(itertools.chain(atoms, *tied)))[: len(atoms) + _MOST_TIED]
+            for fact in itertools.chain(
+                (fact for atom in atoms for fact, _ in self.rewriter.readings(atom)),
+                determinants.products(k, reduced),
+                self._matcher().scalar_relations(atoms),
+                self._traces(atoms) if round_number == 1 else (),
+            ):
+                k.activate(fact.form)
+                if len((fact := self.rewriter.reduced(fact)).value.above) <= _LONGEST_SCALAR:
+                    self.rewriter.add(fact)
+                if spent() > limit:
+                    break
+            if len(relations) > before and (fact := self._settles(goal)):
+                return fact
+            if spent() > limit or (round_number and len(relations) == before):
+                break
+        return None
+
+    def _traces(self, atoms: list[int]) -> Iterator[Fact]:
+        """Yield the traces of the rules, in which the two ends of a word meet."""
+        k, rules = self.k, list(self.rewriter.rules.values())[:_MOST_RULES]
+        words = [key[1] for key in (k.algebra.atoms[atom].key for atom in atoms) if key[0] == "trace"]
+        factors = [None, *map(k.algebra.word, dict.fromkeys("".join(words)))] if words else []
+        for factor, (fact, _) in itertools.product(factors[:4], rules):
+            if factor is None and fact.form.is_square or factor and factor.T.legs == fact.form.legs:
+                yield traced(between(None, fact, factor))
+        for word in words if any(not rule.words for rule in rules) else ():
+            yield from filter(None, (k.cite("nilpotent", k.algebra.word(word), order, k.algebra.scalar(0), True) for order in (2, 3, 4)))
+
+    def _matcher(self) -> Matcher:
+        """Collect the relations that rewriting words may not make full use of."""
+        rewriter = self.rewriter
+        facts = list(map(rewriter.reduced, rewriter.awkward.values()))
+        facts += [relaid(fact, len(as_matrix(fact.form).rows)) for fact in self.k.assumed]
+        facts += [
+            rule.fact
+            for lead, rule in list(rewriter.rules.items())[:_MOST_RULES]
+            if outer_parts(lead) or any(kind(letter) == DIAGONAL for letter in lead)
+        ]
+        return Matcher(self.k, list({fact.form: fact for fact in facts}.values()))
+
+    def _other_ways(self, goal: Form, work: int) -> Fact | None:
+        k, matcher = self.k, self._matcher()
+
+        def closes(form: Form, allowed: int) -> Fact | None:
+            rest, same = k.normal(as_matrix(form))
+            if rest and not (matcher.patterns and (found := matcher.spans(rest, allowed))):
+                return None
+            return relaid(linear((UNIT, same), (UNIT, found)) if rest else same, len(form.rows))
+
+        if fact := closes(goal, work // 2):
+            return fact
+        (at,) = blocks(goal.legs)
+        views: dict[Form, Callable[[Fact], Fact]] = {
+            goal.vec: lambda f: contracted(f, f.form.legs, at[len(goal.cols) :], at[: len(goal.cols)], at),
+            self.original.T: lambda f: relaid(transposed(f), len(goal.rows)),
+            self.original: lambda f: relaid(f, len(goal.rows)),
+            goal.T: transposed,
+            goal: lambda f: f,
+        }
+        for factor in self.cancellable:
+            for (form, back), side in itertools.product(views.items(), dict.fromkeys([factor, factor.T])):
+                if side.cols == form.rows and (fact := closes(side @ form, work // 8)):
+                    if fact := k.cite("cancel", side, form, using=[fact]):
+                        return back(fact)
+        if k.assumed or self.rewriter.rules:
+            for back, z in ((views[goal], goal), (transposed, goal.T)):
+                if fact := self._by_squares(z, partial(closes, allowed=work // 32), depth=bool(k.assumed)):
+                    return back(fact)
+        return None
+
+    def _by_squares(self, goal: Form, closes: Callable[[Form], Fact | None], depth: int) -> Fact | None:
+        """Show that Z'WZ is zero for a semidefinite W, where the goal is a multiple of Z or WZ."""
+        k = self.k
+        definite = [s for a in self.cancellable if (s := signs.sign_of(k, a))]
+        short, same = k.normal(goal)
+        for start in dict.fromkeys([goal, short]):
+            z, front, before, last = start, None, None, None
+            while z and len(z.terms) <= 24:
+                weights = [signs.number(k, UNIT, z.rows), *(s for s in definite if s.form.rows == z.rows)]
+                for weight in weights + ([last] if last else []):
+                    square = z.T @ weight.form @ z
+                    fact = k.vanishes(square.trace) or ((whole := closes(square)) and traced(whole))
+                    if not fact and depth and weight is weights[0] and z is goal:
+                        # A symmetric matrix can be nilpotent only by being zero, so square once more.
+                        fact = (whole := self._by_squares(square, closes, depth - 1)) and traced(whole)
+                    if fact:
+                        k.learn(fact := lemma("vanishing_square", (weight.form, z), weight.fact, fact))
+                        if weight is last:
+                            fact = between(before, fact)
+                        else:
+                            fact = between(front, k.cite("cancel", weight.form, z, using=[fact]))
+                        return fact if start is goal else linear((UNIT, same), (UNIT, fact))
+                firsts = {word[:1] for word in words_of(z)}
+                if not z.is_plain or len(firsts) > 1 or not (first := firsts.pop()):
+                    break
+                letter, before = k.algebra.word(first), front
+                front, last = front @ letter if front else letter, signs.sign_of(k, letter)
+                z = k.algebra.collect(letter.cols, z.cols, ((w[1:], c) for w, c in words_of(z).items()))
+        return None
+
+    def _by_uniqueness(self, goal: Form, work: int) -> Fact | None:
+        """If the goal gives a value for a root or a pseudo-inverse, test the equations that define it."""
+        k = self.k
+        for symbol, form in k.symbols(goal):
+            name, body, *_ = (*symbol.key, None)
+            if name not in ("sqrt", "inverse") or form.legs != goal.legs or (form, work) in k.pending:
+                continue
+            if name == "inverse" and k.prove("invertible", body):
+                continue
+            rule = "root_unique" if name == "sqrt" else "penrose_unique"
+            for candidate in (form - goal, form + goal):
+                if all(other != form for _, other in k.symbols(candidate)):
+                    k.pending.add((form, work))
+                    needed = LEMMAS[rule].instance(body, candidate)[:-1]
+                    facts = []
+                    for what, a in needed:
+                        facts.append(Search(k, work // 4).zero(a) if what == "zero" else k.prove(what, a))
+                        if not facts[-1]:
+                            break
+                    if fact := k.cite(rule, body, candidate, using=facts):
+                        return linear((UNIT if fact.form == goal else -UNIT, fact))
+        return None
