@@ -1,6 +1,7 @@
 """From expressions, with their derivatives worked out, to forms."""
 
 import itertools
+from collections.abc import Collection
 from functools import reduce
 from typing import assert_never
 
@@ -36,11 +37,14 @@ def position(e: Expr) -> Part:
 
 
 class Expansion(Algebra):
-    """With `whole`, a Kronecker product or a high power of a matrix is a single letter."""
+    """With `whole`, a Kronecker product or a high power of a matrix is a single letter.
 
-    def __init__(self, givens: Givens, nodes: list[Expr], whole: bool) -> None:
+    So is each defined name that is not among those `opened`.
+    """
+
+    def __init__(self, givens: Givens, nodes: list[Expr], whole: bool, opened: Collection[str]) -> None:
         super().__init__()
-        self.declarations, self.whole = givens.declarations, whole
+        self.declarations, self.whole, self.opened = givens.declarations, whole, opened
         self.forms: dict[Expr, Form] = {}
         self.splits: dict[Size, tuple[Size, Size]] = {}
         for e in nodes:
@@ -126,7 +130,7 @@ class Expansion(Algebra):
             case "pi":
                 return symbols.symbol(self, ("pi",))
             case "named":
-                return a
+                return a if e.data in self.opened else symbols.named(e.data, a)
             case "identity":
                 return self.identity(rows)
             case "ones":

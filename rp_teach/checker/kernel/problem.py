@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -70,7 +70,7 @@ class Setting:
     or take it as an assumption if `sources` offers that.
     """
 
-    def __init__(self, problem: Problem, whole: bool) -> None:
+    def __init__(self, problem: Problem, whole: bool, opened: Collection[str]) -> None:
         self.problem, givens, claim = problem, problem.givens, problem.claim
         self.calculus = Calculus(givens)
         self.sources: dict[str, Source] = {}
@@ -79,7 +79,7 @@ class Setting:
         self.written = inner_first(*_equations(claim, *stated), *moments)
         worked = map(self.calculus.worked_out, _equations(claim, *stated))
         self.nodes = list(dict.fromkeys([*inner_first(*worked), *self.written]))
-        self.algebra = Expansion(givens, self.nodes, whole)
+        self.algebra = Expansion(givens, self.nodes, whole, opened)
         self.sizes = list(dict.fromkeys(size for e in self.nodes for size in e.shape))
         letters = {letter for size in self.sizes for letter in size.letters}
         letters |= {e.data for e in self.nodes if e.op == "size"}

@@ -1,8 +1,9 @@
 """Check a certificate, step by step.
 
-A certificate is JSON data with four keys.
+A certificate is JSON data with these keys.
 
-`whole`    how the problem is expanded; see `Expansion`.
+`whole`, `opened`  how the problem is expanded; see `Expansion`.
+`lasting`  premises that may be differentiated, each with its number and a certificate; see `lasting`.
 `sizes`    the sizes that the rest refers to by number. Each must occur in the problem.
 `symbols`  the letters and atoms that the rest refers to by number, each as [name, *operands].
 `steps`    each derives one judgement from earlier ones, which it refers to by number:
@@ -17,6 +18,7 @@ The steps must reach the claim, and each condition under which the claim has a v
 
 from __future__ import annotations
 
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -29,6 +31,8 @@ from rp_teach.checker.kernel.lemmas import LEMMAS
 from rp_teach.checker.kernel.problem import Problem, Setting
 from rp_teach.checker.kernel.scalars import UNIT, Scalar, product, total
 from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import differential
+from rp_teach.checker.terms.structure import contains, order
 from rp_teach.checker.terms.sizes import Size
 
 _WORK = 3_000_000
@@ -49,10 +53,10 @@ def _item(items: Any, number: Any) -> Any:
 
 
 class Replay:
-    """The judgements of a certificate, each checked. `labels` are the sources that it cites."""
+    """The judgements of a certificate, each checked."""
 
     def __init__(self, problem: Problem, certificate: Any) -> None:
-        self.setting = setting = Setting(problem, bool(certificate["whole"]))
+        self.setting = setting = Setting(problem, bool(certificate["whole"]), certificate["opened"])
         self.algebra = setting.algebra
         self.sizes = [Size.sum((tuple(t), x) for t, x in terms) for terms in certificate["sizes"]]
         self.nonzero = {
@@ -62,7 +66,6 @@ class Replay:
         self.symbols: list[Form] = []
         self.hidden: list[set[Scalar]] = []  # the divisors inside each symbol
         self.judgements: list[Judgement] = []
-        self.operands: list[list[Any]] = []
         for name, *operands in certificate["symbols"]:
             self.symbols.append(self._symbol(name, operands))
         self.divisors.clear()  # a symbol's own are checked when a step uses the symbol
@@ -80,7 +83,6 @@ class Replay:
             require(set(self.setting.judgements(relation)) <= set(self.judgements))
 
     def _given(self, label: str, part: int) -> Judgement:
-        self.operands.append([])
         source = self.setting.sources[label]
         if source.role == "limit":  # a limit carries an equation over, but not a condition
             self._reached(*self.setting.needed)
@@ -88,27 +90,26 @@ class Replay:
 
     def _lemma(self, name: str, operands: Any, premises: Any) -> Judgement:
         lemma = LEMMAS[name]
-        self.operands.append(list(map(self._operand, operands)))
+        values = map(self._operand, operands)
         *needed, conclusion = lemma.instance(
-            *[self.setting] * lemma.takes_setting, *self.operands[-1]
+            *[self.setting] * lemma.takes_setting, *values
         )
         require(needed == [_item(self.judgements, k) for k in premises])
         return conclusion
 
     def _sum(self, data: Any, summands: Any) -> Judgement:
-        self.operands.append([])
-        goal = self._form(data)
+        goal = self.read_form(data)
         parts = [-goal]
         for step, c, *context in summands:
             known, part = _item(self.judgements, step)
             require(known == "zero")
             if len(context) == 1:
-                part = part.placed(self._form(context[0]), len(goal.rows))
+                part = part.placed(self.read_form(context[0]), len(goal.rows))
             else:
                 left, right = context
-                part = self._form(left) @ part if left else part
-                part = part @ self._form(right) if right else part
-            parts.append(self._scalar(c) * part)
+                part = self.read_form(left) @ part if left else part
+                part = part @ self.read_form(right) if right else part
+            parts.append(self.read_scalar(c) * part)
         require(not self.algebra.add(*parts))
         return zero(goal)
 
@@ -124,6 +125,8 @@ class Replay:
         elif name == "size":
             require(Size.of(str(values[0])) in self.setting.sizes)
             form = algebra.scalar(algebra.count(Size.of(values[0])))
+        elif name.startswith("named "):
+            form = symbols.named(name.removeprefix("named "), *values)
         elif name == "product":
             (form,) = values
         else:
@@ -144,7 +147,7 @@ class Replay:
         ((what, value),) = data.items()
         match what:
             case "form":
-                return self._form(value)
+                return self.read_form(value)
             case "size":
                 return _item(self.sizes, value)
         require(what == "sizes")
@@ -162,7 +165,7 @@ class Replay:
         self.divisors |= _item(self.hidden, number)
         return self.symbols[number]
 
-    def _scalar(self, data: Any) -> Scalar:
+    def read_scalar(self, data: Any) -> Scalar:
         """Read a number, or a numerator and a denominator as lists of [number, *powers]."""
         if isinstance(data, int | str):
             check_size(length=len(str(data)))
@@ -173,18 +176,18 @@ class Replay:
             return self._used(number).value ** exponent
 
         above, below = (
-            total(self._scalar(x) * product(power(*p) for p in powers) for x, *powers in terms)
+            total(self.read_scalar(x) * product(power(*p) for p in powers) for x, *powers in terms)
             for terms in data
         )
         self.divisors |= set(below.factors)
         return above / below
 
-    def _form(self, data: Any) -> Form:
+    def read_form(self, data: Any) -> Form:
         """Read rows, columns and terms. A term is a scalar, then a word or an index graph."""
         rows, cols, *terms = data
         empty = Form(self.algebra, self._legs(rows), self._legs(cols), {})
         parts = [
-            self._scalar(c) * (self._graph(*term) if len(term) > 1 else self._word(term[0], empty))
+            self.read_scalar(c) * (self._graph(*term) if len(term) > 1 else self._word(term[0], empty))
             for c, *term in terms
         ]
         require(all((part.rows, part.cols) == (empty.rows, empty.cols) for part in parts))
@@ -210,11 +213,34 @@ class Replay:
         return self.algebra.contract(legs, rows, cols, *((self._used(k), at) for k, at in nodes))
 
 
+def lasting(problem: Problem, number: int) -> Problem | None:
+    """Return what must be proved before a premise may be taken to hold as the variables move.
+
+    A premise holds at one point, unless the claim does no more than restate its differential.
+    """
+    claim, premise = problem.claim, _item(problem.premises, number)
+    moving = contains(problem.premises, "differential") or contains([claim, *problem.premises], "gradient", "jacobian")
+    if moving or not order(claim) or not claim.sign == premise.sign == "=":
+        return None
+    for _ in range(order(claim)):
+        premise = Relation(*map(differential, premise.sides))
+    return Problem(premise, problem.givens, (claim,))
+
+
+def _with_lasting(problem: Problem, proofs: Any) -> Problem:
+    hypotheses = problem.givens.hypotheses
+    for number, certificate in proofs:
+        converse = lasting(problem, number)
+        require(converse and Replay(converse, certificate))
+        hypotheses += (problem.premises[number],)
+    return replace(problem, givens=replace(problem.givens, hypotheses=hypotheses))
+
+
 def replay(problem: Problem, certificate: Any, deadline: float | None = None) -> Replay | None:
     """Return the checked proof, or None if the certificate does not prove the claim."""
     try:
         with allow(_WORK, deadline):
-            return Replay(problem, certificate)
+            return Replay(_with_lasting(problem, certificate["lasting"]), certificate)
     except OutOfTime:
         raise
     except (GiveUp, *_DAMAGE):

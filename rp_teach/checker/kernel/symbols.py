@@ -106,6 +106,11 @@ def exp(a: Form) -> Form:
     return _function("exp", a, (), ()) if a.value else a.identity
 
 
+def named(name: str, a: Form) -> Form:
+    """Return a form under the name that a definition gives it, so that it stays unopened."""
+    return _function(f"named {name}", a, a.rows, a.cols)
+
+
 def null(a: Form) -> Form:
     orders = (transposition(a.cols),) if a.cols else ()
     return symbol(a.algebra, ("null", a), a.cols, a.cols, a.depends, orders)

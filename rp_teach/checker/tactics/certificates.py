@@ -160,6 +160,8 @@ def certificate(setting: Setting, facts: Iterable[Fact], nonzero: dict[Scalar, F
 
     return {
         "whole": setting.algebra.whole,
+        "opened": sorted(setting.algebra.opened),
+        "lasting": [],
         "sizes": [[[list(letters), x] for letters, x in size.terms] for size in writer.sizes],
         "symbols": [numbered(writer.symbols[serial]) for serial in numbers],
         "steps": numbered(writer.steps),

@@ -51,8 +51,8 @@ def rearranged(k: Knowledge, goal: Form) -> Fact | None:
 class Search:
     """`work` bounds each open-ended method."""
 
-    def __init__(self, k: Knowledge, work: int) -> None:
-        self.k, self.work, self.rewriter = k, work, k.rewriter
+    def __init__(self, k: Knowledge, work: int, brief: bool = False) -> None:
+        self.k, self.work, self.brief, self.rewriter = k, work, brief, k.rewriter
         self.cancellable: list[Form] = []
 
     def zero(self, original: Form) -> Fact | None:
@@ -68,6 +68,8 @@ class Search:
         k = self.k
         if fact := self._settles(goal) or self._rewrites(goal, self.work // 8):
             return fact
+        if self.brief:
+            return None
         k.deep = True
         if fact := self._settles(goal):
             return fact

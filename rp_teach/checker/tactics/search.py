@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection, Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
@@ -33,6 +33,7 @@ from rp_teach.checker.tactics.facts import Fact, lemma, matrix_fact
 from rp_teach.checker.tactics.knowledge import Knowledge
 from rp_teach.checker.tactics.rewriting import words_of
 from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.structure import inner_first
 
 
 def _regrouping(k: Knowledge, rows: Legs, cols: Legs) -> Iterator[Fact | None]:
@@ -69,18 +70,30 @@ class Plan:
 
     With `eliminating`, a variable that a hypothesis solves for is rewritten away; without it,
     inverses are. `whole` is for `Expansion`. With `limits`, matrices that are usually invertible
-    are taken to be.
+    are taken to be. With `brief`, the search stops where rewriting does.
     """
 
     work: int
     eliminating: bool = True
     whole: bool = False
     limits: bool = False
+    brief: bool = False
+
+
+def relations_of(problem: Problem) -> list[Relation]:
+    return [problem.claim, *problem.premises, *problem.givens.hypotheses]
+
+
+def defined_names(problem: Problem) -> list[str]:
+    """List the defined names of a problem, each before those that its own definition has."""
+    normals = [e for x in problem.givens.normals for e in (x.variable, x.mean, x.variance)]
+    nodes = inner_first(*(side for r in relations_of(problem) for side in r.sides), *normals)
+    return list(dict.fromkeys(e.data for e in reversed(nodes) if e.op == "named"))
 
 
 class Run:
-    def __init__(self, problem: Problem, plan: Plan) -> None:
-        self.plan, self.setting = plan, Setting(problem, plan.whole)
+    def __init__(self, problem: Problem, plan: Plan, opened: Collection[str]) -> None:
+        self.plan, self.setting = plan, Setting(problem, plan.whole, opened)
         self.k = Knowledge(self.setting, PROVERS, EVALUATORS, plan.work)
         self.k.split = partial(consequences.split_scalar, self.k)
         self.goal: Form | None = None  # the last that was tried
@@ -152,7 +165,7 @@ class Run:
             return k.prove(what, form)
         if what == "zero":
             self.goal = form
-            search = Search(k, self.plan.work)
+            search = Search(k, self.plan.work, self.plan.brief)
             if any(key[0] == "rank" for key in k.algebra.symbols) and not k.vanishes(form):
                 k.deep = True
                 k.rewriter.complete(self.plan.work // 4)
@@ -160,7 +173,7 @@ class Run:
                 ranks.compare(k, form)
             with k.trial() if "null" in {s.key[0] for s, _ in k.symbols(form)} else nullcontext():
                 return search.zero(form)
-        for work in (0, self.plan.work // 8):
+        for work in (0,) if self.plan.brief else (0, self.plan.work // 8):
             if work:
                 k.deep = True
                 for fact in list(k.assumed):

@@ -10,14 +10,15 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from math import gcd
 
+from rp_teach.checker.kernel.budget import check_size, spend
+from rp_teach.checker.kernel.forms import Form
+from rp_teach.checker.tactics.knowledge import Knowledge
+from rp_teach.checker.tactics.readback import flipped, multiple
+from rp_teach.checker.terms.expr import with_operands
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape
 
-from .budget import check_size, spend
-from .calculus import contains, with_operands
-from .knowledge import Knowledge
-from .readback import flipped, multiple
 
 _WIDEST_CANCELLATION = 4
 
@@ -72,7 +73,7 @@ def _place(scalar: Expr) -> int:
 
 def _moves(e: Expr) -> bool:
     spend(1 + len(e.args))
-    return contains(e, "differential")
+    return any(node.op == "differential" for node in e.walk())
 
 
 def _with_powers(factors: tuple[Expr, ...]) -> Expr:
@@ -87,8 +88,14 @@ def _with_powers(factors: tuple[Expr, ...]) -> Expr:
 
 class Tidier:
     def __init__(self, known: Knowledge) -> None:
-        self.known, self.equal = known, known.definiteness.equal
+        self.known = known
         self._products: dict[Expr, list[Product]] = {}
+
+    def normal(self, e: Expr) -> Form:
+        return self.known.reduce(self.known.algebra.form(e))
+
+    def equal(self, a: Expr, b: Expr) -> bool:
+        return a.shape == b.shape and not self.normal(ex.subtract(a, b))
 
     def tidy(self, e: Expr) -> Expr:
         """Return an equal expression, with the scalars that all terms share taken out in front."""
@@ -118,7 +125,7 @@ class Tidier:
             key: object = (frozenset(term.scalars.items()), term.factors)
             if len(terms) > 1 and len(term.factors) < 12:
                 bare = replace(term, number=Fraction(1)).written(shape)
-                if not (key := self.known.rewriter.reduce(self.known.form(bare))):
+                if not (key := self.normal(bare)):
                     continue
             old = found.get(key)
             found[key] = replace(old, number=old.number + term.number) if old else term
@@ -161,7 +168,7 @@ class Tidier:
                 return [base[0].power(e.data or -1)]
             case "kron" | "hadamard" | "vec":
                 return self._multilinear(e)
-            case "variable" | "named" | "differential" | "size_power":
+            case "variable" | "named" | "differential" | "size_power" | "member" | "sum" | "entry":
                 return self._whole(e)
         return self._whole(with_operands(e, [self.tidy(operand) for operand in e.args]))
 
@@ -219,16 +226,11 @@ class Tidier:
 
     def _named_value(self, scalar: Expr) -> Product:
         """Write 1'1 or the trace of an identity as a size, and anything constant as a number."""
-        value = self.known.rewriter.reduce(self.known.form(scalar)).value
-        atoms = self.known.alphabet.atoms
-        if (
-            len(value.above) > 1
-            or value.below
-            or any(atoms[a].kind != "size" for a in value.atoms())
-        ):
+        value, atoms = self.normal(scalar).value, self.known.algebra.atoms
+        if len(value.above) > 1 or value.denominator.atoms or any(atoms[a].key[0] != "size" for a in value.atoms):
             return Product(scalars={scalar: 1})
-        monomial, number = next(iter(value.above.items()), ((), 0))
-        return Product(Fraction(number), {ex.size(atoms[a].data): k for a, k in monomial[::-1]})
+        powers, number = next(iter(value.terms()), ((), Fraction(0)))
+        return Product(number, {ex.size(atoms[a].key[1]): k for a, k in powers[::-1]})
 
     def _facing(self, term: Product) -> Product:
         """Of a scalar product and its transpose, choose the one that reads dX and has it last."""

@@ -4,21 +4,25 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from rp_teach.checker.kernel.budget import GiveUp, allow, spend
+from rp_teach.checker.kernel.calculus import Calculus
+from rp_teach.checker.kernel.problem import Problem
+from rp_teach.checker.tactics.readback import Unwritable, Writer, with_index_letters
+from rp_teach.checker.tactics.search import Plan, Run, defined_names
+from rp_teach.checker.tactics.tidying import Tidier
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import with_operands
+from rp_teach.checker.terms.structure import inner_first
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.claims import Givens
 from rp_teach.checker.terms.expr import Expr
 
-from .budget import GiveUp, allow, spend
-from .calculus import Calculus, inner_first, with_operands
-from .knowledge import Knowledge
-from .readback import write
-from .tidying import Tidier
 
 _WORK = 1_000_000
 
 
 def simplify(expr: Expr, givens: Givens, deadline: float | None = None) -> Expr:
-    """Return an equal expression with no gradient, and with d on variables only.
+    """Return an equal expression with no gradient or Jacobian, and with d on variables only.
 
     Defined names and bracketed sums are kept where possible. The differential of a determinant is
     written with the inverse, so it holds where that exists. Raises ValueError with the cause if
@@ -34,22 +38,35 @@ def simplify(expr: Expr, givens: Givens, deadline: float | None = None) -> Expr:
 
 
 def _simplified(expr: Expr, givens: Givens, deadline: float | None) -> Expr:
-    calculus = Calculus(givens, invertible=lambda e: True)
-    pushed = calculus.eliminate(expr)
-    known = Knowledge(givens, (), (pushed,), (expr,))
-    known.update()
-    tidier = Tidier(known)
+    problem = Problem(Relation(expr, expr), givens)
+    run = Run(problem, Plan(12_000), defined_names(problem))
+    calculus, tidier = run.setting.calculus, Tidier(run.k)
+    run.learn_givens()
+    run.settle_domain()
+    result = calculus.worked_out(expr)
+    if expr.op == "gradient":
+        result = _gradient(expr, calculus) or _expanded(tidier, result) or result
+    # Jacobi's formula is more familiar with the inverse than with the adjugate.
     done: dict[Expr, Expr] = {}
-    for node in inner_first(pushed):
+    for node in inner_first(result):
         own = with_operands(node, [done[operand] for operand in node.args])
-        done[node] = _gradient(own, calculus, known) if node.op == "gradient" else own
-    tidy = tidier.tidy(done[pushed])
+        if node.op == "adjugate":
+            own = ex.scale(ex.det(own.args[0]), ex.inverse(own.args[0]))
+        done[node] = own
+    tidy = tidier.tidy(done[result])
     # Multiplying out is better only when most of the expression then cancels.
     with suppress(GiveUp), allow(_WORK // 20, deadline):
-        expanded = write(known.alphabet, known.rewriter.reduce(known.form(tidy)))
-        if expanded and 2 * _length(expanded) <= _length(tidy):
-            return tidier.tidy(expanded)
-    return tidy
+        if (expanded := _expanded(tidier, tidy)) and 2 * _length(expanded) <= _length(tidy):
+            tidy = tidier.tidy(expanded)
+    return with_index_letters(tidy)
+
+
+def _expanded(tidier: Tidier, e: Expr) -> Expr | None:
+    form, writer = tidier.normal(e), Writer(tidier.known.algebra)
+    with suppress(Unwritable):
+        written = writer.form(form)
+        return None if writer.glossary else written
+    return None
 
 
 def _length(e: Expr) -> int:
@@ -57,21 +74,12 @@ def _length(e: Expr) -> int:
     return 1 if e.op == "named" or not e.args else sum(map(_length, e.args))
 
 
-def _gradient(e: Expr, calculus: Calculus, known: Knowledge) -> Expr:
-    f, x = e.args
-    direction = ex.variable("direction", x.shape)
-    if (change := calculus.along(f, x, direction)) is None:
-        return ex.zero(x.shape)
+def _gradient(e: Expr, calculus: Calculus) -> Expr | None:
+    f, x = map(calculus.worked_out, e.args)
     if x.is_scalar:
-        return calculus.along(f, x, ex.number(1)) or ex.zero(x.shape)
-    if (result := _pull_back(change, direction)) is not None:
-        return result
-    for node in change.walk():
-        if node.op == "inverse":
-            known.form(node)
-    if (result := write(known.alphabet, known.form(e))) is None:
-        raise GiveUp("the gradient needs a partial trace or a commutation matrix")
-    return result
+        return calculus.along(f, x, ex.number(1))
+    direction = ex.variable("direction", x.shape)
+    return _pull_back(calculus.along(f, x, direction), direction)
 
 
 def _pull_back(change: Expr, direction: Expr) -> Expr | None:

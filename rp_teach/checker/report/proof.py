@@ -1,0 +1,194 @@
+"""A replayed certificate, told in numbered lines that a reader can check."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from rp_teach.checker.kernel.budget import GiveUp, allow
+from rp_teach.checker.kernel.forms import Form
+from rp_teach.checker.kernel.judgements import Judgement
+from rp_teach.checker.kernel.lemmas import LEMMAS
+from rp_teach.checker.kernel.replay import Replay
+from rp_teach.checker.kernel.scalars import Scalar, monomial, total
+from rp_teach.checker.read import to_latex
+from rp_teach.checker.report.rules import rules_in
+from rp_teach.checker.report.sentence import Sentence
+from rp_teach.checker.tactics.readback import Writer, chain, multiple
+from rp_teach.checker.terms import expr as ex
+from rp_teach.checker.terms.expr import Expr
+
+_MOST_TERMS = 32
+_MOST_SUMMANDS = 5
+_MOST_LINES = 24
+_WORK = 200_000
+_ROLES = {
+    "property": "Given.",
+    "hypothesis": "Given.",
+    "premise": "The line that is assumed.",
+    "size": "A size is at least 1.",
+    "assumption": "Assumed, so that both sides exist.",
+    "limit": "Both sides are continuous and this holds almost everywhere, so the rest follows by taking limits.",
+}
+
+
+def lemma_names(certificate: Any) -> list[Sentence]:
+    """List the textbook facts that a certificate cites, each by its name if it has one."""
+    lemmas = [LEMMAS[step[1]] for step in certificate["steps"] if step[0] == "lemma"]
+    statements = dict.fromkeys(lemma.statement for lemma in lemmas if lemma.source)
+    return [Sentence(s.partition(": ")[0].partition(". ")[0].rstrip(".")) for s in statements]
+
+
+def told(proof: Replay, certificate: Any) -> list[Sentence]:
+    lines: list[Sentence] = []
+    with suppress(GiveUp), allow(_WORK, None):
+        lines += _Telling(proof, certificate).lines()
+    return lines
+
+
+def _numbers(lines: list[int]) -> str:
+    names = [f"[{k}]" for k in sorted(lines)]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+class _Telling:
+    def __init__(self, proof: Replay, certificate: Any) -> None:
+        self.proof, self.setting, self.steps = proof, proof.setting, certificate["steps"]
+        self.claim, self.opened = proof.setting.problem.claim, certificate["opened"]
+        self.goals = self.setting.judgements(self.claim)
+        self.writer = Writer(proof.algebra)
+        self.cited: list[list[int]] = []  # for each step, the lines that stand for it
+
+    def _expr(self, a: Form) -> Expr | None:
+        short = sum(len(c.above) for c in a.terms.values()) <= _MOST_TERMS
+        return self.writer.write(a) if short else None
+
+    def _latex(self, a: Form) -> str:
+        e = self._expr(a)
+        return to_latex(e) if e else ""
+
+    def _statement(self, judgement: Judgement) -> str:
+        kind, a = judgement
+        if kind != "zero":
+            tail = {"nonnegative": (r"\ge 0", r"\succeq 0"), "invertible": (r"\neq 0", r"\text{ is invertible}")}
+            return (shown := self._latex(a)) and f"{shown} {tail[kind][bool(a.legs)]}"
+        if a.legs:
+            plus = a.with_terms((t, c) for t, c in a.terms.items() if c.terms()[0][1] > 0)
+        else:
+            plus = a.algebra.scalar(_positive_part(a.value))
+        sides = [plus, plus - a] if plus else [-a, plus]
+        shown = [self._latex(side) if side else "0" for side in sides]
+        return " = ".join(shown) if all(shown) else ""
+
+    def lines(self) -> Iterator[Sentence]:
+        body = list(self._expansions())
+        if any(goal.form or goal.kind != "zero" for goal in self.goals):
+            body += self._argument()
+        for e, symbol in list(self.writer.glossary.items()):
+            yield self._gloss(e, symbol.key)
+        yield from body
+
+    def _gloss(self, e: Expr, key: tuple[Any, ...]) -> Sentence:
+        match key:
+            case "null", a:
+                return Sentence(f"Let the columns of ${e.data}$ span the null space of this matrix.", self._latex(a))
+            case "injection", offset, length, _:
+                first, last = (offset + offset.of(1)).written(" "), (offset + length).written(" ")
+                return Sentence(f"Let ${e.data}$ be columns ${first}$ to ${last}$ of the identity.")
+        return Sentence(f"Let ${e.data}$ hold all the entries of ${'d' * key[2]}{key[1]}$, side by side.")
+
+    def _expansions(self) -> Iterator[Sentence]:
+        """Say how each side is multiplied out, without ever writing the claim itself."""
+        claim, setting = self.claim, self.setting
+        if self.opened:
+            names = ", ".join(f"${name}$" for name in self.opened)
+            yield Sentence(f"Put in the definition{'s' * (len(self.opened) > 1)} of {names}.")
+        if claim.left.op == "colsp":
+            yield Sentence(r"A column space is the orthogonal complement of the null space of the transpose, so compare those.")
+            return
+        yield from map(Sentence, rules_in(claim.sides, self.opened))
+        forms = [self.proof.algebra.form(setting.calculus.worked_out(side)) for side in claim.sides]
+        if claim.sign == "=" and not self.goals[0].form:
+            shown = self._latex(forms[0])
+            yield Sentence("Multiplied out, both sides have the same terms" + ":."[not shown], shown)
+            return
+        for name, side, form in zip(("left", "right"), claim.sides, forms, strict=True):
+            if (shown := self._latex(form)) and shown != to_latex(side) and form:
+                yield Sentence(f"Multiplied out, the {name} side is:", shown)
+
+    def _premises(self, step: list[Any]) -> list[int]:
+        return [] if step[0] == "given" else step[3] if step[0] == "lemma" else [s[0] for s in step[2]]
+
+    def _argument(self) -> list[Sentence]:
+        judgements = self.proof.judgements
+        ends = [judgements.index(goal) for goal in self.goals]
+        needed = set(ends)
+        for k in reversed(range(len(self.steps))):
+            needed.update(self._premises(self.steps[k]) if k in needed else ())
+        for terse in (False, True):
+            lines, self.cited = [], []
+            for k, step in enumerate(self.steps):
+                cited = list(dict.fromkeys(n for p in self._premises(step) for n in self.cited[p]))
+                line = self._line(step, judgements[k], cited, k in ends, terse) if k in needed else None
+                if line:
+                    number = f"[{len(lines) + 1}] " * (k != max(ends))
+                    lines.append(Sentence(number + line[0], line[1]))
+                self.cited.append([len(lines)] if line else cited)
+            if len(lines) <= _MOST_LINES:
+                break
+        return lines
+
+    def _line(self, step: list[Any], judgement: Judgement, cited: list[int], last: bool, terse: bool) -> tuple[str, str] | None:
+        """Return the words and the formula for a step, unless it is too slight to be told."""
+        source = f" This uses {_numbers(cited)}." if cited else ""
+        shown = "" if last else self._statement(judgement)
+        if step[0] == "given":
+            role = self.setting.sources[step[1]].role
+            moved = "Differentiate a given. " if step[1].partition(" ")[0] in ("d", "dd") else ""
+            if last:
+                return f"That is what is known already. {moved or _ROLES[role]}".strip(), ""
+            return (moved.strip() or _ROLES[role], shown) if role != "size" else None
+        if step[0] == "lemma":
+            lemma = LEMMAS[step[1]]
+            slight = not lemma.source and (terse or judgement.kind != "zero" or step[1] == "congruence")
+            return None if slight and not last else (lemma.statement + source, shown)
+        summands = step[2]
+        if not last and (terse or not summands or _only_turns(summands)):
+            return None
+        combination = self._combination(summands)
+        if not last:
+            return f"Combine {_numbers(cited)}." if cited else "Multiply out.", shown
+        by = f" by {_numbers(cited)}" if cited else ""
+        if combination:
+            return f"The difference of the sides is the following, in which each bracket is zero{by}.", combination
+        return f"The difference of the sides is a sum of multiples of what is zero{by}.", ""
+
+    def _combination(self, summands: list[Any]) -> str:
+        """Write a short sum of multiples of things that are zero, each in its bracket."""
+        terms = []
+        for step, c, *context in summands if len(summands) <= _MOST_SUMMANDS else [(0, 0)]:
+            if len(context) != 2:
+                return ""
+            factors = [self.proof.read_form(side) if side else None for side in context]
+            forms = [factors[0], self.proof.judgements[step].form, factors[1]]
+            parts = [self._expr(form) for form in forms if form is not None]
+            if not all(parts):
+                return ""
+            scalars = [e for e in parts if e and e.is_scalar]
+            matrices = [e for e in parts if e and not e.is_scalar]
+            whole = chain(*matrices) if matrices else ex.number(1)
+            terms.append(multiple([*self.writer.factors(self.proof.read_scalar(c)), *scalars], whole))
+        return to_latex(ex.add(*terms)) if terms else ""
+
+
+def _only_turns(summands: list[Any]) -> bool:
+    """Tell whether a sum only scales, transposes or regroups one equation."""
+    (_, _, *context), *others = summands
+    bare = context == [None, None] or (len(context) == 1 and all(not term[-1] for term in context[0][2:]))
+    return not others and bare
+
+
+def _positive_part(c: Scalar) -> Scalar:
+    return total(Scalar.of(x) * monomial(powers) for powers, x in c.terms() if x > 0) / c.denominator

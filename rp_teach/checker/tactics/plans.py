@@ -1,0 +1,118 @@
+"""Which searches are tried for a problem, and in what order."""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from copy import copy
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import cache, reduce, wraps, partial
+from math import lcm, prod
+from typing import Any, TypeVar, NamedTuple
+from flint import fmpz
+from rp_teach.checker.kernel import symbols
+from rp_teach.checker.kernel.alphabet import CLOSED, COLUMN, DIAGONAL, ROW, TENSOR, Key, Legs, Symbol, kind, outer_parts
+from rp_teach.checker.kernel.binding import expected, held
+from rp_teach.checker.kernel.budget import GiveUp, OutOfTime, allow, check_size, spend, spent
+from rp_teach.checker.kernel.forms import Algebra, Form, Indices, Misfit, blocks
+from rp_teach.checker.kernel.graphs import GROUND, Graph, Network, Piece, Term, is_tensor, letters_of
+from rp_teach.checker.kernel.judgements import Judgement, Kind
+from rp_teach.checker.kernel.lemmas import LEMMAS
+from rp_teach.checker.kernel.problem import Problem, Setting
+from rp_teach.checker.kernel.scalars import UNIT, ZERO, Scalar, monomial, product, total
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.sizes import Size
+
+from rp_teach.checker.tactics.readback import Writer
+from rp_teach.checker.tactics.search import Plan, Run, defined_names, relations_of
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.structure import nodes
+
+_QUICK = Plan(12_000)
+_THOROUGH = Plan(120_000)
+_QUICK_WORK, _THOROUGH_WORK = 200_000, 600_000
+_CLOSING_WORK = 60_000
+_LONGEST_REMAINDER = 24
+
+
+@dataclass
+class Finding:
+    """A certificate that the kernel has yet to see, or what stood in the way of one."""
+
+    certificate: Any = None
+    work: int = 0
+    deep: bool = False  # whether it took more than rewriting
+    unproved: tuple[Relation, ...] = ()  # conditions for a value, if only these are missing
+    remainder: Expr | None = None
+    reason: str = "no method reduced the difference to zero"
+
+
+def _plans(problem: Problem, effort: int) -> Iterator[tuple[Plan, int]]:
+    """Yield the plans worth trying at one level of effort, each with its limit on work."""
+    ops = {e.op for e in nodes(relations_of(problem)) if not e.is_scalar or e.op in ("det", "size_power")}
+    supposes = problem.premises or problem.givens.hypotheses
+    if effort > 1:
+        yield from [(replace(_QUICK, eliminating=False), _QUICK_WORK), (_THOROUGH, _THOROUGH_WORK)]
+        return
+    yield _QUICK, _QUICK_WORK
+    if ops & {"det", "size_power"} and not supposes:
+        yield replace(_QUICK, limits=True), _QUICK_WORK // 2
+    if "power" in ops or ("kron" in ops and ops & {"inverse", "det"}):
+        yield replace(_QUICK, whole=True), _QUICK_WORK // 2
+
+
+def _try(problem: Problem, plan: Plan, opened: list[str], limit: int, deadline: float | None) -> Finding:
+    found, run = Finding(), None
+    with allow(limit, deadline) as budget:
+        try:
+            run = Run(problem, plan, opened)
+            certificate = run.search()
+            found.unproved = tuple(run.unproved) if certificate else ()
+            found.certificate = None if found.unproved else certificate
+        except OutOfTime:
+            raise
+        except GiveUp as stop:
+            found.reason = str(stop)
+        except Misfit:
+            found.reason = "two ways of cutting a size into factors do not line up"
+        except RecursionError:
+            found.reason = "the expression is nested too deeply"
+    found.work, found.deep = budget.work, bool(run and run.k.deep)
+    if run and run.goal and not found.certificate:
+        with suppress(GiveUp), allow(_CLOSING_WORK, deadline):
+            rest, writer = run.k.rewriter.reduce(run.goal)[0], Writer(run.k.algebra)
+            if 0 < sum(len(c.above) for c in rest.terms.values()) <= _LONGEST_REMAINDER:
+                written = writer.write(rest)
+                found.remainder = None if writer.glossary else written
+    return found
+
+
+def _with_fewer_opened(problem: Problem, plan: Plan, found: Finding, deadline: float | None) -> Iterator[Finding]:
+    """Yield proofs that open ever fewer definitions, as long as they come as easily."""
+    opened, allowance = list(found.certificate["opened"]), _CLOSING_WORK
+    assumed = str(found.certificate["steps"]).count("'assumption ")
+    plan, limit = replace(plan, brief=not found.deep), 2 * found.work + 200
+    for closed in dict.fromkeys([tuple(opened), *((name,) for name in defined_names(problem))]):
+        if allowance > 0 and set(closed) & set(opened):
+            fewer = [name for name in opened if name not in closed]
+            trial = _try(problem, plan, fewer, min(limit, allowance), deadline)
+            allowance -= trial.work
+            if trial.certificate and str(trial.certificate["steps"]).count("'assumption ") <= assumed:
+                opened = fewer
+                yield trial
+
+
+def find(problem: Problem, effort: int, deadline: float | None, concise: bool) -> Iterator[Finding]:
+    """Yield what each search finds. Effort 1 finds most proofs; effort 2 tries what that did not.
+
+    With `concise`, a proof is first tried again with definitions left unopened.
+    """
+    for plan, limit in _plans(problem, effort):
+        found, shorter = _try(problem, plan, defined_names(problem), limit, deadline), []
+        with suppress(OutOfTime):
+            shorter += _with_fewer_opened(problem, plan, found, deadline) if concise and found.certificate else ()
+        yield from [*shorter[-1:], found]
