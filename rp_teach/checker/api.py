@@ -11,8 +11,8 @@ from typing import Any
 from rp_teach.checker.decide import Question, constrained_gradient
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.judge import is_legible, judge_derivation, judge_equation, rows_of, unreadable
+from rp_teach.checker.kernel import replay as kernel
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, Meter, OutOfTime, deadline_after
-from rp_teach.checker.prover import simplify
 from rp_teach.checker.read import (
     IllFormed,
     Step,
@@ -31,6 +31,7 @@ from rp_teach.checker.report import rows
 from rp_teach.checker.report.givens import stated
 from rp_teach.checker.report.markup import is_safe, words, wrapping
 from rp_teach.checker.report.verdict import Verdict, ill_formed
+from rp_teach.checker.tactics.simplification import simplify
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
@@ -85,6 +86,35 @@ def check(
     if not isinstance(equation, Relation):
         return ill_formed("A claim needs two sides: pass sympy.Eq(left, right) or (left, right).")
     return judge_equation(equation, givens, remaining(), hints=hints)
+
+
+def replay(claim: Any, given: Iterable[Any] | str, certificate: Any) -> bool:
+    """Say whether `certificate`, such as a verdict's, proves every step of this claim.
+
+    The claim is read as `check` reads it, and only the kernel runs: nothing is searched for. A
+    wrong or damaged certificate gives False. That the givens can be met is not checked.
+    """
+    try:
+        if isinstance(claim, str):
+            steps = _read_claim(claim, given)[0]
+            asked = [(Question.of(s), [Question(r, s.givens) for r in s.reasons]) for s in steps]
+        else:
+            equation, givens = from_sympy(claim, given)
+            asked = [(Question(equation, givens) if isinstance(equation, Relation) else None, [])]
+        parts = certificate["steps"] if len(asked) > 1 else [certificate]
+        return all(
+            _replays(question, part) and all(map(_replays, reasons, part["reasons"] + [{}] * len(reasons)) if reasons else ())
+            for (question, reasons), part in zip(asked, parts, strict=True)
+        )
+    except (LookupError, TypeError, ValueError):
+        return False
+
+
+def _replays(question: Question | None, certificate: Any) -> bool:
+    if question is None or constrained_gradient(question):
+        return False
+    pairs = zip(question.problems, certificate["directions"], strict=True)
+    return all(kernel.replay(problem, proof) for problem, proof in pairs)
 
 
 def _read_claim(

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from rp_teach.checker.examples.conditions import differentiated
 from rp_teach.checker.examples.domains import Domain
 from rp_teach.checker.examples.search import Failure, Search
+from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
-from rp_teach.checker.prover import Attempt, prove
+from rp_teach.checker.proving import Attempt, prove
 from rp_teach.checker.read import Step, relation_to_latex
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Givens, Relation
@@ -62,6 +62,13 @@ class Question:
         return replace(self, claim=claim, first=first, origin=self.origin if kept else None)
 
     @property
+    def problems(self) -> list[Problem]:
+        """What must be proved: the claim, and then each converse."""
+        forwards = Problem(self.claim, self.givens, self.premises, first=self.first, origin=self.origin)
+        converses = [Problem(premise, self.givens, (self.claim,)) for premise in self.premises]
+        return [forwards, *converses * self.both_ways]
+
+    @property
     def equations(self) -> list[Relation]:
         return [*self.premises, self.claim]
 
@@ -86,22 +93,11 @@ def in_force(claim: Relation, givens: Givens, premises: tuple[Relation, ...]) ->
     return givens
 
 
-def _differentiates(claim: Relation, givens: Givens, premise: Relation, deadline: float) -> bool:
-    """Say whether the claim does no more than restate the differential of the premise.
-
-    Only then may a proof differentiate it: `b = 0 => df = 0` speaks of one point, where db is free.
-    """
-    moved = differentiated(premise, structure.order(claim))
-    return prove(moved, givens, (claim,), deadline, effort=1, explain=False).proved
-
-
 @dataclass
 class Direction:
     """One thing to prove, and what has been found out about it."""
 
-    claim: Relation
-    givens: Givens
-    premises: tuple[Relation, ...]
+    problem: Problem
     search: Search
     domain: Domain | None = None  # of a step with no premises
     attempt: Attempt | None = None
@@ -109,28 +105,28 @@ class Direction:
     gap: Failure | None = None  # a point at which the earlier side exists and the later does not
     finished: bool = False  # no limit cut the tests of a proof short
 
-    def try_proof(self, deadline: float, effort: int, explain: bool) -> None:
-        claim, givens = self.claim, self.givens
-        if self.may_differentiate:
-            equations = [e for e in self.premises if e.sign == claim.sign == "="]
-            lasting = [e for e in equations if _differentiates(claim, givens, e, deadline)]
-            givens = replace(givens, hypotheses=(*givens.hypotheses, *lasting))
-        self.attempt = prove(claim, givens, self.premises, deadline, effort=effort, explain=explain)
+    @property
+    def claim(self) -> Relation:
+        return self.problem.claim
+
+    @property
+    def premises(self) -> tuple[Relation, ...]:
+        return self.problem.premises
+
+    def try_proof(self, deadline: float, effort: int, concise: bool) -> None:
+        earlier, self.attempt = self.attempt, prove(self.problem, deadline, (effort,), concise)
+        if earlier and not self.attempt.proved:  # the first attempt leaves the plainer remainder
+            self.attempt = replace(earlier, unproved=earlier.unproved or self.attempt.unproved)
 
     @property
     def may_differentiate(self) -> bool:
         """Whether the step has a second reading, in which its premises hold as variables move."""
-        return in_force(self.claim, self.givens, self.premises) != self.givens
-
-    @property
-    def unjustified(self) -> tuple[Expr, ...]:
-        """The inverses that a step between equations applies without knowing that they exist."""
-        return self.attempt.inverses if self.attempt and self.premises else ()
+        return in_force(self.claim, self.problem.givens, self.premises) != self.problem.givens
 
     @property
     def derived(self) -> bool:
-        """Whether the algebra is complete. It counts only once an example bears it out."""
-        return bool(self.attempt and self.attempt.proved and not self.unjustified)
+        """Whether the kernel has replayed a proof. It counts only once an example bears it out."""
+        return bool(self.attempt and self.attempt.proved)
 
     @property
     def proved(self) -> bool:
@@ -142,7 +138,7 @@ class Direction:
         if self.search.witnessed:
             return True
         partial = structure.contains([self.claim], "log", "sqrt", "size_power", "abs", "pinv")
-        assumes = partial or (self.attempt and self.attempt.inverses)
+        assumes = partial or (self.attempt and self.attempt.assumed)
         return bool(self.search.obstacle) and not assumes and self.search.can_be_met()
 
 
@@ -202,15 +198,13 @@ def decide(question: Question, deadline: float, briefly: bool = False) -> Outcom
     outcome = Outcome()
     meter = Meter(deadline, BRIEF_WORK) if briefly else Meter(deadline)
     try:
-        pairs = [(question.claim, question.premises)]
-        if question.both_ways:
-            pairs += [(premise, (question.claim,)) for premise in question.premises]
         directions = []
-        for claim, premises in pairs:
+        for problem in question.problems:
+            claim, premises = problem.claim, problem.premises
             search = Search(claim, in_force(claim, question.givens, premises), premises, meter)
             first = question.first or claim.left
             domain = None if premises else Domain(search, first, question.origin or first)
-            directions.append(Direction(claim, question.givens, premises, search, domain))
+            directions.append(Direction(problem, search, domain))
         outcome.directions = directions
         with suppress(_Refuted):
             _work(outcome.directions, deadline, briefly)
@@ -252,7 +246,7 @@ def _work(directions: list[Direction], deadline: float, briefly: bool) -> None:
             record(direction, look(direction.search))
         for direction in unsettled:
             now = time.monotonic()  # leave some time for the search that follows
-            direction.try_proof(now + 0.75 * (deadline - now), effort, explain=not briefly)
+            direction.try_proof(now + 0.75 * (deadline - now), effort, concise=not briefly)
     for direction in directions:
         search, domain = direction.search, direction.domain
         if direction.derived:

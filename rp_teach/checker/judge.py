@@ -211,7 +211,8 @@ def _answer(question: Question, deadline: float, hints: bool) -> Verdict:
     """Judge a question, and say what it takes for granted."""
     givens = bearing_on(question.equations, question.givens)
     conditions = size_conditions([*question.equations, *givens.hypotheses])
-    return replace(_judge(question, deadline, hints), givens=stated(givens), conditions=conditions)
+    verdict = _judge(question, deadline, hints)
+    return replace(verdict, givens=stated(givens), conditions=(*conditions, *verdict.conditions))
 
 
 def _judge(question: Question, deadline: float, hints: bool) -> Verdict:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from rp_teach.checker.kernel.budget import OutOfTime
@@ -12,7 +12,6 @@ from rp_teach.checker.kernel.replay import Replay, lasting, replay
 from rp_teach.checker.tactics.plans import Finding, find
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import Expr
-from dataclasses import replace
 
 
 @dataclass(frozen=True)

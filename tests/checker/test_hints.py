@@ -6,7 +6,7 @@ import pytest
 
 import rp_teach as rp
 from rp_teach.checker import decide
-from rp_teach.checker.prover import Attempt
+from rp_teach.checker.proving import Attempt
 
 check = partial(rp.check, time_limit=120)  # a busy machine must not change a verdict
 SQUARE = ["A : n x n", "B : n x n"]
@@ -72,6 +72,6 @@ def test_no_hint_empties_the_claim(claim, given, absent):
 def test_a_repair_that_examples_bear_out_is_not_offered_unless_proved(monkeypatch):
     assert check("x'Ay = y'Ax", VECTORS).hints
     assert not check("x'Ay = y'Ax", VECTORS, hints=False).hints
-    monkeypatch.setattr(decide, "prove", lambda *a, **k: Attempt(False))
+    monkeypatch.setattr(decide, "prove", lambda *a, **k: Attempt())
     assert not check("x'Ay = y'Ax", VECTORS).hints
     assert not check("(AB)' = A'B'", OBLONG).hints

@@ -7,11 +7,11 @@ import time
 import tracemalloc
 
 import pytest
+from rp_teach.checker.prover import prove
 from support.prover_claims import FOLDER, claims
 
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.limits import Meter
-from rp_teach.checker.prover import prove
 from rp_teach.checker.read import read_equation, read_givens, to_latex
 
 FILES = sorted(FOLDER.glob("*.txt"))

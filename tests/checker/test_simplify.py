@@ -5,8 +5,8 @@ from support.prover_claims import FOLDER, claims
 
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.limits import Meter
-from rp_teach.checker.prover import simplify
 from rp_teach.checker.read import read_expression, read_givens, to_latex
+from rp_teach.checker.tactics.simplification import simplify
 from rp_teach.checker.terms.claims import Relation
 
 GIVENS = [

@@ -14,7 +14,7 @@ from support import by_sympy
 import rp_teach as rp
 from rp_teach.checker import decide
 from rp_teach.checker.limits import deadline_after
-from rp_teach.checker.prover import Attempt
+from rp_teach.checker.proving import Attempt
 from rp_teach.checker.read import read_derivation, read_equation, read_givens
 
 check = partial(rp.check, time_limit=120)  # a busy machine must not change a verdict
@@ -73,7 +73,7 @@ def test_an_unreadable_given_is_a_verdict_and_not_an_exception():
 def test_an_undecided_claim_shows_the_examples_tried_and_what_is_left(monkeypatch):
     givens = read_givens(SQUARE)
     left = read_equation("A B - B A = 0", givens).left
-    monkeypatch.setattr(decide, "prove", lambda *a, **k: Attempt(False, remainder=left))
+    monkeypatch.setattr(decide, "prove", lambda *a, **k: Attempt(remainder=left))
     verdict = check("A + B = B + A", SQUARE)
     assert verdict.status == "undecided" and not verdict
     assert verdict.tried > 100 and verdict.remainder == "A B - B A"

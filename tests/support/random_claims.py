@@ -11,9 +11,11 @@ from rp_teach.checker.decide import written
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.hints.edits import places
 from rp_teach.checker.judge import judge_equation, judge_implication
+from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.limits import Meter, deadline_after
-from rp_teach.checker.prover import prove, simplify
+from rp_teach.checker.proving import prove
 from rp_teach.checker.read import read_equation, read_givens
+from rp_teach.checker.tactics.simplification import simplify
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.sizes import ONE, SCALAR, Size
@@ -178,10 +180,10 @@ def examine_implication(seed, relations):
     verdict = judge_implication(before, after, maker.givens, time_limit=60, hints=False)
     if verdict.status == "refuted":
         assert by_sympy.holds(before, verdict.sizes, verdict.counterexample), story
-        attempt = prove(after, maker.givens, (before,), deadline_after(60), effort=1)
+        attempt = prove(Problem(after, maker.givens, (before,)), deadline_after(60), (1,))
         if None in verdict.values:
             by_sympy.assert_meets(maker.givens, verdict.sizes, verdict.counterexample)
-            assert not attempt.proved or attempt.inverses, story
+            assert not attempt.proved or attempt.unproved, story
         else:
             by_sympy.assert_refutes(verdict, after, maker.givens)
             assert not attempt.proved, story
@@ -202,7 +204,7 @@ def examine_claim(claim, givens, story):
     if verdict.status == "refuted":
         by_sympy.assert_refutes(verdict, claim, givens)
         # The verdict never shows a proof beside a counterexample, so ask the prover itself.
-        assert not prove(claim, givens, (), deadline_after(60), effort=1).proved, story
+        assert not prove(Problem(claim, givens), deadline_after(60), (1,)).proved, story
         for hint in verdict.hints:
             if hint.latex and all(d.text for d in givens.declarations.values()):
                 assert not Search(read_equation(hint.latex, givens), givens, (), Meter()).quick()

@@ -30,12 +30,16 @@ _LARGEST_PARTITION = 6
 
 @dataclass(frozen=True)
 class Problem:
-    """A claim that is to follow from premises. `first` is its side that was written first."""
+    """A claim that is to follow from premises.
+
+    `first` is its side that was written first, and `origin` the first expression of its chain.
+    """
 
     claim: Relation
     givens: Givens
     premises: tuple[Relation, ...] = ()
     first: Expr | None = field(default=None, kw_only=True)
+    origin: Expr | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -87,7 +91,7 @@ class Setting:
         self.algebra.count(*map(Size.of, sorted(letters)))
         self.cuts = [cut for e in self.nodes if e.op == "block" for cut in partitions(e)]
         self.positions = [position(e) for e in self.nodes if e.op == "unit" and type(e.data) is int]
-        for n in {whole.constant or 0 for _, _, whole in self.positions}:
+        for n in (size.constant or 0 for size in self.sizes):
             self.cuts += [parts_of([ONE] * n)] * (1 < n <= _LARGEST_PARTITION)
         self.parts = list(dict.fromkeys([*self.positions, *(p for cut in self.cuts for p in cut)]))
         for size in self.sizes:
@@ -95,7 +99,8 @@ class Setting:
                 self._add(f"size {size}", "size", Relation(ex.number(1), ex.count(size), "<="))
         self._add_properties()
         self._add_stated()
-        self.needed = list(dict.fromkeys(self._conditions(*claim.sides)))
+        sides = claim.sides[:: -1 if problem.first == claim.right else 1]
+        self.needed = list(dict.fromkeys(c for side in sides for c in self._conditions(side)))
         self._add_assumptions()
 
     def _add(self, label: str, role: Role, relation: Relation, about: object = None) -> None:
@@ -174,7 +179,7 @@ class Setting:
         problem, claim = self.problem, self.problem.claim
         nodes = inner_first(*claim.sides)
         first = problem.first if problem.first in claim.sides else claim.left
-        free = set(self._conditions(first, *(e for e in nodes if e.op == "named")))
+        free = set(self._conditions(first, problem.origin or first, *(e for e in nodes if e.op == "named")))
         rough = not _regular(nodes, "polynomial", "smooth", "continuous") or claim.sign in (
             "<",
             "!=",

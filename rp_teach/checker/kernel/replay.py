@@ -32,8 +32,8 @@ from rp_teach.checker.kernel.problem import Problem, Setting
 from rp_teach.checker.kernel.scalars import UNIT, Scalar, product, total
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import differential
-from rp_teach.checker.terms.structure import contains, order
 from rp_teach.checker.terms.sizes import Size
+from rp_teach.checker.terms.structure import contains, order
 
 _WORK = 3_000_000
 _DAMAGE = (

@@ -4,43 +4,54 @@ from dataclasses import replace
 
 from rp_teach.checker.decide import Outcome, Question
 from rp_teach.checker.read import to_latex
+from rp_teach.checker.report.proof import lemma_names, told
 from rp_teach.checker.report.sentence import Sentence
+from rp_teach.checker.report.used import used
 from rp_teach.checker.report.verdict import EVERY_SIZE, FIXED_SIZES, Verdict
+from rp_teach.checker.tactics.readback import with_index_letters
 from rp_teach.checker.terms import structure
-from rp_teach.checker.terms.claims import Givens
+from rp_teach.checker.terms.claims import Relation
 
 LONGEST_REMAINDER = 1_000  # characters
 
 
 def proved(question: Question, outcome: Outcome) -> Verdict:
-    attempts = [direction.attempt for direction in outcome.directions if direction.attempt]
-    proof = []
-    for k, attempt in enumerate(attempts):
+    proof, givens, lemmas, assumed, certificates = [], [], [], [], []
+    for k, direction in enumerate(outcome.directions):
+        attempt = direction.attempt
+        assert attempt and attempt.proof
         proof += [Sentence("Backwards:" if k else "Forwards:")] if question.both_ways else []
-        proof += [Sentence(step.reason, step.latex) for step in attempt.steps]
-        proof += [Sentence(f"Textbook fact: {fact}") for fact in attempt.facts]
+        proof += told(attempt.proof, attempt.certificate)
+        givens += used(direction.problem, attempt)
+        lemmas += lemma_names(attempt.certificate)
+        assumed += attempt.assumed
+        certificates.append(attempt.certificate)
     sizes = [size for node in structure.nodes(question.equations) for size in node.shape]
     fixed = any((size.constant or 1) > 1 for size in sizes)
-    inverses = [f"${to_latex(A)}$" for attempt in attempts for A in attempt.inverses]
     return Verdict(
         "proved",
         scope=FIXED_SIZES if fixed else EVERY_SIZE,
-        conditional=bool(inverses) or structure.contains(question.equations, "log", "sqrt"),
-        used=tuple(dict.fromkeys(given for a in attempts for given in _listed(a.used))),
-        assumed=tuple(map(Sentence, dict.fromkeys(inverses))),
+        conditional=bool(assumed),
+        used=tuple(dict.fromkeys(givens)),
+        assumed=tuple(dict.fromkeys(Sentence(_inverted(c)) for c in assumed if c.sign == "!=")),
+        conditions=tuple(dict.fromkeys(Sentence(_needed(c)) for c in assumed if c.sign != "!=")),
         proof=tuple(proof),
+        lemmas=tuple(dict.fromkeys(lemmas)),
+        certificate={"directions": certificates},
         tried=min(direction.search.tried for direction in outcome.directions),
     )
 
 
-def _listed(givens: Givens) -> list[Sentence]:
-    declared = [
-        f"${name}$ : {declaration.text.rpartition(' : ')[2]}"
-        for name, declaration in givens.declarations.items()
-    ]
-    defined = [f"${name} := {to_latex(e.right)}$" for name, e in givens.definitions.items()]
-    supposed = [f"${to_latex(e.left)} = {to_latex(e.right)}$" for e in givens.hypotheses]
-    return [Sentence(given) for given in declared + defined + supposed]
+def _inverted(condition: Relation) -> str:
+    a = condition.left
+    return f"${to_latex(with_index_letters(a.args[0] if a.op == 'det' and not a.args[0].is_scalar else a))}$"
+
+
+def _needed(condition: Relation) -> str:
+    if condition.sign == "!=":
+        return f"{_inverted(condition)} is invertible"
+    signs = {"<": (">", r"\succ"), "<=": (r"\ge", r"\succeq")}[condition.sign]
+    return f"${to_latex(with_index_letters(condition.right))} {signs[not condition.right.is_scalar]} 0$"
 
 
 def undecided(outcome: Outcome) -> Verdict:
@@ -63,9 +74,9 @@ def undecided(outcome: Outcome) -> Verdict:
         if direction.derived:
             cause += " The algebra goes through, but without an example that proves nothing."
         return replace(verdict, reason=cause)
-    if attempt and attempt.proved and direction.unjustified:
-        inverses = ", ".join(f"${to_latex(A)}$" for A in direction.unjustified)
-        reason = f"The step holds if these are invertible, which was not proved: {inverses}."
+    if attempt and attempt.unproved:
+        missing = "; ".join(map(_needed, attempt.unproved))
+        reason = f"The step holds under a condition that was not proved: {missing}."
         return replace(verdict, reason=Sentence(reason))
     why = outcome.stopped or (attempt.reason.rstrip(".") if attempt else "")
     why = f": {why[0].lower()}{why[1:]}" if why else ""

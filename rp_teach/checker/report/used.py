@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
+from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.kernel.replay import replay
 from rp_teach.checker.proving import Attempt
-from rp_teach.checker.kernel.problem import Problem
-from rp_teach.checker.read import relation_to_latex, to_latex
 from rp_teach.checker.report.givens import stated
 from rp_teach.checker.report.sentence import Sentence
-from rp_teach.checker.terms.claims import Givens, Normal, Relation
+from rp_teach.checker.terms.claims import Givens
 from rp_teach.checker.terms.properties import implied_by, strongest
 
 

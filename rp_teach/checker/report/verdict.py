@@ -217,6 +217,7 @@ def combined(steps: Sequence[Verdict], text: str) -> Verdict:
         assumed=gathered("assumed"),
         proof=tuple(line for step in parts for line in step.proof),
         tried=min(step.tried for step in parts),
+        certificate={"steps": [step.certificate for step in parts]},
         parts=parts,
         **shared,
     )

@@ -13,16 +13,30 @@ from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.tactics.knowledge import Knowledge
 
 
+def written_cuts(k: Knowledge) -> list[int]:
+    """Number the cuts that block matrices make, and those of fixed sizes that have an entry named."""
+    setting = k.setting
+    count = 2 * sum(e.op == "block" for e in setting.nodes)
+    numbered = {whole for _, _, whole in setting.positions}
+    return [n for n, cut in enumerate(setting.cuts) if len(cut) > 1 and (n < count or cut[0][2] in numbered)]
+
+
+def learn_cut(k: Knowledge, number: int, cover: bool = True) -> None:
+    for pair in itertools.combinations_with_replacement(k.setting.cuts[number], 2):
+        k.learn(k.cite("block_product", *pair))
+    k.learn(k.cite("blocks_cover", number) if cover else None)
+
+
 def learn_partitions(k: Knowledge) -> None:
     """Learn how the blocks of the problem fit together."""
-    setting = k.setting
-    parts = [part for part in setting.parts if part[1] != part[2]]
-    for first, second in itertools.product(parts, parts):
-        k.learn(k.cite("block_in_block", first, second))
-        if first <= second and first[2] == second[2]:
-            k.learn(k.cite("block_product", first, second))
-    for number, cut in enumerate(setting.cuts):
-        k.learn(k.cite("blocks_cover", number) if len(cut) > 1 else None)
+    setting, positions = k.setting, [part for part in k.setting.positions if part[1] != part[2]]
+    parts = list(dict.fromkeys([*positions, *(p for n in written_cuts(k) for p in setting.cuts[n])]))
+    for number in written_cuts(k):
+        learn_cut(k, number)
+    for pair in itertools.combinations_with_replacement(positions, 2):
+        k.learn(k.cite("block_product", *pair))
+    for pair in itertools.product(parts, parts):
+        k.learn(k.cite("block_in_block", *pair))
     for part in parts:
         if any(e.op in ("ones", "sum") for e in setting.nodes):
             k.learn(k.cite("block_of_ones", part))
@@ -33,7 +47,7 @@ def learn_partitions(k: Knowledge) -> None:
 
 def cuts_of(k: Knowledge, legs: Legs) -> list[tuple[Form, Form]]:
     """List the pairs of injections that cut these legs in two, in both orders."""
-    pairs = [tuple(map(k.setting.block, cut)) for cut in k.setting.cuts if len(cut) == 2]
+    pairs = [tuple(map(k.setting.block, cut)) for cut in (k.setting.cuts[n] for n in written_cuts(k)) if len(cut) == 2]
     return [pair for U, V in dict.fromkeys(pairs) if U.rows == legs for pair in ((U, V), (V, U))]
 
 

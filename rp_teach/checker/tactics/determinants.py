@@ -13,7 +13,7 @@ from rp_teach.checker.kernel.graphs import (
 )
 from rp_teach.checker.kernel.scalars import UNIT, ZERO, Scalar
 from rp_teach.checker.tactics import signs
-from rp_teach.checker.tactics.blocks import cuts_of, schur_complement
+from rp_teach.checker.tactics.blocks import cuts_of, schur_complement, written_cuts
 from rp_teach.checker.tactics.facts import Fact, between, lemma, linear
 from rp_teach.checker.tactics.knowledge import Knowledge
 from rp_teach.checker.tactics.rewriting import words_of
@@ -215,5 +215,5 @@ def learn_cayley_hamilton(k: Knowledge) -> None:
     """Each small square matrix of a fixed order is a root of its characteristic polynomial."""
     small = [a for a in k.algebra.forms.values() if a.legs and 1 < (a.height.value.number or 0) <= 4]
     for a in list(dict.fromkeys(a if a.is_square else a @ a.T for a in small))[:8]:
-        if a.letters and len(a.terms) <= 2 and len(k.written.factors(a)) <= 2 and not k.setting.parts:
+        if a.letters and len(a.terms) <= 2 and len(k.written.factors(a)) <= 2 and not written_cuts(k):
             k.learn(lemma("adjugate_product", (a, False)))

@@ -17,6 +17,7 @@ from rp_teach.checker.kernel.forms import Form, blocks
 from rp_teach.checker.kernel.lemmas import LEMMAS
 from rp_teach.checker.kernel.scalars import UNIT
 from rp_teach.checker.tactics import consequences, determinants, signs, sums
+from rp_teach.checker.tactics.entries import Entries
 from rp_teach.checker.tactics.facts import (
     Fact,
     as_matrix,
@@ -83,6 +84,10 @@ class Search:
             self.original = original
             if fact := next(filter(None, (method(goal, work) for method in methods)), None):
                 return fact
+            if work < self.work and (entries := Entries(k)).cuts and entries.covers(goal):
+                with k.trial():
+                    if fact := entries.zero(goal):
+                        return fact
         return None
 
     def _rewrites(self, goal: Form, work: int) -> Fact | None:

@@ -134,7 +134,7 @@ def _closed_forms(k: Knowledge, a: Form, known: Fact | None = None) -> Iterator[
                 _learn_determinant(k, known)
             if k.prove("invertible", B):
                 yield split.join(inverse(A), P.identity - P) + split.join(inverse(B), P)
-    if k.deep and known and 1 < (a.height.value.number or 0) <= 4 and not k.setting.parts:
+    if k.deep and known and 1 < (a.height.value.number or 0) <= 4 and not block_tactics.written_cuts(k):
         _learn_determinant(k, known)
         k.learn(lemma("adjugate_product", (a, False)))
         yield (UNIT / symbols.det(a).value) * symbols.adjugate(a)

@@ -2,34 +2,18 @@
 
 from __future__ import annotations
 
-import heapq
-import itertools
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from copy import copy
-from dataclasses import dataclass, field, replace
-from fractions import Fraction
-from functools import cache, reduce, wraps, partial
-from math import lcm, prod
-from typing import Any, TypeVar, NamedTuple
-from flint import fmpz
-from rp_teach.checker.kernel import symbols
-from rp_teach.checker.kernel.alphabet import CLOSED, COLUMN, DIAGONAL, ROW, TENSOR, Key, Legs, Symbol, kind, outer_parts
-from rp_teach.checker.kernel.binding import expected, held
-from rp_teach.checker.kernel.budget import GiveUp, OutOfTime, allow, check_size, spend, spent
-from rp_teach.checker.kernel.forms import Algebra, Form, Indices, Misfit, blocks
-from rp_teach.checker.kernel.graphs import GROUND, Graph, Network, Piece, Term, is_tensor, letters_of
-from rp_teach.checker.kernel.judgements import Judgement, Kind
-from rp_teach.checker.kernel.lemmas import LEMMAS
-from rp_teach.checker.kernel.problem import Problem, Setting
-from rp_teach.checker.kernel.scalars import UNIT, ZERO, Scalar, monomial, product, total
-from rp_teach.checker.terms.expr import Expr
-from rp_teach.checker.terms.sizes import Size
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import Any
 
+from rp_teach.checker.kernel.budget import GiveUp, OutOfTime, allow
+from rp_teach.checker.kernel.forms import Misfit
+from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.tactics.readback import Writer
 from rp_teach.checker.tactics.search import Plan, Run, defined_names, relations_of
 from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.structure import nodes
 
 _QUICK = Plan(12_000)

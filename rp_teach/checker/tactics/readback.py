@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import reduce
 from itertools import groupby
 from math import prod
@@ -16,8 +17,7 @@ from rp_teach.checker.kernel.scalars import Scalar
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE, Size
-from rp_teach.checker.terms.structure import replaced, inner_first, with_operands
-from collections.abc import Callable
+from rp_teach.checker.terms.structure import inner_first, with_operands
 
 Edge = tuple[Expr, int, int]
 _FUNCTIONS: dict[str, Callable[..., Expr]] = {"adjugate": ex.adjugate, "sqrt": ex.sqrt, "power": ex.size_power, "det": ex.det, "rank": ex.rank, "log": ex.log, "exp": ex.exp, "sum": ex.summation, "pi": ex.pi}

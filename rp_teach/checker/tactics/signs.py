@@ -204,7 +204,7 @@ def _attempts(k: Knowledge, a: Form) -> Iterator[Sign | None]:
 def _as_written(k: Knowledge, a: Form) -> Iterator[Sign | None]:
     written = k.written
     if a in written.products:
-        factors = [f for f in written.products[a] if f.legs or not a.legs]
+        factors = written.products[a]
         scalars = [f for f in written.products[a] if not f.legs]
         if scalars and any(f.legs for f in written.products[a]):
             c = sign_of(k, written.product(scalars))
@@ -214,7 +214,7 @@ def _as_written(k: Knowledge, a: Form) -> Iterator[Sign | None]:
             middle = sign_of(k, written.product(factors[1:-1])) if factors[2:] else number(k, UNIT, factors[-1].rows)
             yield middle and carried(k, sandwich(k, middle, factors[-1]), a)
     for op, parts in written.parts.items():
-        if a in parts and all(signs := [sign_of(k, part) for part in parts[a]]):
+        if parts.get(a) and all(signs := [sign_of(k, part) for part in parts[a]]):
             signs = list(filter(None, signs))
             x, y = signs[0], signs[-1]
             if op == "hadamard":

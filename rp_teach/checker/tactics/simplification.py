@@ -10,13 +10,10 @@ from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.tactics.readback import Unwritable, Writer, with_index_letters
 from rp_teach.checker.tactics.search import Plan, Run, defined_names
 from rp_teach.checker.tactics.tidying import Tidier
-from rp_teach.checker.terms.claims import Relation
-from rp_teach.checker.terms.expr import with_operands
-from rp_teach.checker.terms.structure import inner_first
 from rp_teach.checker.terms import expr as ex
-from rp_teach.checker.terms.claims import Givens
-from rp_teach.checker.terms.expr import Expr
-
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr, with_operands
+from rp_teach.checker.terms.structure import inner_first
 
 _WORK = 1_000_000
 

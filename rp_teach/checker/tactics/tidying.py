@@ -14,11 +14,9 @@ from rp_teach.checker.kernel.budget import check_size, spend
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.tactics.knowledge import Knowledge
 from rp_teach.checker.tactics.readback import flipped, multiple
-from rp_teach.checker.terms.expr import with_operands
 from rp_teach.checker.terms import expr as ex
-from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape
-
 
 _WIDEST_CANCELLATION = 4
 

@@ -3,7 +3,13 @@
 from rp_teach.checker.kernel.alphabet import Legs
 from rp_teach.checker.kernel.forms import Form, require
 from rp_teach.checker.kernel.judgements import Judgement, invertible, nonnegative, positive, zero
-from rp_teach.checker.kernel.lemmas.table import ANALYSIS, CALCULUS, DEFINITION, MATRIX_ANALYSIS, lemma
+from rp_teach.checker.kernel.lemmas.table import (
+    ANALYSIS,
+    CALCULUS,
+    DEFINITION,
+    MATRIX_ANALYSIS,
+    lemma,
+)
 from rp_teach.checker.kernel.symbols import FUNCTIONS, inverse
 
 

@@ -13,7 +13,7 @@ class Effort:
     opened: frozenset[str]  # the definitions that it opens
     givens: frozenset[str]  # the labels of the properties, hypotheses and premises that it cites
     lemmas: frozenset[str]  # the textbook facts that it cites
-    substitutions: int  # how often it puts one side of a known equation for the other
+    substitutions: int  # how often it uses an equation that it knows
 
 
 def effort(verdict: Verdict) -> Effort:
@@ -25,6 +25,5 @@ def effort(verdict: Verdict) -> Effort:
         frozenset(name for proof in proofs for name in proof["opened"]),
         frozenset(label for label in cited if not label.startswith(("size ", "assumption "))),
         frozenset(step[1] for step in steps if step[0] == "lemma" and LEMMAS[step[1]].source),
-        sum(len(step[2]) for step in steps if step[0] == "sum" and len(step[2]) > 1)
-        or int(any(step[0] != "sum" for step in steps) and not _only_for_conditions(steps)),
+        sum(len(step[2]) for step in steps if step[0] == "sum"),
     )
