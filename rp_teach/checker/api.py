@@ -97,16 +97,17 @@ def replay(claim: Any, given: Iterable[Any] | str, certificate: Any) -> bool:
     try:
         if isinstance(claim, str):
             steps = _read_claim(claim, given)[0]
-            asked = [(Question.of(s), [Question(r, s.givens) for r in s.reasons]) for s in steps]
+            asked = [[Question.of(s), *(Question(r, s.givens) for r in s.reasons)] for s in steps]
         else:
             equation, givens = from_sympy(claim, given)
-            asked = [(Question(equation, givens) if isinstance(equation, Relation) else None, [])]
+            asked = [[Question(equation, givens) if isinstance(equation, Relation) else None]]
         parts = certificate["steps"] if len(asked) > 1 else [certificate]
         return all(
-            _replays(question, part) and all(map(_replays, reasons, part["reasons"] + [{}] * len(reasons)) if reasons else ())
-            for (question, reasons), part in zip(asked, parts, strict=True)
+            _replays(question, proof)
+            for questions, part in zip(asked, parts, strict=True)
+            for question, proof in zip(questions, [part, *part.get("remarks", [])], strict=True)
         )
-    except (LookupError, TypeError, ValueError):
+    except (AttributeError, LookupError, TypeError, ValueError):
         return False
 
 

@@ -64,7 +64,9 @@ class Question:
     @property
     def problems(self) -> list[Problem]:
         """What must be proved: the claim, and then each converse."""
-        forwards = Problem(self.claim, self.givens, self.premises, first=self.first, origin=self.origin)
+        forwards = Problem(
+            self.claim, self.givens, self.premises, first=self.first, origin=self.origin
+        )
         converses = [Problem(premise, self.givens, (self.claim,)) for premise in self.premises]
         return [forwards, *converses * self.both_ways]
 

@@ -197,6 +197,8 @@ def _with_remarks(
         if not (own := _answer(Question(remark, question.givens), deadline, hints)):
             note = f"The step holds, but its remark ${relation_to_latex(remark)}$ is not proved."
             return replace(own, reason=Sentence(f"{note} {own.reason}".rstrip()))
+        proofs = [*verdict.certificate.get("remarks", []), own.certificate]
+        verdict = replace(verdict, certificate=verdict.certificate | {"remarks": proofs})
     if remarks and verdict.status == "refuted":
         givens = replace(question.givens, hypotheses=(*question.givens.hypotheses, *remarks))
         if _judge(replace(question, givens=givens), deadline, False).status != "refuted":

@@ -41,7 +41,12 @@ class Attempt:
         return [source.relation for source in sources if source.role == "assumption"]
 
 
-def prove(problem: Problem, deadline: float | None = None, efforts: tuple[int, ...] = (1, 2), concise: bool = True) -> Attempt:
+def prove(
+    problem: Problem,
+    deadline: float | None = None,
+    efforts: tuple[int, ...] = (1, 2),
+    concise: bool = True,
+) -> Attempt:
     """Try to prove a claim at every size and point where the givens and premises hold.
 
     Whether the givens can be met at all is not checked. `deadline` is a value of
@@ -50,11 +55,15 @@ def prove(problem: Problem, deadline: float | None = None, efforts: tuple[int, .
     failures: list[Finding] = []
     try:
         converses = [(k, lasting(problem, k)) for k in range(len(problem.premises))]
-        attempts = [(k, prove(converse, deadline, (1,), False)) for k, converse in converses if converse]
+        attempts = [
+            (k, prove(converse, deadline, (1,), False)) for k, converse in converses if converse
+        ]
         proofs = [[k, attempt.certificate] for k, attempt in attempts if attempt.proved]
         hypotheses = (*problem.givens.hypotheses, *(problem.premises[k] for k, _ in proofs))
         wider = replace(problem, givens=replace(problem.givens, hypotheses=hypotheses))
-        for found in (found for effort in efforts for found in find(wider, effort, deadline, concise)):
+        for found in (
+            found for effort in efforts for found in find(wider, effort, deadline, concise)
+        ):
             if found.certificate:
                 certificate = json.loads(json.dumps(found.certificate | {"lasting": proofs}))
                 if proof := replay(problem, certificate, deadline):

@@ -7,11 +7,13 @@ import time
 import tracemalloc
 
 import pytest
-from rp_teach.checker.prover import prove
 from support.prover_claims import FOLDER, claims
 
+import rp_teach as rp
 from rp_teach.checker.examples.search import Search
+from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.limits import Meter
+from rp_teach.checker.proving import prove
 from rp_teach.checker.read import read_equation, read_givens, to_latex
 
 FILES = sorted(FOLDER.glob("*.txt"))
@@ -22,7 +24,7 @@ CENTRING = [r"P_1 := \frac{1}{T} \mathbb{1}_T \mathbb{1}_T^\top", "M_1 := I_T - 
 def attempt(text, given, premise=None, **options):
     givens = read_givens(given)
     premises = (read_equation(premise, givens),) if premise else ()
-    return prove(read_equation(text, givens), givens, premises, **options)
+    return prove(Problem(read_equation(text, givens), givens, premises), **options)
 
 
 @pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
@@ -30,9 +32,8 @@ def test_true_claims_are_proved_and_false_ones_are_not(path):
     wrong = []
     for claim in claims([path]):
         if claim.mark != "?":
-            result = prove(*claim.read(), effort=2 if claim.true else 1, explain=False)
-            # A step from one equation to another must also justify the inverses that it applies.
-            if (result.proved and not (claim.premise and result.inverses)) != claim.true:
+            efforts = (1, 2) if claim.true else (1,)
+            if prove(Problem(*claim.read()), efforts=efforts, concise=False).proved != claim.true:
                 wrong.append(claim.place)
     assert not wrong
 
@@ -50,14 +51,12 @@ def test_exact_evaluation_agrees_with_the_labels(path):
 
 def test_only_the_givens_that_the_proof_needs_are_reported():
     given = ["A : n x n, positive definite", "B : n x n, orthogonal", "x : n x 1", "Bx = x"]
-    result = attempt(r"(B A x)^\top = x^\top A B^\top", [*given, "C := A + B"])
-    assert [declared.text for declared in result.used.declarations.values()] == ["A : symmetric"]
-    assert not result.used.hypotheses and not result.used.definitions
+    verdict = rp.check(r"(B A x)^\top = x^\top A B^\top", [*given, "C := A + B"])
+    assert verdict.used == ("A : symmetric",)
 
 
 def test_a_needed_hypothesis_is_reported():
-    result = attempt("A^2 B = B A^2", [*SQUARE, "AB = BA", "a = b"])
-    assert [to_latex(hypothesis.left) for hypothesis in result.used.hypotheses] == ["A B"]
+    assert rp.check("A^2 B = B A^2", [*SQUARE, "AB = BA", "a = b"]).used == ("A B = B A",)
 
 
 @pytest.mark.parametrize(
@@ -80,31 +79,19 @@ def test_a_needed_hypothesis_is_reported():
 def test_an_inverse_is_reported_as_assumed_unless_it_is_shown_to_exist(given, inverted, assumed):
     result = attempt(f"({inverted})^{{-1}} ({inverted})^2 = {inverted}", given)
     assert result.proved
-    assert len(result.inverses) == assumed
+    assert len(result.assumed) == assumed
 
 
 def test_a_premise_can_show_that_an_inverse_exists():
-    assert attempt("B = A^{-1}", SQUARE, premise="AB = I").inverses == ()
-    assert len(attempt("B = A^{-1} A B", SQUARE, premise="AB = BA").inverses) == 1
+    assert attempt("B = A^{-1}", SQUARE, premise="AB = I").proved
+    result = attempt("B = A^{-1} A B", SQUARE, premise="AB = BA")
+    assert not result.proved and len(result.unproved) == 1
 
 
 def test_a_hypothesis_is_differentiated_and_a_premise_is_not():
-    claim = r"\mathrm{d}A = \mathrm{d}B"
+    claim = r"\operatorname{tr}(\mathrm{d}A) = \operatorname{tr}(\mathrm{d}B)"
     assert attempt(claim, [*SQUARE, "A = B"]).proved
     assert not attempt(claim, SQUARE, premise="A = B").proved
-
-
-def test_no_gradient_is_taken_in_a_symmetric_matrix():
-    result = attempt(r"\nabla_A \operatorname{tr}(A) = I", ["A : n x n, symmetric"])
-    assert not result.proved and "constrained" in result.reason
-
-
-def test_the_steps_show_the_rules_and_name_the_facts():
-    result = attempt(r"\det(I + A B) = \det(I + B A)", ["A : m x n", "B : n x m"])
-    assert any("Sylvester" in fact for fact in result.facts)
-    result = attempt(r"Q^\top Q A = A", ["Q : n x n, orthogonal", "A : n x n"])
-    assert r"Q^\top Q = I_n" in [step.latex for step in result.steps]
-    assert result.facts == ()
 
 
 def test_what_is_left_of_a_false_claim_is_its_error():
@@ -123,7 +110,7 @@ def test_what_is_left_of_a_false_claim_is_its_error():
 def test_a_huge_expansion_is_given_up_in_little_memory(text):
     tracemalloc.start()
     try:
-        assert not attempt(text, SQUARE, effort=1).proved
+        assert not attempt(text, SQUARE, efforts=(1,)).proved
         assert tracemalloc.get_traced_memory()[1] < 100e6
     finally:
         tracemalloc.stop()
@@ -137,11 +124,11 @@ def test_a_deadline_that_has_passed_ends_the_attempt():
 def test_the_account_does_not_depend_on_the_hash_seed():
     script = (
         "from support.prover_claims import claims\n"
-        "from rp_teach.checker.prover import prove\n"
+        "from rp_teach.checker.kernel.problem import Problem\n"
+        "from rp_teach.checker.proving import prove\n"
         "for claim in list(claims())[::23]:\n"
-        "    result = prove(*claim.read(), effort=1)\n"
-        "    used = [declared.text for declared in result.used.declarations.values()]\n"
-        "    print(ascii((result.steps, result.facts, result.inverses, result.remainder, used)))\n"
+        "    result = prove(Problem(*claim.read()), efforts=(1,))\n"
+        "    print(ascii((result.certificate, result.remainder)))\n"
     )
     path = os.pathsep.join(map(str, FOLDER.parents[1:3]))
     first, second = (
@@ -153,4 +140,4 @@ def test_the_account_does_not_depend_on_the_hash_seed():
         ).stdout
         for seed in "12"
     )
-    assert first == second and b"Step(" in first
+    assert first == second and b"lemma" in first

@@ -182,7 +182,9 @@ def _promising(question: Question, direction: Direction, failure: Failure, meter
     added = replace(
         givens,
         declarations={name: givens.declarations[name] for name in point.values},
-        hypotheses=tuple(e for e in givens.hypotheses if e not in direction.problem.givens.hypotheses),
+        hypotheses=tuple(
+            e for e in givens.hypotheses if e not in direction.problem.givens.hypotheses
+        ),
         normals=tuple(
             law for law in givens.normals if names_in(law.variable) & point.values.keys()
         ),

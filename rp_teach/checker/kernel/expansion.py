@@ -42,7 +42,9 @@ class Expansion(Algebra):
     So is each defined name that is not among those `opened`.
     """
 
-    def __init__(self, givens: Givens, nodes: list[Expr], whole: bool, opened: Collection[str]) -> None:
+    def __init__(
+        self, givens: Givens, nodes: list[Expr], whole: bool, opened: Collection[str]
+    ) -> None:
         super().__init__()
         self.declarations, self.whole, self.opened = givens.declarations, whole, opened
         self.forms: dict[Expr, Form] = {}

@@ -179,7 +179,9 @@ class Setting:
         problem, claim = self.problem, self.problem.claim
         nodes = inner_first(*claim.sides)
         first = problem.first if problem.first in claim.sides else claim.left
-        free = set(self._conditions(first, problem.origin or first, *(e for e in nodes if e.op == "named")))
+        free = set(
+            self._conditions(first, problem.origin or first, *(e for e in nodes if e.op == "named"))
+        )
         rough = not _regular(nodes, "polynomial", "smooth", "continuous") or claim.sign in (
             "<",
             "!=",
@@ -187,33 +189,29 @@ class Setting:
         for k, needed in enumerate(self.needed if not problem.premises else [], 1):
             if needed in free or (needed.sign == "!=" and not rough):
                 self._add(f"assumption {k}", "assumption", needed)
-        for k, e in enumerate(self._usually_invertible(nodes), 1):
-            self._add(f"limit {k}", "limit", Relation(ex.det(e), ex.number(0), "!="), e)
 
-    def _usually_invertible(self, nodes: list[Expr]) -> Iterator[Expr]:
-        """Yield matrices that a continuous identity may take to be invertible, by taking limits.
+    def offer_limits(self) -> None:
+        """Add the matrices that a continuous identity may take to be invertible, by taking limits.
 
         With no hypothesis the variables fill linear spaces, or convex parts of them that have an
         interior. There a polynomial that is not zero at one point is not zero on a dense set.
         """
-        problem, variables = self.problem, [e for e in nodes if e.op == "variable"]
-        ops, declarations = {e.op for e in nodes}, problem.givens.declarations
-        if problem.premises or problem.givens.hypotheses or problem.claim.sign != "=":
-            return
-        if ops & {"member", "expectation", "covariance", "at"} or not ops & {"det", "size_power"}:
-            return
-        curved = any(declarations[x.data].properties & CURVED for x in variables)
-        if curved or not _regular(nodes, "polynomial", "smooth"):
+        problem, givens = self.problem, self.problem.givens
+        nodes = inner_first(*problem.claim.sides)
+        variables = [e for e in nodes if e.op == "variable"]
+        curved = any(givens.declarations[x.data].properties & CURVED for x in variables)
+        odd = any(e.op in ("member", "expectation", "covariance", "at") for e in nodes)
+        tied = problem.premises or givens.hypotheses or givens.normals or curved
+        if tied or odd or problem.claim.sign != "=" or not _regular(nodes, "polynomial", "smooth"):
             return
         square = [x for x in variables if x.shape[0] == x.shape[1]]
         origin = {x: ex.zero(x.shape) for x in variables}
-        for e in dict.fromkeys(square + [e.args[0] for e in nodes if e.op == "det"]):
-            for point in (origin, origin | {x: ex.identity(x.shape[0]) for x in square}):
-                if _regular(list(e.walk()), "polynomial"):
-                    value = self.algebra.form(self.calculus.worked_out(replaced(e, point)))
-                    if value.terms.keys() == value.identity.terms.keys() and not value.atoms:
-                        yield e
-                        break
+        points = [origin, origin | {x: ex.identity(x.shape[0]) for x in square}]
+        for k, e in enumerate(square + [e.args[0] for e in nodes if e.op == "det"]):
+            for point in points if _regular(list(e.walk()), "polynomial") else ():
+                value = self.algebra.form(self.calculus.worked_out(replaced(e, point)))
+                if value.terms.keys() == value.identity.terms.keys() and not value.atoms:
+                    self._add(f"limit {k}", "limit", Relation(ex.det(e), ex.number(0), "!="), e)
 
     def judgements(self, relation: Relation) -> list[Judgement]:
         """Return what a relation says, in terms of forms."""

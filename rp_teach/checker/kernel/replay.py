@@ -83,17 +83,15 @@ class Replay:
             require(set(self.setting.judgements(relation)) <= set(self.judgements))
 
     def _given(self, label: str, part: int) -> Judgement:
-        source = self.setting.sources[label]
-        if source.role == "limit":  # a limit carries an equation over, but not a condition
+        if label.startswith("limit"):  # a limit carries an equation over, but not a condition
             self._reached(*self.setting.needed)
-        return _item(self.setting.judgements(source.relation), part)
+            self.setting.offer_limits()
+        return _item(self.setting.judgements(self.setting.sources[label].relation), part)
 
     def _lemma(self, name: str, operands: Any, premises: Any) -> Judgement:
         lemma = LEMMAS[name]
         values = map(self._operand, operands)
-        *needed, conclusion = lemma.instance(
-            *[self.setting] * lemma.takes_setting, *values
-        )
+        *needed, conclusion = lemma.instance(*[self.setting] * lemma.takes_setting, *values)
         require(needed == [_item(self.judgements, k) for k in premises])
         return conclusion
 
@@ -187,7 +185,8 @@ class Replay:
         rows, cols, *terms = data
         empty = Form(self.algebra, self._legs(rows), self._legs(cols), {})
         parts = [
-            self.read_scalar(c) * (self._graph(*term) if len(term) > 1 else self._word(term[0], empty))
+            self.read_scalar(c)
+            * (self._graph(*term) if len(term) > 1 else self._word(term[0], empty))
             for c, *term in terms
         ]
         require(all((part.rows, part.cols) == (empty.rows, empty.cols) for part in parts))
@@ -219,7 +218,9 @@ def lasting(problem: Problem, number: int) -> Problem | None:
     A premise holds at one point, unless the claim does no more than restate its differential.
     """
     claim, premise = problem.claim, _item(problem.premises, number)
-    moving = contains(problem.premises, "differential") or contains([claim, *problem.premises], "gradient", "jacobian")
+    moving = contains(problem.premises, "differential") or contains(
+        [claim, *problem.premises], "gradient", "jacobian"
+    )
     if moving or not order(claim) or not claim.sign == premise.sign == "=":
         return None
     for _ in range(order(claim)):

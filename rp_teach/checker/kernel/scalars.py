@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import lru_cache, cache, cached_property
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
@@ -22,6 +22,13 @@ _LONGEST_FACTORED = 300
 @cache
 def _ring(width: int) -> Any:
     return fmpq_mpoly_ctx.get(tuple(f"x{k}" for k in reversed(range(width))), "lex")
+
+
+def _widened(p: Polynomial, width: int) -> Polynomial:
+    if p.is_constant():
+        return _ring(width).constant(p.leading_coefficient() if p else 0)
+    new = (0,) * (width - p.context().nvars())
+    return _ring(width).from_dict({new + powers: x for powers, x in p.terms()})
 
 
 def _times(p: Polynomial, q: Polynomial) -> Polynomial:
@@ -43,11 +50,13 @@ class Scalar:
         self.above, self.below, self.width = above, below, width
 
     @staticmethod
+    @lru_cache(maxsize=1024)
     def of(value: int | Fraction) -> Scalar:
         ring = _ring(16)
         return Scalar(ring.constant(fmpq(value.numerator, value.denominator)), ring.constant(1), 16)
 
     @staticmethod
+    @cache
     def atom(number: int) -> Scalar:
         width = max(16, 1 << number.bit_length())
         return Scalar(_ring(width).gen(width - 1 - number), _ring(width).constant(1), width)
@@ -59,8 +68,7 @@ class Scalar:
     def widened(self, other: Scalar) -> Scalar:
         if self.width >= other.width:
             return self
-        ring = _ring(other.width)
-        return Scalar(*(p.project_to_context(ring) for p in (self.above, self.below)), other.width)
+        return Scalar(*(_widened(p, other.width) for p in (self.above, self.below)), other.width)
 
     def __bool__(self) -> bool:
         return bool(self.above)

@@ -58,7 +58,6 @@ class _Telling:
         self.claim, self.opened = proof.setting.problem.claim, certificate["opened"]
         self.goals = self.setting.judgements(self.claim)
         self.writer = Writer(proof.algebra)
-        self.cited: list[list[int]] = []  # for each step, the lines that stand for it
 
     def _expr(self, a: Form) -> Expr | None:
         short = sum(len(c.above) for c in a.terms.values()) <= _MOST_TERMS
@@ -71,7 +70,10 @@ class _Telling:
     def _statement(self, judgement: Judgement) -> str:
         kind, a = judgement
         if kind != "zero":
-            tail = {"nonnegative": (r"\ge 0", r"\succeq 0"), "invertible": (r"\neq 0", r"\text{ is invertible}")}
+            tail = {
+                "nonnegative": (r"\ge 0", r"\succeq 0"),
+                "invertible": (r"\neq 0", r"\text{ is invertible}"),
+            }
             return (shown := self._latex(a)) and f"{shown} {tail[kind][bool(a.legs)]}"
         if a.legs:
             plus = a.with_terms((t, c) for t, c in a.terms.items() if c.terms()[0][1] > 0)
@@ -92,11 +94,16 @@ class _Telling:
     def _gloss(self, e: Expr, key: tuple[Any, ...]) -> Sentence:
         match key:
             case "null", a:
-                return Sentence(f"Let the columns of ${e.data}$ span the null space of this matrix.", self._latex(a))
+                return Sentence(
+                    f"Let the columns of ${e.data}$ span the null space of this matrix.",
+                    self._latex(a),
+                )
             case "injection", offset, length, _:
                 first, last = (offset + offset.of(1)).written(" "), (offset + length).written(" ")
                 return Sentence(f"Let ${e.data}$ be columns ${first}$ to ${last}$ of the identity.")
-        return Sentence(f"Let ${e.data}$ hold all the entries of ${'d' * key[2]}{key[1]}$, side by side.")
+        return Sentence(
+            f"Let ${e.data}$ hold all the entries of ${'d' * key[2]}{key[1]}$, side by side."
+        )
 
     def _expansions(self) -> Iterator[Sentence]:
         """Say how each side is multiplied out, without ever writing the claim itself."""
@@ -105,20 +112,26 @@ class _Telling:
             names = ", ".join(f"${name}$" for name in self.opened)
             yield Sentence(f"Put in the definition{'s' * (len(self.opened) > 1)} of {names}.")
         if claim.left.op == "colsp":
-            yield Sentence(r"A column space is the orthogonal complement of the null space of the transpose, so compare those.")
+            yield Sentence(
+                r"A column space is the orthogonal complement of the null space of the transpose, so compare those."
+            )
             return
         yield from map(Sentence, rules_in(claim.sides, self.opened))
         forms = [self.proof.algebra.form(setting.calculus.worked_out(side)) for side in claim.sides]
         if claim.sign == "=" and not self.goals[0].form:
             shown = self._latex(forms[0])
-            yield Sentence("Multiplied out, both sides have the same terms" + ":."[not shown], shown)
+            yield Sentence(
+                "Multiplied out, both sides have the same terms" + ":."[not shown], shown
+            )
             return
         for name, side, form in zip(("left", "right"), claim.sides, forms, strict=True):
             if (shown := self._latex(form)) and shown != to_latex(side) and form:
                 yield Sentence(f"Multiplied out, the {name} side is:", shown)
 
     def _premises(self, step: list[Any]) -> list[int]:
-        return [] if step[0] == "given" else step[3] if step[0] == "lemma" else [s[0] for s in step[2]]
+        return (
+            [] if step[0] == "given" else step[3] if step[0] == "lemma" else [s[0] for s in step[2]]
+        )
 
     def _argument(self) -> list[Sentence]:
         judgements = self.proof.judgements
@@ -126,42 +139,65 @@ class _Telling:
         needed = set(ends)
         for k in reversed(range(len(self.steps))):
             needed.update(self._premises(self.steps[k]) if k in needed else ())
-        for terse in (False, True):
-            lines, self.cited = [], []
-            for k, step in enumerate(self.steps):
-                cited = list(dict.fromkeys(n for p in self._premises(step) for n in self.cited[p]))
-                line = self._line(step, judgements[k], cited, k in ends, terse) if k in needed else None
-                if line:
-                    number = f"[{len(lines) + 1}] " * (k != max(ends))
-                    lines.append(Sentence(number + line[0], line[1]))
-                self.cited.append([len(lines)] if line else cited)
-            if len(lines) <= _MOST_LINES:
-                break
+        shown = [k for k in sorted(needed) if k in ends or not self._is_slight(k)]
+        if len(shown) > _MOST_LINES:
+            named = [
+                k for k in shown if k in ends or self.steps[k][0] == "given" or self._source(k)
+            ]
+            shown = (
+                named
+                if len(named) <= 2 * _MOST_LINES
+                else list(
+                    {
+                        self.steps[k][1] if self.steps[k][0] == "lemma" else k: k for k in named
+                    }.values()
+                )
+            )
+        lines: list[Sentence] = []
+        cited: list[list[int]] = []  # for each step, the lines that stand for it
+        for k, step in enumerate(self.steps):
+            cited.append(list(dict.fromkeys(n for p in self._premises(step) for n in cited[p])))
+            if k in shown:
+                words, formula = self._line(step, judgements[k], cited[k], k in ends)
+                lines.append(Sentence(f"[{len(lines) + 1}] " * (k != max(ends)) + words, formula))
+                cited[k] = [len(lines)]
         return lines
 
-    def _line(self, step: list[Any], judgement: Judgement, cited: list[int], last: bool, terse: bool) -> tuple[str, str] | None:
-        """Return the words and the formula for a step, unless it is too slight to be told."""
-        source = f" This uses {_numbers(cited)}." if cited else ""
+    def _source(self, k: int) -> str:
+        return LEMMAS[self.steps[k][1]].source if self.steps[k][0] == "lemma" else ""
+
+    def _is_slight(self, k: int) -> bool:
+        """Tell whether a step is bookkeeping that a reader would not write down."""
+        rule, name, *data = self.steps[k]
+        if rule == "given":
+            return self.setting.sources[name].role == "size"
+        if rule == "sum":
+            return not data[0] or _only_turns(data[0])
+        return not self._source(k) and (
+            self.proof.judgements[k].kind != "zero" or name == "congruence"
+        )
+
+    def _line(
+        self, step: list[Any], judgement: Judgement, cited: list[int], last: bool
+    ) -> tuple[str, str]:
+        """Return the words and the formula for a step. The last has no formula: it is the claim."""
         shown = "" if last else self._statement(judgement)
         if step[0] == "given":
-            role = self.setting.sources[step[1]].role
-            moved = "Differentiate a given. " if step[1].partition(" ")[0] in ("d", "dd") else ""
-            if last:
-                return f"That is what is known already. {moved or _ROLES[role]}".strip(), ""
-            return (moved.strip() or _ROLES[role], shown) if role != "size" else None
+            moved = step[1].partition(" ")[0] in ("d", "dd")
+            words = (
+                "Differentiate a given." if moved else _ROLES[self.setting.sources[step[1]].role]
+            )
+            return "The claim is known already. " * last + words, shown
         if step[0] == "lemma":
-            lemma = LEMMAS[step[1]]
-            slight = not lemma.source and (terse or judgement.kind != "zero" or step[1] == "congruence")
-            return None if slight and not last else (lemma.statement + source, shown)
-        summands = step[2]
-        if not last and (terse or not summands or _only_turns(summands)):
-            return None
-        combination = self._combination(summands)
+            return LEMMAS[step[1]].statement + (f" Use {_numbers(cited)}." if cited else ""), shown
         if not last:
             return f"Combine {_numbers(cited)}." if cited else "Multiply out.", shown
         by = f" by {_numbers(cited)}" if cited else ""
-        if combination:
-            return f"The difference of the sides is the following, in which each bracket is zero{by}.", combination
+        if combination := self._combination(step[2]):
+            return (
+                f"The difference of the sides is the following, in which each bracket is zero{by}.",
+                combination,
+            )
         return f"The difference of the sides is a sum of multiples of what is zero{by}.", ""
 
     def _combination(self, summands: list[Any]) -> str:
@@ -178,16 +214,22 @@ class _Telling:
             scalars = [e for e in parts if e and e.is_scalar]
             matrices = [e for e in parts if e and not e.is_scalar]
             whole = chain(*matrices) if matrices else ex.number(1)
-            terms.append(multiple([*self.writer.factors(self.proof.read_scalar(c)), *scalars], whole))
+            terms.append(
+                multiple([*self.writer.factors(self.proof.read_scalar(c)), *scalars], whole)
+            )
         return to_latex(ex.add(*terms)) if terms else ""
 
 
 def _only_turns(summands: list[Any]) -> bool:
     """Tell whether a sum only scales, transposes or regroups one equation."""
     (_, _, *context), *others = summands
-    bare = context == [None, None] or (len(context) == 1 and all(not term[-1] for term in context[0][2:]))
+    bare = context == [None, None] or (
+        len(context) == 1 and all(not term[-1] for term in context[0][2:])
+    )
     return not others and bare
 
 
 def _positive_part(c: Scalar) -> Scalar:
-    return total(Scalar.of(x) * monomial(powers) for powers, x in c.terms() if x > 0) / c.denominator
+    return (
+        total(Scalar.of(x) * monomial(powers) for powers, x in c.terms() if x > 0) / c.denominator
+    )

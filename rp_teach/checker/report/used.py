@@ -16,10 +16,19 @@ def _built_in(problem: Problem, attempt: Attempt, name: str, cited: frozenset[st
     declared = problem.givens.declarations[name]
     for own, weaker in (("symmetric", {"symmetric", "diagonal"}), ("diagonal", {"diagonal"})):
         if own in declared.properties - cited and not declared.variable.is_scalar:
-            declarations = problem.givens.declarations | {name: replace(declared, properties=declared.properties - weaker)}
-            if replay(replace(problem, givens=replace(problem.givens, declarations=declarations)), attempt.certificate):
+            declarations = problem.givens.declarations | {
+                name: replace(declared, properties=declared.properties - weaker)
+            }
+            if replay(
+                replace(problem, givens=replace(problem.givens, declarations=declarations)),
+                attempt.certificate,
+            ):
                 return {"symmetric"} if own == "diagonal" else set()
-    return {"symmetric", "diagonal"} & declared.properties if not declared.variable.is_scalar else set()
+    return (
+        {"symmetric", "diagonal"} & declared.properties
+        if not declared.variable.is_scalar
+        else set()
+    )
 
 
 def used(problem: Problem, attempt: Attempt) -> list[Sentence]:
@@ -34,13 +43,25 @@ def used(problem: Problem, attempt: Attempt) -> list[Sentence]:
     for name, declared in givens.declarations.items():
         if name in variables:
             cited = implied_by(p for p in declared.properties if (name, p) in properties)
-            own = cited | _built_in(problem, attempt, name, cited) | (declared.properties & {"constant"} if moves else set())
+            own = (
+                cited
+                | _built_in(problem, attempt, name, cited)
+                | (declared.properties & {"constant"} if moves else set())
+            )
             if words := ", ".join(strongest(frozenset(own))):
-                lines.append(Sentence(f"${name}$ : {words.replace('positive semidefinite', 'nonnegative') if declared.variable.is_scalar else words}"))
+                lines.append(
+                    Sentence(
+                        f"${name}$ : {words.replace('positive semidefinite', 'nonnegative') if declared.variable.is_scalar else words}"
+                    )
+                )
     abouts = [source.about for source in sources if source.role == "hypothesis"]
     lemmas = {step[1] for step in attempt.certificate["steps"] if step[0] == "lemma"}
     rest = Givens(
-        definitions={name: d for name, d in givens.definitions.items() if name in attempt.certificate["opened"]},
+        definitions={
+            name: d
+            for name, d in givens.definitions.items()
+            if name in attempt.certificate["opened"]
+        },
         hypotheses=tuple(h for h in givens.hypotheses if h in abouts),
         normals=tuple(x for x in givens.normals if x in abouts or "isserlis" in lemmas),
         independent=givens.independent if "independence" in lemmas else (),

@@ -18,7 +18,11 @@ def written_cuts(k: Knowledge) -> list[int]:
     setting = k.setting
     count = 2 * sum(e.op == "block" for e in setting.nodes)
     numbered = {whole for _, _, whole in setting.positions}
-    return [n for n, cut in enumerate(setting.cuts) if len(cut) > 1 and (n < count or cut[0][2] in numbered)]
+    return [
+        n
+        for n, cut in enumerate(setting.cuts)
+        if len(cut) > 1 and (n < count or cut[0][2] in numbered)
+    ]
 
 
 def learn_cut(k: Knowledge, number: int, cover: bool = True) -> None:
@@ -30,7 +34,9 @@ def learn_cut(k: Knowledge, number: int, cover: bool = True) -> None:
 def learn_partitions(k: Knowledge) -> None:
     """Learn how the blocks of the problem fit together."""
     setting, positions = k.setting, [part for part in k.setting.positions if part[1] != part[2]]
-    parts = list(dict.fromkeys([*positions, *(p for n in written_cuts(k) for p in setting.cuts[n])]))
+    parts = list(
+        dict.fromkeys([*positions, *(p for n in written_cuts(k) for p in setting.cuts[n])])
+    )
     for number in written_cuts(k):
         learn_cut(k, number)
     for pair in itertools.combinations_with_replacement(positions, 2):
@@ -47,7 +53,11 @@ def learn_partitions(k: Knowledge) -> None:
 
 def cuts_of(k: Knowledge, legs: Legs) -> list[tuple[Form, Form]]:
     """List the pairs of injections that cut these legs in two, in both orders."""
-    pairs = [tuple(map(k.setting.block, cut)) for cut in (k.setting.cuts[n] for n in written_cuts(k)) if len(cut) == 2]
+    pairs = [
+        tuple(map(k.setting.block, cut))
+        for cut in (k.setting.cuts[n] for n in written_cuts(k))
+        if len(cut) == 2
+    ]
     return [pair for U, V in dict.fromkeys(pairs) if U.rows == legs for pair in ((U, V), (V, U))]
 
 

@@ -65,13 +65,25 @@ class _Writer:
         if fact.rule != "sum":
             operands = list(map(self.operand, fact.operands))
             return lambda premises: ["lemma", fact.rule, operands, premises]
-        summands = [[self.scalar(c), *map(self._factor, context)] for _, c, *context in fact.operands]
-        return lambda premises: ["sum", form, [[k, *s] for k, s in zip(premises, summands, strict=True)]]
+        summands = [
+            [self.scalar(c), *map(self._factor, context)] for _, c, *context in fact.operands
+        ]
+        return lambda premises: [
+            "sum",
+            form,
+            [[k, *s] for k, s in zip(premises, summands, strict=True)],
+        ]
 
     def _factor(self, factor: Any) -> Any:
         if factor is None or factor == "":
             return None
-        return self.form(self.algebra.word(factor) if isinstance(factor, str) else factor() if callable(factor) else factor)
+        return self.form(
+            self.algebra.word(factor)
+            if isinstance(factor, str)
+            else factor()
+            if callable(factor)
+            else factor
+        )
 
     def size(self, size: Size) -> int:
         return self.sizes.setdefault(size, len(self.sizes))
@@ -111,7 +123,10 @@ class _Writer:
         self.divisors[-1] |= dict.fromkeys(c.denominator.factors)
         atoms = self.algebra.atoms
         return [
-            [[self.scalar(Scalar.of(x)), *([self.symbol(atoms[a]), e] for a, e in powers)] for powers, x in p.terms()]
+            [
+                [self.scalar(Scalar.of(x)), *([self.symbol(atoms[a]), e] for a, e in powers)]
+                for powers, x in p.terms()
+            ]
             for p in (c, c.denominator)
         ]
 
@@ -125,7 +140,10 @@ class _Writer:
         def at(indices: Iterable[int]) -> list[int]:
             return [places[network.find(index)] for index in indices]
 
-        nodes = [[self._letter(x)[:1] + (False,), at(ends * (2 if kind(x) == DIAGONAL else 1))] for x, ends in network.nodes]
+        nodes = [
+            [self._letter(x)[:1] + (False,), at(ends * (2 if kind(x) == DIAGONAL else 1))]
+            for x, ends in network.nodes
+        ]
         return [self.legs(network.sizes.values()), at(rows), at(cols), nodes]
 
     def form(self, a: Form) -> list[Any]:
@@ -144,7 +162,9 @@ class _Writer:
         return [self.legs(a.rows), self.legs(a.cols), *terms]
 
 
-def certificate(setting: Setting, facts: Iterable[Fact], nonzero: dict[Scalar, Fact]) -> dict[str, Any]:
+def certificate(
+    setting: Setting, facts: Iterable[Fact], nonzero: dict[Scalar, Fact]
+) -> dict[str, Any]:
     """Return the certificate of these facts, with all that they rest on and nothing else."""
     writer = _Writer(setting.algebra, nonzero)
     for fact in facts:

@@ -51,7 +51,10 @@ def split_scalar(k: Knowledge, fact: Fact) -> list[Fact]:
         root = scalar(product(f ** ((e + 1) // 2) for f, e in factors.items()))
         square = linear(((root @ root).value / fact.value, fact))
         return [k.cite("vanishing_square", root.identity, root, using=[square])]
-    terms = [signs.sign_of(k, scalar(Scalar.of(x) * monomial(m))) if x > 0 else None for m, x in fact.value.terms()]
+    terms = [
+        signs.sign_of(k, scalar(Scalar.of(x) * monomial(m))) if x > 0 else None
+        for m, x in fact.value.terms()
+    ]
     if len(terms) < 2 or not all(terms):
         return []
     found = []
@@ -64,7 +67,9 @@ def split_scalar(k: Knowledge, fact: Fact) -> list[Fact]:
 def _of_product(k: Knowledge, fact: Fact) -> Iterator[Fact]:
     a = fact.form
     for side in (fact, linear((-UNIT, fact))):
-        root = next((s.key[1] for s, form in k.symbols(a) if form == side.form and s.key[0] == "sqrt"), None)
+        root = next(
+            (s.key[1] for s, form in k.symbols(a) if form == side.form and s.key[0] == "sqrt"), None
+        )
         if root and (square := k.cite("root_squared", root)):
             yield from _of_product(k, linear((UNIT, between(side.form, side)), (-UNIT, square)))
         if sign := signs.sign_of(k, side.form):
@@ -73,7 +78,9 @@ def _of_product(k: Knowledge, fact: Fact) -> Iterator[Fact]:
         for left, right in k.written.cuts(side.form):
             if sign := signs.sign_of(k, left) or signs.sign_of(k, -left):
                 turned = linear((UNIT if sign.form == left else -UNIT, side))
-                yield from vanishing_squares(k, signs.sandwich(k, sign, right), traced(between(right.T, turned)))
+                yield from vanishing_squares(
+                    k, signs.sandwich(k, sign, right), traced(between(right.T, turned))
+                )
             if gram := signs.injective(k, left):
                 yield lemma("cancel", (gram.form, right), gram, between(left.T, side))
 
@@ -82,7 +89,9 @@ def of_equation(k: Knowledge, fact: Fact) -> None:
     for found in _of_product(k, fact):
         if k.reduce(found.form):
             k.learn(found)
-    fact = matrix_fact(k.rewriter.reduced(fact) if not fact.form.is_plain and k.reduce(fact.form) else fact)
+    fact = matrix_fact(
+        k.rewriter.reduced(fact) if not fact.form.is_plain and k.reduce(fact.form) else fact
+    )
     for side in (fact, transposed(fact)):
         _probe(k, side)
     _trace_out(k, fact)
@@ -104,7 +113,11 @@ def _trace_out(k: Knowledge, fact: Fact) -> None:
         i, j = blocks(a.rows, a.cols)
         own, rest = (-1, slice(-1)) if split.last else (0, slice(1, None))
         for word in list(dict.fromkeys(["", *split.parts]))[:4]:
-            k.learn(contracted(fact, a.legs, i[rest], j[rest], i + j, (split.matrix(word), [i[own], j[own]])))
+            k.learn(
+                contracted(
+                    fact, a.legs, i[rest], j[rest], i + j, (split.matrix(word), [i[own], j[own]])
+                )
+            )
 
 
 def of_sides(k: Knowledge, fact: Fact, left: Form, right: Form) -> None:
@@ -112,15 +125,23 @@ def of_sides(k: Knowledge, fact: Fact, left: Form, right: Form) -> None:
     for own, other, sign in ((left, right, UNIT), (right, left, -UNIT)):
         turned = linear((sign, fact))
         for symbol, form in k.symbols(own):
-            for side in (symbol.key[1], symbol.key[1].T) if form == own and symbol.key[0] == "rank" else ():
+            for side in (
+                (symbol.key[1], symbol.key[1].T) if form == own and symbol.key[0] == "rank" else ()
+            ):
                 inverses.learn_invertible(k, k.cite("full_rank", side, True, using=[turned]))
         if own.rows == own.cols == other.rows == other.cols and own.legs:
             if any(key[0] in ("det", "adjugate") for key in k.algebra.symbols):
                 k.learn(lemma("congruence", ("det", own, other), turned))
             if own not in k.facts["invertible"] and (known := k.prove("invertible", other)):
-                inverses.learn_invertible(k, lemma("restate", ("invertible", other, own), known, linear((-UNIT, turned))))
+                inverses.learn_invertible(
+                    k, lemma("restate", ("invertible", other, own), known, linear((-UNIT, turned)))
+                )
                 for A, B in k.written.cuts(own) if other == other.identity else ():
-                    if A.is_square and (fact_ := k.cite("cancel", A.square, B @ A - B.identity, using=[between(None, turned, A)])):
+                    if A.is_square and (
+                        fact_ := k.cite(
+                            "cancel", A.square, B @ A - B.identity, using=[between(None, turned, A)]
+                        )
+                    ):
                         k.learn(fact_)
 
 
@@ -130,7 +151,9 @@ def cancellable(k: Knowledge) -> list[Form]:
     candidates = list(k.facts["invertible"])
     for factors in list(written.products.values()):
         for start, end in itertools.combinations(range(len(factors) + 1), 2):
-            if factors[start].rows == factors[end - 1].cols and all(f.legs for f in factors[start:end]):
+            if factors[start].rows == factors[end - 1].cols and all(
+                f.legs for f in factors[start:end]
+            ):
                 candidates.append(written.product(factors[start:end]))
     candidates += [a for a in written.parts["add"] if a.rows == a.cols]
     for a, fact in list(k.facts["nonnegative"].items()):

@@ -32,16 +32,28 @@ def evaluate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     if pair := k.written.kronecker(a):
         yield k.cite("det_of_kronecker", *pair)
     for symbol, form in k.symbols(a):
-        if form == a and symbol.key[0] == "inverse" and (same := k.cite("right_inverse", symbol.key[1])):
+        if (
+            form == a
+            and symbol.key[0] == "inverse"
+            and (same := k.cite("right_inverse", symbol.key[1]))
+        ):
             yield _product(k, symbol.key[1], a, a.identity, same)
-        if form == a and symbol.key[0] == "sqrt" and (same := k.cite("root_squared", symbol.key[1])):
+        if (
+            form == a
+            and symbol.key[0] == "sqrt"
+            and (same := k.cite("root_squared", symbol.key[1]))
+        ):
             square = linear((-UNIT, _product(k, a, a, symbol.key[1], same)))
             yield k.cite("root_unique", det(symbol.key[1]), det(a), using=[linear((-UNIT, square))])
     for split, A, B, P in signs.projector_splits(k, a):
         yield k.cite("det_on_projector", A, B, P, k.reduce(P.trace), split.last)
     yield from _of_blocks(k, a)
     yield from _of_update(k, a)
-    for other in [key[1] for key in k.algebra.symbols if key[0] == "det" and k.algebra.symbols[key].atoms < det(a).atoms]:
+    for other in [
+        key[1]
+        for key in k.algebra.symbols
+        if key[0] == "det" and k.algebra.symbols[key].atoms < det(a).atoms
+    ]:
         if (c := k.ratio(a, other)) and c != UNIT:
             yield k.cite("det_of_multiple", k.algebra.scalar(c), other)
     if k.deep:
@@ -65,11 +77,15 @@ def _factored(k: Knowledge, A: Form, B: Form, C: Form) -> Fact | None:
 def _of_update(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     if (update := low_rank_update(a)) and update[0] and k.prove("invertible", update[0]):
         base, columns, rows = update
-        pairs = [(k.reduce(symbols.inverse(base) @ u), v) for u, v in zip(columns, rows, strict=True)]
+        pairs = [
+            (k.reduce(symbols.inverse(base) @ u), v) for u, v in zip(columns, rows, strict=True)
+        ]
         small = k.cite("low_rank_update", *itertools.chain(*pairs))
         if small and base == base.identity:
             yield small
-        elif small and (whole := _factored(k, base, k.algebra.add(a.identity, *(u @ v for u, v in pairs)), a)):
+        elif small and (
+            whole := _factored(k, base, k.algebra.add(a.identity, *(u @ v for u, v in pairs)), a)
+        ):
             yield linear((UNIT, whole), (-det(base).value, small))
 
 
@@ -81,9 +97,16 @@ def _of_blocks(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     for U, V in cuts:
         if found := schur_complement(k, a, U, V):
             clear = a.identity - V @ found[1] @ U.T
-            steps = [k.cite("det_of_triangular", M, *cut) for M, cut in ((clear, (V, U)), (clear @ a, (U, V)))]
+            steps = [
+                k.cite("det_of_triangular", M, *cut)
+                for M, cut in ((clear, (V, U)), (clear @ a, (U, V)))
+            ]
             if steps[0] and steps[1]:
-                yield linear((-UNIT, lemma("det_of_product", (clear, a))), (UNIT, steps[1]), (-det(a).value, steps[0]))
+                yield linear(
+                    (-UNIT, lemma("det_of_product", (clear, a))),
+                    (UNIT, steps[1]),
+                    (-det(a).value, steps[0]),
+                )
 
 
 class Move(NamedTuple):
@@ -95,7 +118,9 @@ class Move(NamedTuple):
 
 def _size(k: Knowledge, a: Form) -> tuple[int, int, int, tuple[str, ...]]:
     words = [letters_of(term) for term in a.terms]
-    inverted = sum(k.algebra.letters[letter].key[0] == "inverse" for word in words for letter in word)
+    inverted = sum(
+        k.algebra.letters[letter].key[0] == "inverse" for word in words for letter in word
+    )
     spelling = min(sorted(words), sorted(map(k.algebra.flip, words)))
     return len(words), inverted, sum(map(len, words)), tuple(spelling)
 
@@ -122,7 +147,11 @@ def _left_factors(k: Knowledge, a: Form) -> list[Form]:
     for split in kronecker_splits(a):
         rest = next(iter(split.parts.values())).identity
         for w in filter(None, split.parts):
-            end = next(end for end in range(1, len(w) + 1) if k.algebra.letters[w[end - 1]].cols == (split.size,))
+            end = next(
+                end
+                for end in range(1, len(w) + 1)
+                if k.algebra.letters[w[end - 1]].cols == (split.size,)
+            )
             found.append(split.join(rest, word(w[:end])))
     return list(dict.fromkeys(found))
 
@@ -133,11 +162,18 @@ def _moves(k: Knowledge, a: Form) -> Iterator[Move]:
         if len(firsts) == 1 and a.is_plain and "" not in words:
             cut = len(next(iter(first.terms)))
             rest = a.with_terms((word[cut:], c) for word, c in words.items())
-            yield Move(rest, lambda L=first, B=rest: (UNIT, det(L).value, lemma("det_of_product", (L, B))))
+            yield Move(
+                rest, lambda L=first, B=rest: (UNIT, det(L).value, lemma("det_of_product", (L, B)))
+            )
         elif k.prove("invertible", first):
             yield _multiplied(k, symbols.inverse(first), a)
     for key, inverse in list(algebra.symbols.items()):
-        if key[0] == "inverse" and len(key[1].terms) > 1 and key[1].rows == a.rows and key[1] in k.facts["invertible"]:
+        if (
+            key[0] == "inverse"
+            and len(key[1].terms) > 1
+            and key[1].rows == a.rows
+            and key[1] in k.facts["invertible"]
+        ):
             if inverse.letters in a.letters:
                 yield _multiplied(k, key[1], a)
             elif key[1].terms.keys() < a.terms.keys():
@@ -148,7 +184,9 @@ def _moves(k: Knowledge, a: Form) -> Iterator[Move]:
     if shift and a.is_plain and len({word[0] for word in words if word}) == 1:
         letter = algebra.word(max(words)[0])
         if letter.is_square or k.prove("invertible", shift):
-            tails = algebra.collect(letter.cols, a.cols, ((w[1:], c) for w, c in words.items() if w))
+            tails = algebra.collect(
+                letter.cols, a.cols, ((w[1:], c) for w, c in words.items() if w)
+            )
             yield _rotated(k, shift, letter, tails)
     elif shift:
         yield from (_rotated(k, shift, U, V) for U, V in k.written.cuts(rest) if U.legs)
@@ -170,7 +208,9 @@ def _searched(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     """Go to the smallest matrix that a few moves lead to."""
     scalar, short = k.algebra.scalar, k.reduce(a)
     c = short.terms.get("", ZERO)
-    if len((N := short - c * a.identity).terms) == 1 and any(not rule.words for rule in k.rewriter.rules.values()):
+    if len((N := short - c * a.identity).terms) == 1 and any(
+        not rule.words for rule in k.rewriter.rules.values()
+    ):
         for order in (2, 3, 4) if short == a else ():
             yield k.cite("nilpotent", N, order, scalar(c), False)
     found: dict[Any, Move] = {}
@@ -196,9 +236,14 @@ def products(k: Knowledge, goal: Form) -> Iterator[Fact]:
     """Yield det(A) det(B) - det(AB) where all three occur in the goal."""
     bodies = [s.key[1] for s, _ in k.symbols(goal) if s.key[0] == "det"][:5]
     for a, b in itertools.product(bodies, bodies):
-        for other in dict.fromkeys([b, b.T]) if a.rows == b.rows and len(a.terms) * len(b.terms) > 1 else ():
+        for other in (
+            dict.fromkeys([b, b.T]) if a.rows == b.rows and len(a.terms) * len(b.terms) > 1 else ()
+        ):
             whole = k.reduce(a @ other)
-            if any(k.ratio(side, body) for body in bodies for side in (whole, whole.T)) or len(whole.terms) == 1:
+            if (
+                any(k.ratio(side, body) for body in bodies for side in (whole, whole.T))
+                or len(whole.terms) == 1
+            ):
                 yield from filter(None, [_factored(k, a, other, whole)])
 
 
@@ -206,14 +251,23 @@ def adjugate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     yield k.cite("cayley_hamilton", a, True)
     if right := k.cite("right_inverse", a):
         inverse, own = symbols.inverse(a), lemma("adjugate_product", (a, True))
-        yield linear((UNIT, between(None, own, inverse)), (-UNIT, between(symbols.adjugate(a), right)))
+        yield linear(
+            (UNIT, between(None, own, inverse)), (-UNIT, between(symbols.adjugate(a), right))
+        )
     for on_left in (False, True):
         k.learn(lemma("adjugate_product", (a, on_left)))
 
 
 def learn_cayley_hamilton(k: Knowledge) -> None:
     """Each small square matrix of a fixed order is a root of its characteristic polynomial."""
-    small = [a for a in k.algebra.forms.values() if a.legs and 1 < (a.height.value.number or 0) <= 4]
+    small = [
+        a for a in k.algebra.forms.values() if a.legs and 1 < (a.height.value.number or 0) <= 4
+    ]
     for a in list(dict.fromkeys(a if a.is_square else a @ a.T for a in small))[:8]:
-        if a.letters and len(a.terms) <= 2 and len(k.written.factors(a)) <= 2 and not written_cuts(k):
+        if (
+            a.letters
+            and len(a.terms) <= 2
+            and len(k.written.factors(a)) <= 2
+            and not written_cuts(k)
+        ):
             k.learn(lemma("adjugate_product", (a, False)))

@@ -18,7 +18,11 @@ from rp_teach.checker.tactics.knowledge import Knowledge
 class Entries:
     def __init__(self, k: Knowledge) -> None:
         self.k = k
-        self.cuts = {(cut[0][2],): n for n, cut in enumerate(k.setting.cuts) if len(cut) == cut[0][2].constant}
+        self.cuts = {
+            (cut[0][2],): n
+            for n, cut in enumerate(k.setting.cuts)
+            if len(cut) == cut[0][2].constant
+        }
         self.opened: set[int] = set()
 
     def covers(self, a: Form) -> bool:
@@ -42,12 +46,23 @@ class Entries:
             self.opened.add(atom)
             name, word, *_ = (*algebra.atoms[atom].key, "")
             letters = [algebra.letters[x] for x in word] if name in ("path", "trace") else []
-            inner = [n for n in range(1, len(letters)) if "injection" not in (letters[n - 1].key[0], letters[n].key[0])]
+            inner = [
+                n
+                for n in range(1, len(letters))
+                if "injection" not in (letters[n - 1].key[0], letters[n].key[0])
+            ]
             cut = 0 if name == "trace" else inner[0] if inner else None
             if cut is not None and letters[cut].rows in self.cuts:
                 self._units(letters[cut].rows)
                 left = algebra.word(word[:cut]) if cut else None
-                fact = linear((-UNIT, traced(between(left, self._cover(letters[cut].rows), algebra.word(word[cut:])))))
+                fact = linear(
+                    (
+                        -UNIT,
+                        traced(
+                            between(left, self._cover(letters[cut].rows), algebra.word(word[cut:]))
+                        ),
+                    )
+                )
                 self._open(fact.form)
                 k.rewriter.scalars.definitions[atom] = fact
         k.rewriter.changed()

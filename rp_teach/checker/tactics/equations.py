@@ -57,7 +57,11 @@ class Search:
         self.cancellable: list[Form] = []
 
     def zero(self, original: Form) -> Fact | None:
-        if fact := self.k.vanishes(original) if not self.k.assumed else rearranged(self.k, original):
+        if (
+            fact := self.k.vanishes(original)
+            if not self.k.assumed
+            else rearranged(self.k, original)
+        ):
             return fact
         fact = self._as_matrix(original, as_matrix(original))
         if not fact and (units := sums.free_units(original)):
@@ -138,13 +142,21 @@ class Search:
     def _traces(self, atoms: list[int]) -> Iterator[Fact]:
         """Yield the traces of the rules, in which the two ends of a word meet."""
         k, rules = self.k, list(self.rewriter.rules.values())[:_MOST_RULES]
-        words = [key[1] for key in (k.algebra.atoms[atom].key for atom in atoms) if key[0] == "trace"]
+        words = [
+            key[1] for key in (k.algebra.atoms[atom].key for atom in atoms) if key[0] == "trace"
+        ]
         factors = [None, *map(k.algebra.word, dict.fromkeys("".join(words)))] if words else []
         for factor, (fact, _) in itertools.product(factors[:4], rules):
             if factor is None and fact.form.is_square or factor and factor.T.legs == fact.form.legs:
                 yield traced(between(None, fact, factor))
         for word in words if any(not rule.words for rule in rules) else ():
-            yield from filter(None, (k.cite("nilpotent", k.algebra.word(word), order, k.algebra.scalar(0), True) for order in (2, 3, 4)))
+            yield from filter(
+                None,
+                (
+                    k.cite("nilpotent", k.algebra.word(word), order, k.algebra.scalar(0), True)
+                    for order in (2, 3, 4)
+                ),
+            )
 
     def _matcher(self) -> Matcher:
         """Collect the relations that rewriting words may not make full use of."""
@@ -171,24 +183,32 @@ class Search:
             return fact
         (at,) = blocks(goal.legs)
         views: dict[Form, Callable[[Fact], Fact]] = {
-            goal.vec: lambda f: contracted(f, f.form.legs, at[len(goal.cols) :], at[: len(goal.cols)], at),
+            goal.vec: lambda f: contracted(
+                f, f.form.legs, at[len(goal.cols) :], at[: len(goal.cols)], at
+            ),
             self.original.T: lambda f: relaid(transposed(f), len(goal.rows)),
             self.original: lambda f: relaid(f, len(goal.rows)),
             goal.T: transposed,
             goal: lambda f: f,
         }
         for factor in self.cancellable:
-            for (form, back), side in itertools.product(views.items(), dict.fromkeys([factor, factor.T])):
+            for (form, back), side in itertools.product(
+                views.items(), dict.fromkeys([factor, factor.T])
+            ):
                 if side.cols == form.rows and (fact := closes(side @ form, work // 8)):
                     if fact := k.cite("cancel", side, form, using=[fact]):
                         return back(fact)
         if k.assumed or self.rewriter.rules:
             for back, z in ((views[goal], goal), (transposed, goal.T)):
-                if fact := self._by_squares(z, partial(closes, allowed=work // 32), depth=bool(k.assumed)):
+                if fact := self._by_squares(
+                    z, partial(closes, allowed=work // 32), depth=bool(k.assumed)
+                ):
                     return back(fact)
         return None
 
-    def _by_squares(self, goal: Form, closes: Callable[[Form], Fact | None], depth: int) -> Fact | None:
+    def _by_squares(
+        self, goal: Form, closes: Callable[[Form], Fact | None], depth: int
+    ) -> Fact | None:
         """Show that Z'WZ is zero for a semidefinite W, where the goal is a multiple of Z or WZ."""
         k = self.k
         definite = [s for a in self.cancellable if (s := signs.sign_of(k, a))]
@@ -196,15 +216,22 @@ class Search:
         for start in dict.fromkeys([goal, short]):
             z, front, before, last = start, None, None, None
             while z and len(z.terms) <= 24:
-                weights = [signs.number(k, UNIT, z.rows), *(s for s in definite if s.form.rows == z.rows)]
+                weights = [
+                    signs.number(k, UNIT, z.rows),
+                    *(s for s in definite if s.form.rows == z.rows),
+                ]
                 for weight in weights + ([last] if last else []):
                     square = z.T @ weight.form @ z
                     fact = k.vanishes(square.trace) or ((whole := closes(square)) and traced(whole))
                     if not fact and depth and weight is weights[0] and z is goal:
                         # A symmetric matrix can be nilpotent only by being zero, so square once more.
-                        fact = (whole := self._by_squares(square, closes, depth - 1)) and traced(whole)
+                        fact = (whole := self._by_squares(square, closes, depth - 1)) and traced(
+                            whole
+                        )
                     if fact:
-                        k.learn(fact := lemma("vanishing_square", (weight.form, z), weight.fact, fact))
+                        k.learn(
+                            fact := lemma("vanishing_square", (weight.form, z), weight.fact, fact)
+                        )
                         if weight is last:
                             fact = between(before, fact)
                         else:
@@ -215,7 +242,9 @@ class Search:
                     break
                 letter, before = k.algebra.word(first), front
                 front, last = front @ letter if front else letter, signs.sign_of(k, letter)
-                z = k.algebra.collect(letter.cols, z.cols, ((w[1:], c) for w, c in words_of(z).items()))
+                z = k.algebra.collect(
+                    letter.cols, z.cols, ((w[1:], c) for w, c in words_of(z).items())
+                )
         return None
 
     def _by_uniqueness(self, goal: Form, work: int) -> Fact | None:
@@ -223,7 +252,11 @@ class Search:
         k = self.k
         for symbol, form in k.symbols(goal):
             name, body, *_ = (*symbol.key, None)
-            if name not in ("sqrt", "inverse") or form.legs != goal.legs or (form, work) in k.pending:
+            if (
+                name not in ("sqrt", "inverse")
+                or form.legs != goal.legs
+                or (form, work) in k.pending
+            ):
                 continue
             if name == "inverse" and k.prove("invertible", body):
                 continue
@@ -234,7 +267,9 @@ class Search:
                     needed = LEMMAS[rule].instance(body, candidate)[:-1]
                     facts = []
                     for what, a in needed:
-                        facts.append(Search(k, work // 4).zero(a) if what == "zero" else k.prove(what, a))
+                        facts.append(
+                            Search(k, work // 4).zero(a) if what == "zero" else k.prove(what, a)
+                        )
                         if not facts[-1]:
                             break
                     if fact := k.cite(rule, body, candidate, using=facts):

@@ -60,7 +60,9 @@ def between(left: Form | None, fact: Fact, right: Form | None = None) -> Fact:
     return summed(form if right is None else form @ right, [(fact, UNIT, left, right)])
 
 
-def contracted(fact: Fact, legs: Legs, rows: Indices, cols: Indices, at: Indices, *others: tuple[Form, Indices]) -> Fact:
+def contracted(
+    fact: Fact, legs: Legs, rows: Indices, cols: Indices, at: Indices, *others: tuple[Form, Indices]
+) -> Fact:
     """Place a fact on the indices `at`, among other forms, as `Algebra.contract` does."""
     contract = fact.form.algebra.contract
     form = contract(legs, rows, cols, (fact.form, at), *others)
@@ -91,13 +93,19 @@ def kronecker(fact: Fact, other: Form, first: bool) -> Fact:
 
 def as_matrix(a: Form) -> Form:
     """Undo vec, and turn a row into a column. The result is zero exactly when `a` is."""
-    return a.regroup([0], [1][: len(a.legs) - 1]) if len(a.legs) in (1, 2) and len(a.rows) != 1 else a
+    return (
+        a.regroup([0], [1][: len(a.legs) - 1]) if len(a.legs) in (1, 2) and len(a.rows) != 1 else a
+    )
 
 
 def relaid(fact: Fact, rows: int) -> Fact:
     """Keep the legs of a fact in order, and make the first few of them its rows."""
     (at,) = blocks(fact.form.legs)
-    return fact if rows == len(fact.form.rows) else contracted(fact, fact.form.legs, at[:rows], at[rows:], at)
+    return (
+        fact
+        if rows == len(fact.form.rows)
+        else contracted(fact, fact.form.legs, at[:rows], at[rows:], at)
+    )
 
 
 def matrix_fact(fact: Fact) -> Fact:

@@ -44,7 +44,7 @@ def log(k: Knowledge, a: Form) -> Iterator[Fact | None]:
         return
     negative, bases = _bases(a.value)
     base, e = (-UNIT, 1) if negative else bases[0]
-    if (negative or len(bases) > 1 or e != 1):
+    if negative or len(bases) > 1 or e != 1:
         pair = (scalar(base), scalar(a.value / base)) if e > 0 else (scalar(base), a)
         yield k.cite("log_of_product", *pair)
     match _key(k, a):
@@ -70,8 +70,11 @@ def exp(k: Knowledge, a: Form) -> Iterator[Fact | None]:
         if name == "log" and e == 1 and not others:
             p = scalar(a.value / Scalar.atom(atom))
             yield symbols.is_integer(p) and k.cite("exp_of_log", base, p) or None
-    bodies = [k.reduce(key[1]) for key in list(k.algebra.symbols) if key[0] == "exp" and key[1] in k.algebra.forms.values()]
-    step = Fraction(1, lcm(x.denominator, *(y.denominator for body in bodies for _, y in body.value.terms())))
+    written = [k.algebra.forms[e.args[0]] for e in k.algebra.forms if e.op == "exp"]
+    bodies = [k.rewriter.reduce(body)[0] for body in written]
+    step = Fraction(
+        1, lcm(x.denominator, *(y.denominator for body in bodies for _, y in body.value.terms()))
+    )
     if x != step and abs(x) <= 64 * step:
         unit = scalar(Scalar.of(step) * term)
         yield k.cite("exp_of_sum", unit, a - unit if x > 0 else a)
@@ -91,7 +94,11 @@ def _scalar_root(k: Knowledge, c: Scalar) -> Form:
             base, rest = -base, -rest if e % 2 else rest
         if signs.sign_of(k, scalar(base)):
             name, inner, *p = (*_key(k, scalar(base)), None)
-            root = symbols.power(symbols.sqrt(inner), p[0]) if name == "power" and signs.sign_of(k, inner) else symbols.sqrt(scalar(base))
+            root = (
+                symbols.power(symbols.sqrt(inner), p[0])
+                if name == "power" and signs.sign_of(k, inner)
+                else symbols.sqrt(scalar(base))
+            )
             outside = outside * base ** (e // 2) * (root.value if e % 2 else UNIT)
         elif e % 2 == 0 and k.rewriter.unit(base) or e == 2 * (e // 2) > 0:
             size = symbols.sqrt(scalar(base * base)).value
@@ -135,7 +142,11 @@ def sqrt(k: Knowledge, a: Form) -> Iterator[Fact | None]:
         yield k.congruence("sqrt", a)
     k.learn(k.cite("root_squared", a))
     if a.legs and k.deep:
-        for _, x in k.symbols(k.algebra.add(*(f for f in [a, *k.algebra.forms.values()] if f.legs == a.legs == f.rows * 2))):
+        for _, x in k.symbols(
+            k.algebra.add(
+                *(f for f in [a, *k.algebra.forms.values()] if f.legs == a.legs == f.rows * 2)
+            )
+        ):
             k.learn(x.legs == a.legs and x != root and k.cite("root_commutes", a, x, a) or None)
 
 
@@ -148,12 +159,25 @@ def _matrix_power(k: Knowledge, a: Form, p: Form) -> Iterator[Fact | None]:
         k.rewriter.complete(k.work // 16)
         k.learn(k.cite("power_commutes", a, factors[0], inner, p))
     for _, A, B, P in signs.projector_splits(k, a):
-        parts = [k.cite("power_commutes", a, X, c, p) for X, c in ((P.identity - P, A), (P, B)) if not c.legs]
+        parts = [
+            k.cite("power_commutes", a, X, c, p)
+            for X, c in ((P.identity - P, A), (P, B))
+            if not c.legs
+        ]
         if len(parts) == 2 and all(parts):
             yield linear(*((UNIT, part) for part in parts if part))
     yield k.congruence("power", a, p)
     yield from _split_exponent(k, a, p)
-    for x in dict.fromkeys([a, *(form for form in k.algebra.forms.values() if form.rows == a.rows and len(form.letters) == 1 == len(form.terms))]):
+    for x in dict.fromkeys(
+        [
+            a,
+            *(
+                form
+                for form in k.algebra.forms.values()
+                if form.rows == a.rows and len(form.letters) == 1 == len(form.terms)
+            ),
+        ]
+    ):
         image = k.reduce(a @ x)
         c = k.ratio(image, x)
         k.learn(k.cite("power_commutes", a, x, k.algebra.scalar(c) if c else a, p))
@@ -162,7 +186,9 @@ def _matrix_power(k: Knowledge, a: Form, p: Form) -> Iterator[Fact | None]:
 def _split_exponent(k: Knowledge, a: Form, p: Form) -> Iterator[Fact | None]:
     """Write a power through those with exponent n - 1, which exist even for a zero base."""
     one, any_sign = p.identity, bool(k.prove("invertible", a))
-    steps = [(k.algebra.scalar(monomial(powers)) - one, x) for powers, x in p.value.terms() if powers]
+    steps = [
+        (k.algebra.scalar(monomial(powers)) - one, x) for powers, x in p.value.terms() if powers
+    ]
     step, x = steps[0] if steps else (one, p.value.number or 0)
     if p != step:
         yield k.cite("exponents_add", a, step, p - step if x > 0 else p, any_sign)

@@ -25,11 +25,20 @@ def learn_invertible(k: Knowledge, fact: Fact | None) -> None:
     a, written = fact.form, k.written
     for pair, is_kronecker in ((written.square_cut(a), False), (written.kronecker(a), True)):
         for last in (False, True) if pair and a.legs else ():
-            learn_invertible(k, k.cite("invertible_factor", *pair, is_kronecker, last, using=[fact]))
+            learn_invertible(
+                k, k.cite("invertible_factor", *pair, is_kronecker, last, using=[fact])
+            )
     for left, right in written.cuts(a):
         if not right.is_square:
             k.learn(k.cite("full_column_rank", left, right, using=[fact]))
-            k.learn(k.cite("full_column_rank", right.T, left.T, using=[lemma("invertible_transpose", (a,), fact)]))
+            k.learn(
+                k.cite(
+                    "full_column_rank",
+                    right.T,
+                    left.T,
+                    using=[lemma("invertible_transpose", (a,), fact)],
+                )
+            )
 
 
 def _factor(k: Knowledge, factor: Scalar) -> Fact | None:
@@ -41,7 +50,9 @@ def _factor(k: Knowledge, factor: Scalar) -> Fact | None:
         k.rewriter.scalars.note_nonzero(fact)
     if not (whole := nonzero.get(factor)) or whole.value == factor:
         return whole
-    return lemma("invertible_factor", (scalar(factor), scalar(whole.value / factor), False, False), whole)
+    return lemma(
+        "invertible_factor", (scalar(factor), scalar(whole.value / factor), False, False), whole
+    )
 
 
 @remembered
@@ -60,11 +71,20 @@ def _of_symbol(k: Knowledge, a: Form) -> Fact | None:
                 return k.cite("one_sided_inverse", a, body, using=[same])
             case "det":
                 return k.cite("det_nonzero", body, False)
-            case "sqrt" if (same := k.cite("root_squared", body)) and (whole := k.prove("invertible", body)):
-                square = k.cite("restate", "invertible", body, a @ a, using=[whole, linear((-UNIT, same))])
+            case "sqrt" if (same := k.cite("root_squared", body)) and (
+                whole := k.prove("invertible", body)
+            ):
+                square = k.cite(
+                    "restate", "invertible", body, a @ a, using=[whole, linear((-UNIT, same))]
+                )
                 return k.cite("invertible_factor", a, a, False, False, using=[square])
             case "power" if same := k.cite("exponents_add", body, more[0], -more[0], True):
-                return k.cite("one_sided_inverse", a, symbols.power(body, -more[0]), using=[linear((-UNIT, same))])
+                return k.cite(
+                    "one_sided_inverse",
+                    a,
+                    symbols.power(body, -more[0]),
+                    using=[linear((-UNIT, same))],
+                )
             case "exp":
                 same = linear((-UNIT, lemma("exp_of_sum", (body, -body))))
                 return k.cite("one_sided_inverse", a, symbols.exp(-body), using=[same])
@@ -84,20 +104,32 @@ def invertible(k: Knowledge, a: Form) -> Fact | None:
 def _scalar_attempts(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     if all(_factor(k, factor) for factor, e in a.value.factors.items() if e > 0):
         alone = list(a.value.factors) == [a.value]
-        yield _factor(k, a.value) if alone else k.cite("one_sided_inverse", a, k.algebra.scalar(UNIT / a.value))
+        yield (
+            _factor(k, a.value)
+            if alone
+            else k.cite("one_sided_inverse", a, k.algebra.scalar(UNIT / a.value))
+        )
     if a in k.written.products or a in k.written.parts["add"] or a in k.written.parts["trace"]:
         yield (sign := signs.sign_of(k, a)) and sign.definite()
-    if (short := k.rewriter.reduce(a)[0]) != a or (k.pending.isdisjoint(s.serial for s, _ in k.symbols(a)) and (short := k.reduce(a)) != a):
+    if (short := k.rewriter.reduce(a)[0]) != a or (
+        k.pending.isdisjoint(s.serial for s, _ in k.symbols(a)) and (short := k.reduce(a)) != a
+    ):
         yield k.carried(k.prove("invertible", short), a)
 
 
 def _matrix_attempts(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     scalar, short = k.algebra.scalar, k.reduce(a)
     for other, fact in list(k.known("invertible").items()):
-        for side, form in itertools.product(dict.fromkeys([other, other.T]), dict.fromkeys([a, short])):
+        for side, form in itertools.product(
+            dict.fromkeys([other, other.T]), dict.fromkeys([a, short])
+        ):
             if (c := k.ratio(form, side)) and k.rewriter.unit(c):
                 own = fact if side == other else lemma("invertible_transpose", (other,), fact)
-                own = own if c == UNIT else k.cite("invertible_product", scalar(c), side, False, using=[own])
+                own = (
+                    own
+                    if c == UNIT
+                    else k.cite("invertible_product", scalar(c), side, False, using=[own])
+                )
                 yield k.carried(own, a)
     if a == a.identity:
         yield k.cite("one_sided_inverse", a, a)
@@ -106,7 +138,11 @@ def _matrix_attempts(k: Knowledge, a: Form) -> Iterator[Fact | None]:
         yield pair and k.cite("invertible_product", *pair, is_kronecker)
     for side in (a, -a):
         if (sign := signs.sign_of(k, side)) and (fact := sign.definite()):
-            yield fact if side is a else k.cite("invertible_product", scalar(-1), side, False, using=[fact])
+            yield (
+                fact
+                if side is a
+                else k.cite("invertible_product", scalar(-1), side, False, using=[fact])
+            )
     if short != a:
         yield k.carried(k.prove("invertible", short), a)
     for candidate in itertools.chain(_closed_forms(k, a), [a.T]):
@@ -134,7 +170,12 @@ def _closed_forms(k: Knowledge, a: Form, known: Fact | None = None) -> Iterator[
                 _learn_determinant(k, known)
             if k.prove("invertible", B):
                 yield split.join(inverse(A), P.identity - P) + split.join(inverse(B), P)
-    if k.deep and known and 1 < (a.height.value.number or 0) <= 4 and not block_tactics.written_cuts(k):
+    if (
+        k.deep
+        and known
+        and 1 < (a.height.value.number or 0) <= 4
+        and not block_tactics.written_cuts(k)
+    ):
         _learn_determinant(k, known)
         k.learn(lemma("adjugate_product", (a, False)))
         yield (UNIT / symbols.det(a).value) * symbols.adjugate(a)
@@ -143,13 +184,19 @@ def _closed_forms(k: Knowledge, a: Form, known: Fact | None = None) -> Iterator[
     yield from block_tactics.inverses(k, a)
     if (update := low_rank_update(a)) and update[0] and k.prove("invertible", update[0]):
         base, columns, rows = k.reduce(inverse(update[0])), *update[1:]
-        table = [[k.reduce(v @ base @ u).value + Scalar.of(i == j) for j, u in enumerate(columns)] for i, v in enumerate(rows)]
+        table = [
+            [k.reduce(v @ base @ u).value + Scalar.of(i == j) for j, u in enumerate(columns)]
+            for i, v in enumerate(rows)
+        ]
         volume = _determinant(table)
         if known and not k.rewriter.unit(volume):
             _learn_determinant(k, known)
         if volume and k.rewriter.unit(volume):  # the Sherman-Morrison-Woodbury formula
             pairs = itertools.product(enumerate(columns), enumerate(rows))
-            terms = ((_cofactor(table, j, i) / volume) * (base @ u @ v @ base) for (i, u), (j, v) in pairs)
+            terms = (
+                (_cofactor(table, j, i) / volume) * (base @ u @ v @ base)
+                for (i, u), (j, v) in pairs
+            )
             yield base - k.algebra.add(*terms)
 
 
@@ -179,7 +226,12 @@ def _of_factors(k: Knowledge, a: Form) -> Iterator[tuple[Form, Fact]]:
                 yield X.kron(Y), linear(*((UNIT, part) for part in parts))
             else:
                 unit = a.identity
-                yield Y @ X, linear((UNIT, between(A, between(unit, second), X)), (UNIT, between(unit, first)))
+                yield (
+                    Y @ X,
+                    linear(
+                        (UNIT, between(A, between(unit, second), X)), (UNIT, between(unit, first))
+                    ),
+                )
 
 
 def evaluate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
@@ -193,10 +245,16 @@ def evaluate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
         return
     for candidate, product in _of_factors(k, a):
         yield _by_multiplying(known, candidate, product)
-    if same := k.congruence("inverse", a) if any(s.key[0] == "inverse" and not f.legs for s, f in k.symbols(a)) else None:
+    if (
+        same := k.congruence("inverse", a)
+        if any(s.key[0] == "inverse" and not f.legs for s, f in k.symbols(a))
+        else None
+    ):
         yield same
     bodies = [s.key[1] for s, form in k.symbols(a) if form == a and s.key[0] == "inverse"]
-    for candidate in itertools.chain(bodies, _closed_forms(k, a, known), [a.T] * (len(a.terms) == 1)):
+    for candidate in itertools.chain(
+        bodies, _closed_forms(k, a, known), [a.T] * (len(a.terms) == 1)
+    ):
         if product := k.vanishes(a @ candidate - a.identity):
             yield _by_multiplying(known, candidate, product)
     k.learn(lemma("right_inverse", (a,), known))

@@ -38,7 +38,9 @@ from rp_teach.checker.tactics.written import Written
 Found = TypeVar("Found")
 
 
-def remembered(find: Callable[[Knowledge, Form], Found | None]) -> Callable[[Knowledge, Form], Found | None]:
+def remembered(
+    find: Callable[[Knowledge, Form], Found | None],
+) -> Callable[[Knowledge, Form], Found | None]:
     """Keep what a search finds. A failure is kept until more is known, and no search waits on itself."""
 
     @wraps(find)
@@ -67,11 +69,19 @@ class Knowledge:
     one that yields equations for it. They call one another through here.
     """
 
-    def __init__(self, setting: Setting, provers: dict[Kind, Callable[[Knowledge, Form], Fact | None]], evaluators: dict[str, Callable[..., Iterable[Fact | None]]], work: int) -> None:
+    def __init__(
+        self,
+        setting: Setting,
+        provers: dict[Kind, Callable[[Knowledge, Form], Fact | None]],
+        evaluators: dict[str, Callable[..., Iterable[Fact | None]]],
+        work: int,
+    ) -> None:
         self.setting, self.algebra, self.work = setting, setting.algebra, work
         self.provers, self.evaluators = provers, evaluators
         self.written = Written(setting)
-        self.rewriter = Rewriter(self.algebra, lambda c: self.prove("invertible", self.algebra.scalar(c)))
+        self.rewriter = Rewriter(
+            self.algebra, lambda c: self.prove("invertible", self.algebra.scalar(c))
+        )
         self.facts: dict[Kind, dict[Form, Fact]] = {"zero": {}, "nonnegative": {}, "invertible": {}}
         self.assumed: list[Fact] = []  # the equations among the hypotheses and premises
         self.deep = False  # whether evaluators should try their slower methods too
@@ -84,7 +94,12 @@ class Knowledge:
 
     @property
     def stamp(self) -> tuple[int, ...]:
-        return self.rewriter.version, *map(len, self.facts.values()), len(self.rewriter.scalars.nonzero), self.deep
+        return (
+            self.rewriter.version,
+            *map(len, self.facts.values()),
+            len(self.rewriter.scalars.nonzero),
+            self.deep,
+        )
 
     @contextmanager
     def trial(self) -> Iterator[None]:
@@ -92,7 +107,9 @@ class Knowledge:
         rewriter, nonzero = self.rewriter, self.rewriter.scalars.nonzero
         parts = [(part, dict(vars(part))) for part in (self, rewriter, rewriter.scalars)]
         for part, state in parts:
-            vars(part).update({name: copy(x) for name, x in state.items() if isinstance(x, dict | list | set)})
+            vars(part).update(
+                {name: copy(x) for name, x in state.items() if isinstance(x, dict | list | set)}
+            )
         self.facts = {name: dict(facts) for name, facts in self.facts.items()}
         rewriter.scalars.nonzero = nonzero
         try:
@@ -154,7 +171,11 @@ class Knowledge:
         algebra, atoms = self.algebra, [self.algebra.atoms[atom] for atom in a.atoms]
         letters = a.letters + "".join(letters_of(s.key[1]) for s in atoms if s.key[0] in CLOSED)
         found = {s.serial: s for s in [*map(algebra.letters.__getitem__, letters), *atoms]}
-        return [(s, algebra.symbols[s.key]) for _, s in sorted(found.items()) if s.key in algebra.symbols]
+        return [
+            (s, algebra.symbols[s.key])
+            for _, s in sorted(found.items())
+            if s.key in algebra.symbols
+        ]
 
     def activate(self, a: Form, again: bool = False) -> None:
         """Look into each function symbol of a form that is new, from the inside out."""
@@ -167,7 +188,9 @@ class Knowledge:
                     for operand in operands:
                         if isinstance(operand, Form):
                             self.activate(self.reduce(operand) if again else operand, again)
-                    facts = self.evaluators[name](self, *operands) if name in self.evaluators else ()
+                    facts = (
+                        self.evaluators[name](self, *operands) if name in self.evaluators else ()
+                    )
                     any(fact and self.define(form, fact) for fact in facts)
                 finally:
                     self.pending.discard(symbol.serial)

@@ -105,8 +105,12 @@ class Matcher:
                 network = Network(self.algebra)
                 new = {i: network.index(n) for i, n in host.sizes.items() if i not in gone}
                 network.nodes = [(letter, tuple(new[i] for i in at)) for letter, at in rest]
-                context = self.algebra.collapsed(network, [new[i] for i in host.legs], [new[i] for i in hole])
-                yield summed(relation.form.placed(context, cut), [(relation, UNIT, partial(copy, context))])
+                context = self.algebra.collapsed(
+                    network, [new[i] for i in host.legs], [new[i] for i in hole]
+                )
+                yield summed(
+                    relation.form.placed(context, cut), [(relation, UNIT, partial(copy, context))]
+                )
 
     def scalar_relations(self, atoms: list[int]) -> Iterator[Fact]:
         """Place the relations inside the traces and inner products among these atoms."""

@@ -24,12 +24,20 @@ def evaluate(k: Knowledge, a: Form, known: frozenset[Form]) -> Iterator[Fact | N
         yield k.cite("independence", a, len(kept), *kept, dropped)
     for which, normal in enumerate(k.setting.problem.givens.normals if not given else ()):
         x = k.algebra.form(k.setting.calculus.worked_out(normal.variable))
-        order = len(a.legs) // len(x.legs) if x.legs else 0 if a.legs else sum(e for _, e in a.value.terms()[0][0])
+        order = (
+            len(a.legs) // len(x.legs)
+            if x.legs
+            else 0
+            if a.legs
+            else sum(e for _, e in a.value.terms()[0][0])
+        )
         if symbols.random(a) == symbols.random(x) and order > 2:
             yield k.cite("isserlis", which, order)
     for wider in _conditionings(k, a) if k.deep else ():
         new = [form for form in wider if form not in known]
-        nested = any(s.key[0] == "expectation" and s.key[2] == known.union(new) for s, _ in k.symbols(a))
+        nested = any(
+            s.key[0] == "expectation" and s.key[2] == known.union(new) for s, _ in k.symbols(a)
+        )
         if new and not nested and not symbols.random(a) <= held(*wider, *given):
             yield k.cite("iterated_expectations", a, len(given), *given, *new)
 

@@ -11,7 +11,7 @@ from rp_teach.checker.kernel.budget import GiveUp, OutOfTime, allow
 from rp_teach.checker.kernel.forms import Misfit
 from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.tactics.readback import Writer
-from rp_teach.checker.tactics.search import Plan, Run, defined_names, relations_of
+from rp_teach.checker.tactics.search import Reach, Plan, Run, defined_names, relations_of
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.structure import nodes
@@ -29,7 +29,7 @@ class Finding:
 
     certificate: Any = None
     work: int = 0
-    deep: bool = False  # whether it took more than rewriting
+    reach: Reach = "everything"
     unproved: tuple[Relation, ...] = ()  # conditions for a value, if only these are missing
     remainder: Expr | None = None
     reason: str = "no method reduced the difference to zero"
@@ -37,19 +37,26 @@ class Finding:
 
 def _plans(problem: Problem, effort: int) -> Iterator[tuple[Plan, int]]:
     """Yield the plans worth trying at one level of effort, each with its limit on work."""
-    ops = {e.op for e in nodes(relations_of(problem)) if not e.is_scalar or e.op in ("det", "size_power")}
+    ops = {
+        e.op
+        for e in nodes(relations_of(problem))
+        if not e.is_scalar or e.op in ("det", "size_power")
+    }
     supposes = problem.premises or problem.givens.hypotheses
     if effort > 1:
         yield from [(replace(_QUICK, eliminating=False), _QUICK_WORK), (_THOROUGH, _THOROUGH_WORK)]
         return
     yield _QUICK, _QUICK_WORK
-    if ops & {"det", "size_power"} and not supposes:
+    scalars = any(d.variable.is_scalar for d in problem.givens.declarations.values())
+    if not supposes and (ops & {"det", "size_power"} or ("inverse" in ops and scalars)):
         yield replace(_QUICK, limits=True), _QUICK_WORK // 2
     if "power" in ops or ("kron" in ops and ops & {"inverse", "det"}):
         yield replace(_QUICK, whole=True), _QUICK_WORK // 2
 
 
-def _try(problem: Problem, plan: Plan, opened: list[str], limit: int, deadline: float | None) -> Finding:
+def _try(
+    problem: Problem, plan: Plan, opened: list[str], limit: int, deadline: float | None
+) -> Finding:
     found, run = Finding(), None
     with allow(limit, deadline) as budget:
         try:
@@ -65,8 +72,8 @@ def _try(problem: Problem, plan: Plan, opened: list[str], limit: int, deadline: 
             found.reason = "two ways of cutting a size into factors do not line up"
         except RecursionError:
             found.reason = "the expression is nested too deeply"
-    found.work, found.deep = budget.work, bool(run and run.k.deep)
-    if run and run.goal and not found.certificate:
+    found.work, found.reach = budget.work, run.reach if run else found.reach
+    if run and run.goal and not found.certificate and plan.reach == "everything":
         with suppress(GiveUp), allow(_CLOSING_WORK, deadline):
             rest, writer = run.k.rewriter.reduce(run.goal)[0], Writer(run.k.algebra)
             if 0 < sum(len(c.above) for c in rest.terms.values()) <= _LONGEST_REMAINDER:
@@ -75,17 +82,22 @@ def _try(problem: Problem, plan: Plan, opened: list[str], limit: int, deadline: 
     return found
 
 
-def _with_fewer_opened(problem: Problem, plan: Plan, found: Finding, deadline: float | None) -> Iterator[Finding]:
+def _with_fewer_opened(
+    problem: Problem, plan: Plan, found: Finding, deadline: float | None
+) -> Iterator[Finding]:
     """Yield proofs that open ever fewer definitions, as long as they come as easily."""
     opened, allowance = list(found.certificate["opened"]), _CLOSING_WORK
     assumed = str(found.certificate["steps"]).count("'assumption ")
-    plan, limit = replace(plan, brief=not found.deep), 2 * found.work + 200
+    plan, limit = replace(plan, reach=found.reach), 2 * found.work + 200
     for closed in dict.fromkeys([tuple(opened), *((name,) for name in defined_names(problem))]):
         if allowance > 0 and set(closed) & set(opened):
             fewer = [name for name in opened if name not in closed]
             trial = _try(problem, plan, fewer, min(limit, allowance), deadline)
             allowance -= trial.work
-            if trial.certificate and str(trial.certificate["steps"]).count("'assumption ") <= assumed:
+            if (
+                trial.certificate
+                and str(trial.certificate["steps"]).count("'assumption ") <= assumed
+            ):
                 opened = fewer
                 yield trial
 
@@ -98,5 +110,9 @@ def find(problem: Problem, effort: int, deadline: float | None, concise: bool) -
     for plan, limit in _plans(problem, effort):
         found, shorter = _try(problem, plan, defined_names(problem), limit, deadline), []
         with suppress(OutOfTime):
-            shorter += _with_fewer_opened(problem, plan, found, deadline) if concise and found.certificate else ()
+            shorter += (
+                _with_fewer_opened(problem, plan, found, deadline)
+                if concise and found.certificate
+                else ()
+            )
         yield from [*shorter[-1:], found]

@@ -72,7 +72,12 @@ def evaluate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
         yield k.cite("rank_of_kronecker", first, k.algebra.scalar(a.value / first.value))
     if not k.deep:
         return
-    if k.reduce(a) and len(k.reduce(a).letters) >= len(a.letters) and k.reduce(a).terms.keys() != a.terms.keys() or not k.reduce(a):
+    if (
+        k.reduce(a)
+        and len(k.reduce(a).letters) >= len(a.letters)
+        and k.reduce(a).terms.keys() != a.terms.keys()
+        or not k.reduce(a)
+    ):
         yield k.congruence("rank", a)
     for side in dict.fromkeys([a, a.T]):
         for left, rest in reversed([*k.written.cuts(side), *common_factor(side)]):
@@ -86,8 +91,16 @@ def evaluate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
 def compare(k: Knowledge, goal: Form) -> None:
     """Compare the ranks that are left with one another, and with the traces of idempotents."""
     bodies = [s.key[1] for s, _ in k.symbols(k.reduce(goal)) if s.key[0] == "rank"]
-    others = [parts[0] for parts in k.written.parts["trace"].values() if k.cite("rank_of_idempotent", parts[0])]
-    others += [key[1] for key, form in list(k.algebra.symbols.items()) if key[0] == "rank" and form in k.algebra.forms.values()]
+    others = [
+        parts[0]
+        for parts in k.written.parts["trace"].values()
+        if k.cite("rank_of_idempotent", parts[0])
+    ]
+    others += [
+        key[1]
+        for key, form in list(k.algebra.symbols.items())
+        if key[0] == "rank" and form in k.algebra.forms.values()
+    ]
     for place, a in enumerate(bodies):
         for b in dict.fromkeys([*bodies[:place], *others]):
             if k.reduce(rank(a) - rank(b)) and (fact := same_rank(k, a, b)):

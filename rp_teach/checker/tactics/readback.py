@@ -20,8 +20,29 @@ from rp_teach.checker.terms.sizes import ONE, Size
 from rp_teach.checker.terms.structure import inner_first, with_operands
 
 Edge = tuple[Expr, int, int]
-_FUNCTIONS: dict[str, Callable[..., Expr]] = {"adjugate": ex.adjugate, "sqrt": ex.sqrt, "power": ex.size_power, "det": ex.det, "rank": ex.rank, "log": ex.log, "exp": ex.exp, "sum": ex.summation, "pi": ex.pi}
-_SYMBOLS = {*_FUNCTIONS, "variable", "differential", "inverse", "pinv", "abs", "unit", "size_power", "expectation", "covariance"}
+_FUNCTIONS: dict[str, Callable[..., Expr]] = {
+    "adjugate": ex.adjugate,
+    "sqrt": ex.sqrt,
+    "power": ex.size_power,
+    "det": ex.det,
+    "rank": ex.rank,
+    "log": ex.log,
+    "exp": ex.exp,
+    "sum": ex.summation,
+    "pi": ex.pi,
+}
+_SYMBOLS = {
+    *_FUNCTIONS,
+    "variable",
+    "differential",
+    "inverse",
+    "pinv",
+    "abs",
+    "unit",
+    "size_power",
+    "expectation",
+    "covariance",
+}
 
 
 class Unwritable(Exception):
@@ -30,14 +51,18 @@ class Unwritable(Exception):
 
 def with_index_letters(e: Expr) -> Expr:
     """Give the indices that the kernel has renamed letters that a reader can read."""
-    taken = {str(node.data) for node in e.walk()} | {n for node in e.walk() for n in node.shape[0].letters}
+    taken = {str(node.data) for node in e.walk()} | {
+        n for node in e.walk() for n in node.shape[0].letters
+    }
     spare = [letter for letter in "ijklpqrstuvw" if letter not in taken]
     done: dict[Expr, Expr] = {}
     for node in inner_first(e):
         done[node] = with_operands(node, [done[a] for a in node.args])
         if node.op == "unit" and str(node.data).startswith(BOUND):
             depth = int(node.data[1:])
-            done[node] = ex.unit(spare[depth - 1] if depth <= len(spare) else f"i_{depth}", node.shape[0])
+            done[node] = ex.unit(
+                spare[depth - 1] if depth <= len(spare) else f"i_{depth}", node.shape[0]
+            )
     return done[e]
 
 
@@ -82,18 +107,29 @@ class Writer:
     def form(self, a: Form) -> Expr:
         if not a:
             return ex.zero((_size(a.rows), _size(a.cols))) if a.legs else ex.number(0)
-        terms = [multiple(self.factors(c), self.term(t, a.rows, a.cols)) for t, c in a.terms.items()]
+        terms = [
+            multiple(self.factors(c), self.term(t, a.rows, a.cols)) for t, c in a.terms.items()
+        ]
         return ex.add(*terms)
 
     def factors(self, c: Scalar) -> list[Expr]:
         below = c.denominator
-        divisors = [ex.power(multiple(self._polynomial(f), ex.number(1)), e) for f, e in below.factors.items()]
+        divisors = [
+            ex.power(multiple(self._polynomial(f), ex.number(1)), e)
+            for f, e in below.factors.items()
+        ]
         result = self._polynomial(c)
         return [*result, ex.inverse(multiple(divisors, ex.number(1)))] if divisors else result
 
     def _polynomial(self, c: Scalar) -> list[Expr]:
         terms = [
-            [ex.number(x), *(ex.power(self.symbol(self.algebra.atoms[atom]), e) for atom, e in reversed(powers))]
+            [
+                ex.number(x),
+                *(
+                    ex.power(self.symbol(self.algebra.atoms[atom]), e)
+                    for atom, e in reversed(powers)
+                ),
+            ]
             for powers, x in c.terms()
         ]
         if len(terms) == 1:
@@ -162,7 +198,11 @@ class Writer:
     def _graph(self, graph: Graph, rows: Legs, cols: Legs) -> Expr:
         if len(graph) == 1 and is_tensor(word := graph[0][0]):
             symbol = self.algebra.letters[word]
-            if (symbol.rows, symbol.cols, graph[0][1]) == (rows, cols, tuple(range(len(rows + cols)))):
+            if (symbol.rows, symbol.cols, graph[0][1]) == (
+                rows,
+                cols,
+                tuple(range(len(rows + cols))),
+            ):
                 return self.symbol(symbol)
         if any(is_tensor(word) for word, _ in graph):
             raise Unwritable

@@ -92,7 +92,9 @@ class Rewriter:
         weight = max([self._weight(letter), *(self.key(word)[0] + 1 for word in words)])
         self.weights |= dict.fromkeys(both, weight)
         self._keys = {}
-        for lead in [lead for lead, rule in self.rules.items() if both & set(rule.fact.form.letters)]:
+        for lead in [
+            lead for lead, rule in self.rules.items() if both & set(rule.fact.form.letters)
+        ]:
             self._wait(0, self.rules.pop(lead).fact)
 
     def reduce(self, a: Form) -> tuple[Form, list[Summand]]:
@@ -104,7 +106,11 @@ class Rewriter:
             graphs = [pair for pair in rest.terms.items() if not isinstance(pair[0], str)]
             steps: list[tuple[Term, Scalar]] = []
             for term, c in [*self._reduce_words(words_of(rest), moves).items(), *graphs]:
-                if step := self._expanded(term) if isinstance(term, str) else self._rewrite_graph(term, a.rows, a.cols):
+                if (
+                    step := self._expanded(term)
+                    if isinstance(term, str)
+                    else self._rewrite_graph(term, a.rows, a.cols)
+                ):
                     moves.append(plain(step, c))
                     steps += [(term, c), *((-c) * step.form).terms.items()]
                 else:
@@ -160,14 +166,22 @@ class Rewriter:
         """Return a word less what comes of putting in one letter's index graphs."""
         for place, letter in enumerate(word if self.expansions else ""):
             if letter in self.expansions:
-                left, right = (self.algebra.word(w) if w else None for w in (word[:place], word[place + 1 :]))
+                left, right = (
+                    self.algebra.word(w) if w else None for w in (word[:place], word[place + 1 :])
+                )
                 return between(left, self.expansions[letter], right)
         return None
 
     def _rewrite_graph(self, graph: Graph, rows: Legs, cols: Legs) -> Fact | None:
         """Return the graph less what one of its pieces makes of it."""
         for place, (word, ends) in enumerate(graph):
-            fact = self.tensors.get(word) if is_tensor(word) else self._rewritten(word)[0] if self._match(word) else self._expanded(word)
+            fact = (
+                self.tensors.get(word)
+                if is_tensor(word)
+                else self._rewritten(word)[0]
+                if self._match(word)
+                else self._expanded(word)
+            )
             if fact:
                 network = Network(self.algebra)
                 legs = network.indices(rows + cols)
@@ -177,7 +191,9 @@ class Rewriter:
                         places[end] = network.index(size)
                 network.add_pieces(graph[:place] + graph[place + 1 :], places)
                 context = self.algebra.collapsed(network, legs, [places[end] for end in open_ends])
-                return summed(fact.form.placed(context, len(rows)), [(fact, UNIT, partial(copy, context))])
+                return summed(
+                    fact.form.placed(context, len(rows)), [(fact, UNIT, partial(copy, context))]
+                )
         return None
 
     def readings(self, atom: int) -> Iterator[tuple[Fact, Words]]:
@@ -221,7 +237,9 @@ class Rewriter:
             item = heapq.heappop(self._waiting)[2]
             fact = item if isinstance(item, Fact) else self._overlap(*item)
             if fact and (lead := self._orient(self.reduced(fact))) and goal:
-                if any(lead in word for word in words_of(goal)) or not (goal.is_plain and goal.legs):
+                if any(lead in word for word in words_of(goal)) or not (
+                    goal.is_plain and goal.legs
+                ):
                     goal = self.reduce(goal)[0]
                 if not goal:
                     return

@@ -37,7 +37,12 @@ class ScalarRules:
     `nonzero` has, for each polynomial that may be divided by, a fact of which it is a factor.
     """
 
-    def __init__(self, algebra: Algebra, rewrite: Callable[[int], Iterator[Fact]], unit: Callable[[Scalar], Fact | None]) -> None:
+    def __init__(
+        self,
+        algebra: Algebra,
+        rewrite: Callable[[int], Iterator[Fact]],
+        unit: Callable[[Scalar], Fact | None],
+    ) -> None:
         self.algebra, self.rewrite, self.unit = algebra, rewrite, unit
         self.definitions: dict[int, Fact] = {}  # each is the atom less its value
         self.substitutions: dict[int, Fact] = {}
@@ -56,7 +61,9 @@ class ScalarRules:
         if atom not in self._values:
             values, x = self._values, Scalar.atom(atom)
             values[atom] = None  # an atom met again inside its own value stays as it is
-            stated = (rules[atom] for rules in (self.definitions, self.substitutions) if atom in rules)
+            stated = (
+                rules[atom] for rules in (self.definitions, self.substitutions) if atom in rules
+            )
             for step in itertools.chain(self.rewrite(atom), stated):
                 value, moves = self.value(x - step.value)
                 if atom not in value.atoms:
@@ -85,8 +92,17 @@ class ScalarRules:
     def _polynomial(self, p: Scalar) -> tuple[Scalar, Multiples]:
         moves = []
         for atom in p.atoms:
-            if atom in p.atoms and atom not in p.denominator.atoms and (fact := self._atom_value(atom)):
-                value, quotient, p, parts = Scalar.atom(atom) - fact.value, ZERO, ZERO, coefficients(p, atom)
+            if (
+                atom in p.atoms
+                and atom not in p.denominator.atoms
+                and (fact := self._atom_value(atom))
+            ):
+                value, quotient, p, parts = (
+                    Scalar.atom(atom) - fact.value,
+                    ZERO,
+                    ZERO,
+                    coefficients(p, atom),
+                )
                 for part in reversed(parts):  # Horner's scheme divides by atom - value
                     quotient, p = quotient * Scalar.atom(atom) + p, p * value + part
                 moves.append((fact, quotient))
@@ -129,7 +145,11 @@ class ScalarRules:
             if rest == UNIT:
                 raise GiveUp("the givens contradict each other")
             fact = linear((rest / fact.value, fact))
-            solutions = ((atom, self.solved(fact, atom)) for atom in reversed(rest.atoms) if atom not in self.substitutions)
+            solutions = (
+                (atom, self.solved(fact, atom))
+                for atom in reversed(rest.atoms)
+                if atom not in self.substitutions
+            )
             if simpler := split(fact):
                 waiting.extendleft(simpler)
             elif found := next(((atom, step) for atom, step in solutions if step), None):
@@ -146,6 +166,8 @@ class ScalarRules:
         mine = dict(rule.value.terms()[0][0])
         for other in self.rules:
             theirs = dict(other.value.terms()[0][0])
-            if shared := [(atom, min(e, theirs[atom])) for atom, e in mine.items() if atom in theirs]:
+            if shared := [
+                (atom, min(e, theirs[atom])) for atom, e in mine.items() if atom in theirs
+            ]:
                 a, b = (monomial(lead.items()) / monomial(shared) for lead in (theirs, mine))
                 yield linear((a, rule), (-b, other))

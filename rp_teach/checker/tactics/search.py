@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 from rp_teach.checker.kernel import symbols
 from rp_teach.checker.kernel.alphabet import (
@@ -42,6 +42,7 @@ def _regrouping(k: Knowledge, rows: Legs, cols: Legs) -> Iterator[Fact | None]:
     yield None
 
 
+Reach = Literal["expanding", "rewriting", "everything"]
 PROVERS: dict[Kind, Callable[[Knowledge, Form], Fact | None]] = {
     "zero": Knowledge.vanishes,
     "nonnegative": signs.nonnegative,
@@ -70,14 +71,14 @@ class Plan:
 
     With `eliminating`, a variable that a hypothesis solves for is rewritten away; without it,
     inverses are. `whole` is for `Expansion`. With `limits`, matrices that are usually invertible
-    are taken to be. With `brief`, the search stops where rewriting does.
+    are taken to be. `reach` is the last method that is tried.
     """
 
     work: int
     eliminating: bool = True
     whole: bool = False
     limits: bool = False
-    brief: bool = False
+    reach: Reach = "everything"
 
 
 def relations_of(problem: Problem) -> list[Relation]:
@@ -96,23 +97,44 @@ class Run:
         self.plan, self.setting = plan, Setting(problem, plan.whole, opened)
         self.k = Knowledge(self.setting, PROVERS, EVALUATORS, plan.work)
         self.k.split = partial(consequences.split_scalar, self.k)
+        self.expands = False
         self.goal: Form | None = None  # the last that was tried
         self.unproved: list[Relation] = []  # conditions that could not be proved or assumed
+
+    @property
+    def reach(self) -> Reach:
+        """The last method that the search needed."""
+        return "expanding" if self.expands else "everything" if self.k.deep else "rewriting"
 
     def _given(self, label: str) -> list[Fact]:
         judgements = self.setting.judgements(self.setting.sources[label].relation)
         self.k.written.update()
-        return [Fact(*judgement, "given", (label, part)) for part, judgement in enumerate(judgements)]
+        return [
+            Fact(*judgement, "given", (label, part)) for part, judgement in enumerate(judgements)
+        ]
 
     def _relevant(self) -> dict[str, Source]:
         """Leave out the givens that share no variable with the claim, even through other givens."""
         setting = self.setting
-        sources = {label: s for label, s in setting.sources.items() if s.role not in ("assumption", "limit")}
-        names = {label: {e for e in s.relation.difference.walk() if e.op == "variable"} for label, s in sources.items()}
-        reached = {e for r in (setting.problem.claim, *setting.problem.premises) for e in r.difference.walk()}
+        sources = {
+            label: s
+            for label, s in setting.sources.items()
+            if s.role not in ("assumption", "limit")
+        }
+        names = {
+            label: {e for e in s.relation.difference.walk() if e.op == "variable"}
+            for label, s in sources.items()
+        }
+        reached = {
+            e
+            for r in (setting.problem.claim, *setting.problem.premises)
+            for e in r.difference.walk()
+        }
         while more := [own for own in names.values() if own & reached and own - reached]:
             reached = reached.union(*more)
-        return {label: s for label, s in sources.items() if not names[label] or names[label] & reached}
+        return {
+            label: s for label, s in sources.items() if not names[label] or names[label] & reached
+        }
 
     def learn_givens(self) -> None:
         k, equations = self.k, []
@@ -121,7 +143,9 @@ class Run:
                 if fact.kind == "zero":
                     equations += [(fact, source)] * bool(fact.form)
                 else:
-                    (inverses.learn_invertible if fact.kind == "invertible" else Knowledge.learn)(k, fact)
+                    (inverses.learn_invertible if fact.kind == "invertible" else Knowledge.learn)(
+                        k, fact
+                    )
         block_tactics.learn_partitions(k)
         k.settle()
         for fact in list(k.facts["nonnegative"].values()):
@@ -139,24 +163,40 @@ class Run:
         k.settle()
         for fact, source in equations:
             if source.relation.left.op != "colsp":
-                sides = (k.algebra.form(self.setting.calculus.worked_out(e)) for e in source.relation.sides)
+                sides = (
+                    k.algebra.form(self.setting.calculus.worked_out(e))
+                    for e in source.relation.sides
+                )
                 consequences.of_sides(k, fact, *sides)
 
     def _learn_equation(self, fact: Fact, source: Source) -> None:
         k, relation = self.k, source.relation
         if relation.left.op == "colsp":
             outer = next(s.key[1] for s, _ in reversed(k.symbols(fact.form)) if s.key[0] == "null")
-            sides = [k.algebra.form(self.setting.calculus.worked_out(e.args[0])).T for e in relation.sides]
+            sides = [
+                k.algebra.form(self.setting.calculus.worked_out(e.args[0])).T
+                for e in relation.sides
+            ]
             for side in sides:
-                k.learn(k.cite("factor_through", outer, side, using=[fact]) if side != outer else None)
+                k.learn(
+                    k.cite("factor_through", outer, side, using=[fact]) if side != outer else None
+                )
         for form in [fact, sums.closed(k, fact)] if sums.free_units(fact.form) else [fact]:
             k.assumed += [form] * (source.role != "property" or form is not fact)
             k.activate(form.form)
             short = matrix_fact(k.rewriter.reduced(form))
-            solvable = [own for s, own in reversed(k.symbols(short.form)) if s.key[0] == "expectation"]
+            solvable = [
+                own for s, own in reversed(k.symbols(short.form)) if s.key[0] == "expectation"
+            ]
             if self.plan.eliminating and source.role != "property":
-                solvable += [k.algebra.forms[e] for e in relation.sides[::-1] if e.op == "variable" and len(k.algebra.forms[e].letters) == 1]
-            if not any(own.legs and k.solves(own, short) and k.define(own, short) for own in solvable):
+                solvable += [
+                    k.algebra.forms[e]
+                    for e in relation.sides[::-1]
+                    if e.op == "variable" and len(k.algebra.forms[e].letters) == 1
+                ]
+            if not any(
+                own.legs and k.solves(own, short) and k.define(own, short) for own in solvable
+            ):
                 k.learn(form)
 
     def _reach(self, judgement: Judgement, thorough: bool) -> Fact | None:
@@ -165,7 +205,7 @@ class Run:
             return k.prove(what, form)
         if what == "zero":
             self.goal = form
-            search = Search(k, self.plan.work, self.plan.brief)
+            search = Search(k, self.plan.work, self.plan.reach != "everything")
             if any(key[0] == "rank" for key in k.algebra.symbols) and not k.vanishes(form):
                 k.deep = True
                 k.rewriter.complete(self.plan.work // 4)
@@ -173,7 +213,7 @@ class Run:
                 ranks.compare(k, form)
             with k.trial() if "null" in {s.key[0] for s, _ in k.symbols(form)} else nullcontext():
                 return search.zero(form)
-        for work in (0,) if self.plan.brief else (0, self.plan.work // 8):
+        for work in (0,) if self.plan.reach != "everything" else (0, self.plan.work // 8):
             if work:
                 k.deep = True
                 for fact in list(k.assumed):
@@ -182,7 +222,9 @@ class Run:
                 k.activate(form, again=True)
             k.activate(form)
             k.settle()
-            if fact := k.prove(what, form) or (self._ordered(form) if what == "nonnegative" else self._invertible(form)):
+            if fact := k.prove(what, form) or (
+                self._ordered(form) if what == "nonnegative" else self._invertible(form)
+            ):
                 return fact
         return None
 
@@ -193,20 +235,34 @@ class Run:
     def _invertible(self, form: Form) -> Fact | None:
         """The claim may itself offer the inverse, which one multiplication then confirms."""
         k, worked_out = self.k, self.setting.calculus.worked_out
-        sides = [k.algebra.form(worked_out(e)) for e in self.setting.problem.claim.sides if e.op != "colsp"]
+        sides = [
+            k.algebra.form(worked_out(e))
+            for e in self.setting.problem.claim.sides
+            if e.op != "colsp"
+        ]
         for candidate in sides if symbols.inverse(form) in sides else ():
-            if candidate != symbols.inverse(form) and (fact := k.cite("one_sided_inverse", form, candidate)):
+            if candidate != symbols.inverse(form) and (
+                fact := k.cite("one_sided_inverse", form, candidate)
+            ):
                 return fact
         if self.setting.problem.claim.sign != "=" or not form.legs:
             for side in (form, -form):
                 if (sign := order.semidefinite(k, side)) and (fact := sign.definite()):
-                    return k.cite("invertible_product", k.algebra.scalar(1 if side is form else -1), side, False, using=[fact])
+                    return k.cite(
+                        "invertible_product",
+                        k.algebra.scalar(1 if side is form else -1),
+                        side,
+                        False,
+                        using=[fact],
+                    )
         return None
 
     def settle_domain(self) -> list[Fact]:
         """Prove each condition under which the claim has a value, or else assume it if that is allowed."""
         setting, k, found = self.setting, self.k, []
-        offered = {s.relation: label for label, s in setting.sources.items() if s.role == "assumption"}
+        offered = {
+            s.relation: label for label, s in setting.sources.items() if s.role == "assumption"
+        }
         for needed in setting.needed:
             judgements = setting.judgements(needed)
             k.written.update()
@@ -217,20 +273,32 @@ class Run:
                 if not fact:
                     self.unproved.append(needed)
                     fact = Fact(*judgement, "given", ("", 0))  # to see whether only this is missing
-                (inverses.learn_invertible if fact.kind == "invertible" else Knowledge.learn)(k, fact)
+                (inverses.learn_invertible if fact.kind == "invertible" else Knowledge.learn)(
+                    k, fact
+                )
                 found.append(fact)
         return found
+
+    def _take_limits(self) -> None:
+        self.setting.offer_limits()
+        matrices = any(e.op == "det" for e in self.setting.nodes)
+        for label, source in self.setting.sources.items():
+            if source.role == "limit" and (matrices or source.relation.left.args[0].is_scalar):
+                inverses.learn_invertible(self.k, self._given(label)[0])
 
     def search(self) -> Any:
         """Return a certificate, or None. If `unproved` is not empty, the kernel will refuse it."""
         setting, k = self.setting, self.k
         goals = setting.judgements(setting.problem.claim)
-        if setting.needed or any(what != "zero" or form for what, form in goals):
+        expands = all(what == "zero" and not form for what, form in goals)
+        if self.plan.reach == "expanding" and not expands:
+            return None
+        self.expands = expands
+        if setting.needed or not expands:
             self.learn_givens()
         facts = self.settle_domain()
-        for label, source in setting.sources.items():
-            if source.role == "limit" and self.plan.limits:
-                inverses.learn_invertible(k, self._given(label)[0])
+        if self.plan.limits:
+            self._take_limits()
         for goal in goals:
             if not (fact := self._reach(goal, thorough=True)):
                 return None

@@ -47,13 +47,22 @@ def stated(k: Knowledge, fact: Fact | None) -> Sign | None:
 
 def number(k: Knowledge, value: Scalar, legs: Legs = ()) -> Sign:
     fact = lemma("number", (k.algebra.scalar(value), legs))
-    return Sign(fact, lambda: k.cite("one_sided_inverse", fact.form, k.algebra.scalar(UNIT / value)) if value else None)
+    return Sign(
+        fact,
+        lambda: (
+            k.cite("one_sided_inverse", fact.form, k.algebra.scalar(UNIT / value))
+            if value
+            else None
+        ),
+    )
 
 
 def _both(k: Knowledge, a: Sign, b: Sign, kronecker: bool) -> Fact | None:
     first = a.definite()
     second = first and b.definite()
-    return first and second and lemma("invertible_product", (a.form, b.form, kronecker), first, second)
+    return (
+        first and second and lemma("invertible_product", (a.form, b.form, kronecker), first, second)
+    )
 
 
 def add(k: Knowledge, *signs: Sign) -> Sign:
@@ -74,7 +83,9 @@ def scale(k: Knowledge, c: Sign, a: Sign) -> Sign:
     if c.form.value == UNIT or a.form == k.algebra.scalar(1):
         return a if c.form.value == UNIT else c
     fact = lemma("semidefinite_multiple", (c.form, a.form), c.fact, a.fact)
-    return Sign(fact, partial(_both, k, c, a, False), tuple((scale(k, c, G), B) for G, B in a.squares))
+    return Sign(
+        fact, partial(_both, k, c, a, False), tuple((scale(k, c, G), B) for G, B in a.squares)
+    )
 
 
 def kron(k: Knowledge, a: Sign, b: Sign) -> Sign:
@@ -93,7 +104,11 @@ def sandwich(k: Knowledge, G: Sign | None, B: Form) -> Sign:
         gram = known and injective(k, B)
         if gram and gram.form == fact.form:
             return gram
-        return known and gram and lemma("definite_sandwich", (middle.form, B), middle.fact, known, gram)
+        return (
+            known
+            and gram
+            and lemma("definite_sandwich", (middle.form, B), middle.fact, known, gram)
+        )
 
     fact = lemma("sandwich", (middle.form, B), middle.fact)
     return Sign(fact, definite, tuple((H, k.written.product([C, B])) for H, C in middle.terms))
@@ -106,9 +121,15 @@ def trace(k: Knowledge, a: Sign) -> Sign:
 
     def definite() -> Fact | None:
         known = a.definite()
-        return known and k.cite("semidefinite_trace", a.form, unit.form, True, using=[a.fact, known, unit.fact])
+        return known and k.cite(
+            "semidefinite_trace", a.form, unit.form, True, using=[a.fact, known, unit.fact]
+        )
 
-    return Sign(lemma("semidefinite_trace", (a.form, unit.form, False), a.fact, unit.fact), definite, a.terms)
+    return Sign(
+        lemma("semidefinite_trace", (a.form, unit.form, False), a.fact, unit.fact),
+        definite,
+        a.terms,
+    )
 
 
 def carried(k: Knowledge, sign: Sign | None, a: Form) -> Sign | None:
@@ -161,7 +182,11 @@ def sign_of(k: Knowledge, a: Form) -> Sign | None:
     if a.rows != a.cols:
         return None
     if not a or (not a.legs and a.value.number is not None):
-        return number(k, ZERO if not a else a.value, a.rows) if not a or (a.value.number or 0) > 0 else None
+        return (
+            number(k, ZERO if not a else a.value, a.rows)
+            if not a or (a.value.number or 0) > 0
+            else None
+        )
     found = next(filter(None, _attempts(k, a)), None)
     if not found or found.form != a:
         return None
@@ -178,7 +203,9 @@ def _is_part(c: Scalar, other: Form) -> bool:
         return False
     mine, theirs = c.factors, other.value.factors
     left = sum(abs(mine.get(f, 0) - theirs.get(f, 0)) for f in {**mine, **theirs})
-    return left < sum(map(abs, mine.values())) or (list(mine.values()) == [1] and mine.items() <= theirs.items())
+    return left < sum(map(abs, mine.values())) or (
+        list(mine.values()) == [1] and mine.items() <= theirs.items()
+    )
 
 
 def _attempts(k: Knowledge, a: Form) -> Iterator[Sign | None]:
@@ -197,7 +224,11 @@ def _attempts(k: Knowledge, a: Form) -> Iterator[Sign | None]:
         for split, A, B, P in projector_splits(k, a):
             parts = [(sign_of(k, x), _projector(k, y)) for x, y in ((A, P.identity - P), (B, P))]
             if all(x and y for x, y in parts):
-                yield carried(k, add(k, *(kron(k, *(pair if split.last else pair[::-1])) for pair in parts)), a)
+                yield carried(
+                    k,
+                    add(k, *(kron(k, *(pair if split.last else pair[::-1])) for pair in parts)),
+                    a,
+                )
         yield _projector(k, a)
 
 
@@ -210,8 +241,14 @@ def _as_written(k: Knowledge, a: Form) -> Iterator[Sign | None]:
             c = sign_of(k, written.product(scalars))
             rest = c and sign_of(k, written.product([f for f in written.products[a] if f.legs]))
             yield c and rest and scale(k, c, rest)
-        elif factors[0].T == factors[-1] or (factors[0].T.legs == factors[-1].legs and k.vanishes(factors[0].T - factors[-1])):
-            middle = sign_of(k, written.product(factors[1:-1])) if factors[2:] else number(k, UNIT, factors[-1].rows)
+        elif factors[0].T == factors[-1] or (
+            factors[0].T.legs == factors[-1].legs and k.vanishes(factors[0].T - factors[-1])
+        ):
+            middle = (
+                sign_of(k, written.product(factors[1:-1]))
+                if factors[2:]
+                else number(k, UNIT, factors[-1].rows)
+            )
             yield middle and carried(k, sandwich(k, middle, factors[-1]), a)
     for op, parts in written.parts.items():
         if parts.get(a) and all(signs := [sign_of(k, part) for part in parts[a]]):
@@ -253,12 +290,16 @@ def _of_term(k: Knowledge, a: Form) -> Sign | None:
 
 def _of_diagonal(k: Knowledge, a: Form) -> Sign | None:
     """A diagonal matrix is the sum over i of its entry times e_i e_i'."""
-    units = [form for key, form in k.algebra.symbols.items() if key[0] == "unit" and form.rows == a.rows]
+    units = [
+        form for key, form in k.algebra.symbols.items() if key[0] == "unit" and form.rows == a.rows
+    ]
     for e in [e for e in units if not e.depends & a.depends][:2]:
         for fact in list(k.known("nonnegative").values()):
             if e.depends <= fact.form.depends and not fact.form.legs:
                 term = sandwich(k, stated(k, fact), e.T)
-                if found := k.carried(k.cite("sum_sign", term.form, e, False, using=[term.fact]), a):
+                if found := k.carried(
+                    k.cite("sum_sign", term.form, e, False, using=[term.fact]), a
+                ):
                     return stated(k, found)
     return None
 
@@ -269,7 +310,11 @@ def of_word(k: Knowledge, word: str) -> Sign | None:
     for half in range(len(word) // 2, 0, -1):
         right, middle = word[-half:], word[half:-half]
         if algebra.flip(right) == word[:half]:
-            G = sign_of(k, algebra.word(middle)) if middle else number(k, UNIT, algebra.word(right).rows)
+            G = (
+                sign_of(k, algebra.word(middle))
+                if middle
+                else number(k, UNIT, algebra.word(right).rows)
+            )
             if G:
                 return sandwich(k, G, algebra.word(right))
     return None
@@ -315,7 +360,11 @@ def _of_scalar(k: Knowledge, c: Scalar) -> Iterator[Sign | None]:
         yield _of_symbol(k, *k.algebra.atoms[c.atoms[0]].key)
     elif list(c.factors.values()) != [1] or c.denominator != UNIT:
         yield _by_factors(k, c)
-    terms = [(monomial(powers), Scalar.of(x)) for powers, x in c.terms()] if c.denominator == UNIT else []
+    terms = (
+        [(monomial(powers), Scalar.of(x)) for powers, x in c.terms()]
+        if c.denominator == UNIT
+        else []
+    )
     if (len(terms) > 1 or (terms and terms[0][1] != UNIT)) and len(terms) <= 40:
         signs = []
         for term, x in terms:
@@ -346,7 +395,12 @@ def _by_factors(k: Knowledge, c: Scalar) -> Sign | None:
 
 def _by_bounds(k: Knowledge, c: Scalar) -> Iterator[Sign | None]:
     """Use a known bound that is linear in an atom of the leading term, as n - 1 is for 2n - 1."""
-    if c.denominator != UNIT or not c.atoms or len(c.above) > 12 or sum(key[0] is _by_bounds for key in k.pending if isinstance(key, tuple)) > 3:
+    if (
+        c.denominator != UNIT
+        or not c.atoms
+        or len(c.above) > 12
+        or sum(key[0] is _by_bounds for key in k.pending if isinstance(key, tuple)) > 3
+    ):
         return
     k.pending.add(mark := (_by_bounds, c))
     try:
@@ -356,7 +410,11 @@ def _by_bounds(k: Knowledge, c: Scalar) -> Iterator[Sign | None]:
             p, q = c.widened(bound.value), numerator(bound.value).widened(c)
             quotient, rest = (p.polynomial(x) for x in divmod(p.above, q.above))
             quotient = quotient * bound.value.denominator
-            if quotient and (x := sign_of(k, k.algebra.scalar(quotient))) and (y := sign_of(k, k.algebra.scalar(rest))):
+            if (
+                quotient
+                and (x := sign_of(k, k.algebra.scalar(quotient)))
+                and (y := sign_of(k, k.algebra.scalar(rest)))
+            ):
                 own = scale(k, x, Sign(fact, partial(k.known("invertible").get, bound)))
                 yield add(k, own, y) if rest else own
     finally:

@@ -225,7 +225,11 @@ class Tidier:
     def _named_value(self, scalar: Expr) -> Product:
         """Write 1'1 or the trace of an identity as a size, and anything constant as a number."""
         value, atoms = self.normal(scalar).value, self.known.algebra.atoms
-        if len(value.above) > 1 or value.denominator.atoms or any(atoms[a].key[0] != "size" for a in value.atoms):
+        if (
+            len(value.above) > 1
+            or value.denominator.atoms
+            or any(atoms[a].key[0] != "size" for a in value.atoms)
+        ):
             return Product(scalars={scalar: 1})
         powers, number = next(iter(value.terms()), ((), Fraction(0)))
         return Product(number, {ex.size(atoms[a].key[1]): k for a, k in powers[::-1]})

@@ -33,7 +33,12 @@ class Written:
     def __init__(self, setting: Setting) -> None:
         self.algebra = setting.algebra
         self.products: dict[Form, list[Form]] = {}
-        self.parts: dict[str, dict[Form, list[Form]]] = {"add": {}, "kron": {}, "hadamard": {}, "trace": {}}
+        self.parts: dict[str, dict[Form, list[Form]]] = {
+            "add": {},
+            "kron": {},
+            "hadamard": {},
+            "trace": {},
+        }
         self._seen = 0
 
     def update(self) -> None:
@@ -48,7 +53,12 @@ class Written:
         self._seen = len(forms)
 
     def _note(self, form: Form, factors: list[Form]) -> None:
-        flat = [part for factor in factors for part in self.factors(factor, deep=False) if part != part.identity]
+        flat = [
+            part
+            for factor in factors
+            for part in self.factors(factor, deep=False)
+            if part != part.identity
+        ]
         if form and 1 < len(flat) <= _LONGEST_PRODUCT and form not in flat:
             self.products.setdefault(form, flat)
 
@@ -89,7 +99,14 @@ class Written:
     def square_cut(self, a: Form) -> tuple[Form, Form] | None:
         """Write a square matrix as a product of two square ones, or as a multiple of one."""
         pairs = itertools.chain(self.cuts(a), common_factor(a))
-        return next((pair for pair in pairs if pair[0].is_square and pair[1].is_square and pair[0] @ pair[1] == a), None)
+        return next(
+            (
+                pair
+                for pair in pairs
+                if pair[0].is_square and pair[1].is_square and pair[0] @ pair[1] == a
+            ),
+            None,
+        )
 
     def kronecker(self, a: Form) -> tuple[Form, Form] | None:
         for form, turn in ((a, False), (a.T, True)):
@@ -108,10 +125,15 @@ def common_factor(a: Form) -> Iterator[tuple[Form, Form]]:
     """Yield a scalar that divides every term, and the rest."""
     if a.legs and a:
         first, *others = a.terms.values()
-        shared = ((f, min(e, *(c.factors.get(f, 0) for c in others), e)) for f, e in first.factors.items())
+        shared = (
+            (f, min(e, *(c.factors.get(f, 0) for c in others), e)) for f, e in first.factors.items()
+        )
         common = first if not others else product(f**e for f, e in shared if e > 0)
         if common != UNIT:
-            yield a.algebra.scalar(common), a.with_terms((t, c / common) for t, c in a.terms.items())
+            yield (
+                a.algebra.scalar(common),
+                a.with_terms((t, c / common) for t, c in a.terms.items()),
+            )
 
 
 @dataclass(frozen=True)
