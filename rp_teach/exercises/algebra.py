@@ -3,21 +3,23 @@
 import inspect
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
+from sympy.core.alphabets import greeks
 
 from rp_teach import checker
 from rp_teach.checker import check
-from rp_teach.course.kit.derivation import mark_derivation
-from rp_teach.course.kit.marks import WAITING, verbatim
-from rp_teach.course.kit.task import Task
+from rp_teach.course.kit.derivation import has_form, mark_derivation
+from rp_teach.course.kit.marks import verbatim
+from rp_teach.course.kit.task import OPERATIONS, Task
 from rp_teach.exercises.base import Checked
 from rp_teach.exercises.feedback import Feedback, Unreadable
-from rp_teach.exercises.markup import given_in_words, html
+from rp_teach.exercises.markup import given_in_words, html, literal
 from rp_teach.exercises.matrices import to_latex
 
+_GREEK = {*greeks, *map(str.capitalize, greeks)}
 _SPELLING = r"Type `A B` for a product, `A^T`, `A^{-1}`, `\frac{a}{b}`, `tr(A)`, `\eta`."
 
 
@@ -36,6 +38,15 @@ class _Algebra(Checked):
     def _task(self, start: str, goal: str | None = None, working: int = 0) -> Task:
         return Task([*self.given], start, goal, [*self.without], self.at_most, 3, working)
 
+    def _form(self) -> str:
+        words = OPERATIONS | {"differential": r"$\mathrm{d}$ except on a single letter"}
+        rules = [f"no {words.get(symbol, f'${symbol}$')}" for symbol in self.without]
+        if self.at_most == 1:
+            rules.append("only one matrix in it")
+        elif self.at_most is not None:
+            rules.append(f"at most {self.at_most} matrix symbols (repeats count)")
+        return " and ".join(rules)
+
     def _givens(self) -> str:
         return f"*Given:* {'; '.join(map(given_in_words, self.given))}." if self.given else ""
 
@@ -44,6 +55,21 @@ class _Algebra(Checked):
         if re.search(r"%\s*given", text, re.IGNORECASE):
             raise Unreadable("Use the exercise's givens only, and add none of your own.")
         return text
+
+    def _respelled(self, text: str) -> str:
+        r"""Read `M1` as `M_1`, and `eta` as `\eta`, where the givens have such names."""
+        givens = " ".join(self.given)
+        for name in _GREEK & set(re.findall(r"\\([A-Za-z]+)", givens)):
+            text = re.sub(rf"(?<![A-Za-z\\]){name}(?![a-z])", rf"\\{name} ", text)
+        for letter, digit in re.findall(r"(?<![A-Za-z])([A-Za-z])_(\d)", givens):
+            text = re.sub(rf"{letter}{digit}(?!\d)", f"{letter}_{digit}", text)
+        return text
+
+    def _refuse_new_names(self, verdict: checker.Verdict) -> None:
+        """The checker would advise a new given, which an exercise does not take."""
+        if verdict.cause == "undeclared":
+            name = literal(verdict.subject) if verdict.subject else "A symbol"
+            raise Unreadable(f"{name} is not among this exercise's symbols. {self._givens()}")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -55,7 +81,7 @@ class Formula(_Algebra):
     typing = _SPELLING
 
     def question(self) -> str:
-        form = f"Write it with {self._task(self.left).form()}." if self.restricted else ""
+        form = f"Write it with {self._form()}." if self.restricted else ""
         return "\n\n".join(filter(None, [super().question(), self._givens(), form]))
 
     def _in_notebook(self) -> str:
@@ -68,7 +94,7 @@ class Formula(_Algebra):
             raise Unreadable(f"Type one formula: only what comes after ${self.left} =$.")
         if re.search(r"%|\\\\", re.sub(r"\\begin.*\\end", "", formula)):
             raise Unreadable("Type one formula, with no comment and no line break.")
-        return formula.strip()
+        return self._respelled(formula).strip()
 
     def _preview(self, text: str) -> str:
         try:
@@ -79,31 +105,29 @@ class Formula(_Algebra):
 
     def _judge(self, text: str) -> Feedback:
         formula = self.expression(text)
-        # The verdict quotes the answer, so the reader sees only its example.
-        verdict = check(f"{formula} = {self.answer}", self.given, hints=False)
+        # The answer stands first, since only that side may assume that its inverses exist.
+        # The verdict quotes it, so the reader sees nothing but the example.
+        claim = f"{self.answer} = {formula}"
+        verdict = check(claim, self.given, hints=False)
         if verdict.status == "ill-formed" or len(verdict.steps) > 1:
             return self._misfit(formula)
-        if verdict.status == "refuted":
+        if checker.read_derivation(claim, checker.read_givens(self.given))[0].conditions:
+            raise Unreadable("Type one formula, with no condition.")
+        if verdict.example:
             return Feedback("wrong", self._example(verdict))
         if not verdict:
             return Feedback(
                 "undecided", "It found no proof and no counterexample. Try to simplify."
             )
-        if self.restricted and not self._has_form(formula):
-            form = self._task(self.left).form()
-            return Feedback("wrong", f"That is true, but it is not yet written with {form}.")
+        if self.restricted and not has_form(formula, self._task(self.left)):
+            return Feedback("wrong", f"That is true. Now write it with {self._form()}.")
         return Feedback("right", f"Your formula is proved equal to the answer, {verdict.scope}.")
-
-    def _has_form(self, formula: str) -> bool:
-        name = r"\Xi_{answer}"
-        given, without = [*self.given, f"{name} := {self.answer}"], [*self.without, name]
-        task = Task(given, name, None, without, self.at_most, 3, 0)
-        return mark_derivation(f"{name} = {formula}", task).credit == 1
 
     def _misfit(self, formula: str) -> Feedback:
         alone = check(f"{formula} = 0", self.given, hints=False)
         if len(alone.steps) > 1:
             raise Unreadable("Type one formula, with no sign of equality or order.")
+        self._refuse_new_names(alone)
         if alone.status == "ill-formed":
             place = re.sub(r" = 0$", "", alone.place, flags=re.MULTILINE)
             raise Unreadable(verbatim(f"{alone.reason}\n{place}".strip()))
@@ -115,7 +139,7 @@ class Formula(_Algebra):
         point |= example.matrices
         taken = [f"${k} = {to_latex(A)}$" for k, A in point.items() if k in example.relevant]
         verb = "is spanned by" if example.spans else "comes to"
-        yours, true = (
+        true, yours = (
             "does not exist" if A is None else f"{verb} ${to_latex(A) if A.cols else 0}$"
             for A in example.values
         )
@@ -142,7 +166,7 @@ class Derivation(_Algebra):
             raise ValueError(f"{self.number}: give either a goal, or `without` and/or `at_most`")
 
     def question(self) -> str:
-        finish = f"${self.goal}$" if self.goal else f"a form with {self._task(self.start).form()}"
+        finish = f"${self.goal}$" if self.goal else f"a form with {self._form()}"
         lines = "one step" if self.working == 1 else f"{self.working} steps"
         working = f", with at least {lines} in between" if self.working else ""
         route = f"Start from ${self.start}$ and reach {finish}{working}."
@@ -155,19 +179,31 @@ class Derivation(_Algebra):
     def _model_answer(self) -> str:
         return f"One way to type it:\n\n```text\n{inspect.cleandoc(self.answer)}\n```"
 
+    def _steps(self, text: str) -> str:
+        """A last sign with nothing after it only shows that the reader means to go on."""
+        return re.sub(r"(=|\\Rightarrow|\\iff)\s*\Z", "", self._respelled(text))
+
     def _preview(self, text: str) -> str:
-        return checker.typeset(text.rstrip("= \n"), self.given)
+        return checker.typeset(self._steps(text), self.given)
 
     def _judge(self, text: str) -> Feedback:
-        mark = mark_derivation(text, self._task(self.start, self.goal, self.working))
-        verdict = check(text, self.given, hints=False)  # Its hints would write the step.
+        task = self._task(self.start, self.goal, self.working)
+        mark = mark_derivation(self._steps(text), task, hints=False)  # They would write the step.
+        verdict = mark.verdict
         if mark.credit == 1:
-            return Feedback("right", verdict=verdict or None)
-        if verdict.status == "refuted":
-            return Feedback("wrong", verdict=verdict)
-        if verdict.status == "ill-formed":
-            return Feedback("unread", verdict=verdict)
-        if mark.status == WAITING:
-            advice = "Write one chain, in small steps, that ends exactly as the exercise asks."
-            return Feedback("undecided", advice, verdict)
-        return Feedback("wrong", mark.message, verdict)
+            return Feedback("right", verdict=verdict)
+        if verdict is None:
+            raise Unreadable(mark.message)
+        self._refuse_new_names(verdict)
+        shown = _without_proofs(verdict)
+        if verdict.status == "ill-formed" and verdict.cause != "shapes":
+            return Feedback("unread", verdict=shown)
+        if verdict.status == "undecided":
+            return Feedback("undecided", "Smaller steps may settle it.", shown)
+        return Feedback("wrong", mark.message if verdict else mark.doubt, shown)
+
+
+def _without_proofs(verdict: checker.Verdict) -> checker.Verdict:
+    """The checker's proof of a leap from start to goal would be a solution."""
+    parts = tuple(map(_without_proofs, verdict.parts))
+    return replace(verdict, proof=(), lemmas=(), used=(), certificate=None, parts=parts)

@@ -16,13 +16,19 @@ _RATIONAL = re.compile(
 _WRAPPER = re.compile(r"(?:(?:np|sp|numpy|sympy)\.)?(?:array|Matrix)\((.*)\)", re.DOTALL)
 _TRANSPOSED = re.compile(r"(.*[\])}])\s*(?:\^\{?(?:T|\\top)\}?|'|\.T|ᵀ)", re.DOTALL)
 _DIAGONAL = re.compile(r"(?:\\operatorname\{diag\}|\\?diag|np\.diag)\s*\((.*)\)", re.DOTALL)
+_IDENTITY = re.compile(r"(?:I_?|(?:np\.)?eye)[({]?([1-9])[)}]?")
+_FACTOR = r"-?(?:[\d./]+|\([\d./-]+\)|\\[dt]?frac\{\d+\}\{\d+\})"
+_LIST = r"[\[(][^\[\]()]*[,;][^\[\]()]*[\])]|\[.*\]|\\begin.*matrix\}"
+_MULTIPLE = re.compile(rf"({_FACTOR})[\s*]*({_LIST})", re.DOTALL)
+_QUOTIENT = re.compile(rf"({_LIST})\s*/\s*([\d.]+)", re.DOTALL)
 _ENVIRONMENT = re.compile(r"\\begin\{([bp]?matrix)\}(.*)\\end\{\1\}", re.DOTALL)
 
 
 def read_matrix(text: str) -> sympy.Matrix:
     """Read `1/2`, `(1, 2)`, `[1 0; 0 1]`, `[[1, 0], [0, 1]]`, `diag(1, 2)` or a `bmatrix`.
 
-    A plain list is a row: `fit` turns it where a column is wanted.
+    It also reads `I_2`, and a factor as in `(2, 4)/5`. A plain list is a row: `fit` turns it
+    where a column is wanted.
     """
     text = re.sub(r"\\left|\\right|\\[,;! ](?<!\\\\.)|\$", "", text).replace("−", "-").strip()
     text = text.removesuffix(".").rstrip(",; ")
@@ -32,6 +38,12 @@ def read_matrix(text: str) -> sympy.Matrix:
         return _table(found[1]).T
     if found := _DIAGONAL.fullmatch(text):
         return sympy.diag(*_table(found[1], LARGEST_SIDE))
+    if found := _IDENTITY.fullmatch(text):
+        return sympy.eye(int(found[1]))
+    if found := _MULTIPLE.fullmatch(text):
+        return _number(found[1]) * _table(found[2])
+    if found := _QUOTIENT.fullmatch(text):
+        return _number(f"1/{found[2]}") * _table(found[1])
     return _table(text)
 
 
@@ -88,6 +100,8 @@ def _entries(row: str) -> list[str]:
 def _number(text: str) -> sympy.Expr:
     if _RATIONAL.fullmatch(text.lower()):
         return sympy.Rational(Fraction(text))
+    if text == "I":
+        raise Unreadable("Give the identity matrix its size, as in `I_2`.")
     if text.endswith("%"):
         raise Unreadable("Leave out the % sign, and use the unit that the exercise asks for.")
     latex = re.sub(r"(?:\\?sqrt|√)\s*(?:\(([^()]*)\)|(\d+))", r"\\sqrt{\1\2}", text)
@@ -116,5 +130,5 @@ def to_latex(A: sympy.Matrix) -> str:
 
 def shape_in_words(rows: int | str, columns: int | str) -> str:
     if (rows, columns) == (1, 1):
-        return "one number"
-    return f"a list of ${rows}$ numbers" if columns == 1 else rf"a ${rows} \times {columns}$ matrix"
+        return "a number"
+    return f"a column of ${rows}$ numbers" if columns == 1 else rf"${rows} \times {columns}$"

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import Any
 
 import sympy
@@ -100,10 +101,11 @@ class Counterexample(Checked):
     typing = _SPELLING
 
     def question(self) -> str:
-        shapes = [
-            f"${_symbol(name)}$ is {shape_in_words(*shape or (1, 1))}"
-            for name, shape in self.unknowns.items()
-        ]
+        shapes = []
+        for shape, group in groupby(self.unknowns, self.unknowns.get):
+            names = [_symbol(name) for name in group]
+            verb = "is" if len(names) == 1 else "are each"
+            shapes.append(f"${', '.join(names)}$ {verb} {shape_in_words(*shape or (1, 1))}")
         return f"{super().question()}\n\n*In your example,* {'; '.join(shapes)}."
 
     def opening(self) -> str:

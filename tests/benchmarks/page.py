@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
-sys.path[:0] = [str(Path(__file__).parents[2] / "book" / name) for name in ("_ext", "_tools")]
+sys.path.extend(str(Path(__file__).parents[2] / "book" / name) for name in ("_ext", "_tools"))
 
 import chromium
 import read
@@ -82,7 +82,9 @@ def compare(page, asked):
     for name, pairs in times.items():
         here, there = map(median, zip(*pairs, strict=True))
         print(f"| {name} | {len(pairs)} | {here:.3f} s | {there:.3f} s | {there / here:.1f} |")
-    print(f"\nEqual verdicts: {len(asked) - len(differing)} of {len(asked)}; equal HTML: {same_page}.")
+    print(
+        f"\nEqual verdicts: {len(asked) - len(differing)} of {len(asked)}; equal HTML: {same_page}."
+    )
     return differing
 
 
@@ -97,7 +99,7 @@ def main(site, claims=None):
             with fresh_page(playwright, f"{book}book/playground.html") as page:
                 first.append(page.evaluate(ASK, asked[0])[1])
         ours, theirs = median(first), median(bare)
-        print(f"First verdict: {ours:.1f} s; bare Pyodide: {theirs:.1f} s; ratio {ours / theirs:.1f}.\n")
+        print(f"First verdict: {ours:.1f} s; bare: {theirs:.1f} s; ratio {ours / theirs:.1f}.\n")
         with fresh_page(playwright, f"{book}book/playground.html") as page:
             page.evaluate(ASK, asked[0])
             respond(json.dumps(asked[0]))

@@ -150,9 +150,9 @@ def test_unticking_a_hypothesis_refutes_lemma_a3(visit):
     page = visit(LEMMA_A3)
     place = page.locator(".rp-edit").evaluate_all(
         """folds => folds.findIndex((fold) => {
-            const editor = fold.querySelector("template").content;
-            return ["invertible", "definite"].every((word) => editor.querySelector(`[value$=${word}]`))
-                && editor.querySelector("textarea").value.includes("colsp");
+            const part = (name) => fold.querySelector("template").content.querySelector(name);
+            return part("[value$=invertible]") && part("[value$=definite]")
+                && part("textarea").value.includes("colsp");
         })"""
     )
     assert place >= 0
@@ -166,7 +166,9 @@ def test_unticking_a_hypothesis_refutes_lemma_a3(visit):
 
 
 def test_a_shared_link_holds_text_and_only_text(visit):
-    markup = '</textarea><img src=x onerror="window.ran=1"> & \\href{javascript:window.ran=1}{é} = #+%'
+    markup = (
+        '</textarea><img src=x onerror="window.ran=1"> & \\href{javascript:window.ran=1}{é} = #+%'
+    )
     page = visit(PLAYGROUND)
     field = page.locator("textarea")
     field.fill(markup)
@@ -228,7 +230,9 @@ def test_from_disk_a_box_says_how_to_bring_it_to_life(visit, site):
     expect(box.get_by_role("button", name="Check")).to_be_hidden()
 
 
-@pytest.mark.parametrize(("status", "text"), [e[1:] for e in EXAMPLES], ids=[e[0] for e in EXAMPLES])
+@pytest.mark.parametrize(
+    ("status", "text"), [e[1:] for e in EXAMPLES], ids=[e[0] for e in EXAMPLES]
+)
 def test_the_playgrounds_examples_have_their_verdicts(status, text):
     assert rp.check(text).status == status
 

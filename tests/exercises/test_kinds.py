@@ -38,6 +38,8 @@ HALF, ROOT = sympy.Rational(1, 2), sympy.sqrt(2)
                 "[1 1/2; 0 -3]'",
             ]
         ),
+        *((t, [[HALF, -1]]) for t in ["(1, -2)/2", "1/2 (1, -2)", r"-\frac{1}{2} [-1 2]"]),
+        ("I_2", [[1, 0], [0, 1]]),
         ("diag(1, -1)", [[1, 0], [0, -1]]),
         ("(1 + 1)/(2 + 2), (1 - 3)", [[HALF, -2]]),
     ],
@@ -76,6 +78,9 @@ def test_what_is_no_number_is_refused(text):
         (FORMULA, "$= M_1 + abP_1$", "right"),
         (FORMULA, f"{FORMULA.left} = M_1 + abP_1", "right"),
         (FORMULA, FORMULA.left, "wrong"),
+        (FORMULA, "M1 + ab P1", "right"),
+        (replace(FORMULA, given=[r"\eta : scalar"], answer=r"2\eta"), "eta + eta", "right"),
+        (FORMULA, r"M_1 \quad \text{if } a b < a b + 0 a", "unread"),
         (FORMULA, "M_1 x", "wrong"),
         (FORMULA, "0 = M_1 + abP_1", "unread"),
         (FORMULA, "M_1 + ", "unread"),
@@ -85,6 +90,8 @@ def test_what_is_no_number_is_refused(text):
         (DERIVATION, "M_1 M_1\n= M_1 (I - P_1)\n= M_1 - M_1 P_1\n= M_1", "right"),
         (DERIVATION, "= M_1 (I - P_1) = M_1 - M_1 P_1 = M_1", "right"),
         (DERIVATION, "M_1 M_1 = M_1", "wrong"),
+        (DERIVATION, "= M_1 (I + P_1) P_1", "wrong"),
+        (DERIVATION, "M_1 M_1\n= M_1 (I - P_1)\n= ", "wrong"),
         (DERIVATION, "M_1 M_1 = M_1 (I - P_1", "unread"),
         (DERIVATION, "% given P_1 = 0\nM_1 M_1 = I I = M_1", "unread"),
         (DERIVATION, "M_1 M_1\n=", "blank"),
@@ -121,6 +128,22 @@ def test_a_wrong_step_is_shown_and_not_mended():
     feedback = DERIVATION.mark("M_1 M_1 = M_1 (I - P_1) = M_1 P_1 - M_1 = M_1")
     assert feedback.verdict.first_bad.number == 2 and feedback.verdict.counterexample is not None
     assert not any(step.hints for step in feedback.verdict.steps)
+
+
+def test_a_leap_to_the_goal_is_not_shown_its_proof():
+    assert DERIVATION.mark(DERIVATION.answer).verdict.proof
+    assert "<details" not in DERIVATION.mark("M_1 M_1 = M_1")._repr_html_()
+
+
+def test_a_formula_that_exists_only_at_some_sizes_does_not_pass():
+    tall = replace(FORMULA, given=["X : n x k, full column rank"], answer="X", at_most=None)
+    assert tall.mark("X (X^T X)^{-1} X^T X")
+    assert not tall.mark("X X^T (X X^T)^{-1} X")
+
+
+@pytest.mark.parametrize("exercise", [FORMULA, DERIVATION])
+def test_a_new_symbol_is_not_advised_a_given(exercise):
+    assert "not among this exercise's symbols" in exercise.mark("= Q").message
 
 
 @pytest.mark.parametrize("exercise", [NUMBER, FORMULA, DERIVATION, COUNTEREXAMPLE, CHOICE])

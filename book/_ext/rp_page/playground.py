@@ -63,6 +63,50 @@ _EXAMPLES = [
         """,
     ),
     (
+        "No givens: the checker guesses the shapes",
+        "proved",
+        r"""
+        (AB)^T = B^T A^T
+        """,
+    ),
+    (
+        "Blocks: one step of elimination",
+        "proved",
+        r"""
+        % given A : n x n, invertible
+        % given B : n x m
+        % given C : m x n
+        % given D : m x m
+        \begin{bmatrix} I & 0 \\ -C A^{-1} & I \end{bmatrix}
+        \begin{bmatrix} A & B \\ C & D \end{bmatrix}
+        = \begin{bmatrix} A & B \\ 0 & D - C A^{-1} B \end{bmatrix}
+        """,
+    ),
+    (
+        "Sums: a trace, entry by entry",
+        "proved",
+        r"""
+        % given A, B : m x n
+        tr(A^T B) = \sum_i \sum_j A_{ij} B_{ij}
+        """,
+    ),
+    (
+        "Moments: do variances add up?",
+        "refuted",
+        r"""
+        % given x, y : n x 1, random
+        \operatorname{Var}(x + y) = \operatorname{Var}(x) + \operatorname{Var}(y)
+        """,
+    ),
+    (
+        "Inequalities: a product against two squares",
+        "proved",
+        r"""
+        % given x, y : n x 1
+        2 x^T y \le x^T x + y^T y
+        """,
+    ),
+    (
         "Lemma A.3, as the appendix prints it",
         "refuted",
         r"""
