@@ -188,7 +188,8 @@ class Derivation(_Algebra):
 
     def _judge(self, text: str) -> Feedback:
         task = self._task(self.start, self.goal, self.working)
-        mark = mark_derivation(self._steps(text), task, hints=False)  # They would write the step.
+        # The checker's hints would write the step.
+        mark = mark_derivation(self._steps(text), task, hints=False, leaps=True)
         verdict = mark.verdict
         if mark.credit == 1:
             return Feedback("right", verdict=verdict)

@@ -70,8 +70,8 @@ _EXAMPLES = [
         """,
     ),
     (
-        "Blocks: one step of elimination",
-        "proved",
+        "Blocks: find the slip in this elimination",
+        "refuted",
         r"""
         % given A : n x n, invertible
         % given B : n x m
@@ -79,15 +79,15 @@ _EXAMPLES = [
         % given D : m x m
         \begin{bmatrix} I & 0 \\ -C A^{-1} & I \end{bmatrix}
         \begin{bmatrix} A & B \\ C & D \end{bmatrix}
-        = \begin{bmatrix} A & B \\ 0 & D - C A^{-1} B \end{bmatrix}
+        = \begin{bmatrix} A & B \\ 0 & D + C A^{-1} B \end{bmatrix}
         """,
     ),
     (
-        "Sums: a trace, entry by entry",
-        "proved",
+        "Sums: is this the trace of a product?",
+        "refuted",
         r"""
-        % given A, B : m x n
-        tr(A^T B) = \sum_i \sum_j A_{ij} B_{ij}
+        % given A, B : n x n
+        tr(A B) = \sum_i \sum_j A_{ij} B_{ij}
         """,
     ),
     (
@@ -99,11 +99,12 @@ _EXAMPLES = [
         """,
     ),
     (
-        "Inequalities: a product against two squares",
-        "proved",
+        "Inequalities: what must the weight be?",
+        "refuted",
         r"""
         % given x, y : n x 1
-        2 x^T y \le x^T x + y^T y
+        % given V : n x n, symmetric
+        2 x^T V y \le x^T V x + y^T V y
         """,
     ),
     (

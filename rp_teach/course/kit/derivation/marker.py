@@ -29,10 +29,11 @@ _UNDECIDED = "The checker could neither prove nor refute a step. Smaller steps m
 _ENOUGH = "The checker cannot tell whether the lines are enough working."
 
 
-def mark_derivation(text: Any, task: Task, hints: bool = True) -> Mark:
+def mark_derivation(text: Any, task: Task, hints: bool = True, leaps: bool = False) -> Mark:
     """Give full credit for a whole derivation, and some for the steps before the first wrong one.
 
     Whatever the instructor could mark higher than the checker can is left to the instructor.
+    With `leaps`, as in self-study, one step may do most of the work.
     """
     givens = read_givens(task.given)
     route = Route(task, givens, *_read_ends(task, givens))
@@ -54,7 +55,7 @@ def mark_derivation(text: Any, task: Task, hints: bool = True) -> Mark:
         # identities it only says "so", and each can be judged by itself.
         alone = [replace(step, kind="identity", premise=None, also=()) for step in steps]
         verdict = judge_derivation(alone, seconds, hints=False, givens=givens) or verdict
-    return replace(_mark(steps, verdict, task, givens, route), verdict=verdict)
+    return replace(_mark(steps, verdict, task, givens, route, leaps), verdict=verdict)
 
 
 def has_form(expression: str, task: Task) -> bool:
@@ -64,7 +65,9 @@ def has_form(expression: str, task: Task) -> bool:
     return Route(task, givens, line, None).fits(line)
 
 
-def _mark(steps: list[Step], verdict: Verdict, task: Task, givens: Givens, route: Route) -> Mark:
+def _mark(
+    steps: list[Step], verdict: Verdict, task: Task, givens: Givens, route: Route, leaps: bool
+) -> Mark:
     pairs = list(zip(steps, verdict.steps, strict=True))
     wrong = next((k for k, (_, one) in enumerate(pairs) if one.status in WRONG), len(pairs))
     sound = [pair for pair in pairs if pair[1].status not in WRONG]
@@ -86,7 +89,7 @@ def _mark(steps: list[Step], verdict: Verdict, task: Task, givens: Givens, route
     sure, hoped = route.progress(links), route.progress(links, generous=True)
     credit = _credit(sure, task)
     if sure.finished and sure.working >= task.working:
-        if sure.leap and task.working:
+        if sure.leap and task.working and not leaps:
             step = f"step {sure.leap.number}" if sure.leap.number else "the step from the start"
             return _open(credit, f"Every step holds, but {step} does all the work. Break it up.")
         return Mark(1, f"Every step is proved, {verdict.scope or 'for every size'}.")
