@@ -188,6 +188,7 @@ ROUGH = {
 LEMMAS = r"""HH = Z (Z^T W Z)^{-1} Z^T W Z (Z^T W Z)^{-1} Z^T W = H \\
 HM = H - HH = 0 \\ H^T W = W H \\"""
 PADDED = "(I+AB)^{-1}A(I+BA)(I+BA)^{-1}", "(I+AB)^{-1}(I+AB)A(I+BA)^{-1}"
+INVERSE = {"given": SQUARE, "start": "(AB)^{-1}", "goal": "B^{-1}A^{-1}"}
 PROJECTORS = {"start": START, "goal": GOAL}
 
 
@@ -219,6 +220,17 @@ PROJECTORS = {"start": START, "goal": GOAL}
         (PROJECTORS, f"Since $P$ is symmetric,\nSTART = {TWO}\nand P is idempotent, so\n= GOAL", 1),
         (PROJECTORS, rf"\text{{First expand the brackets:}} START = {TWO} = GOAL", 1),
         (PROJECTORS, f"We have $START = {TWO}$, and therefore ${TWO} = GOAL$.", 1),
+        (INVERSE, r"(AB)GOAL = A(BB^{-1})A^{-1} = AA^{-1} = I \Rightarrow START = GOAL", 1),
+        (INVERSE, "(AB)GOAL = A(BB^{-1})A^{-1} = AA^{-1} = I", "review"),
+        (INVERSE, "START = (AB)^{-1}ABB^{-1}A^{-1} = GOAL", 1),
+        (INVERSE, r"AA^{-1} = I \\ START = GOAL", "review"),
+        (WEIGHTED, "START = (2H^T + 3M^T) W (5H + 7M) = 10WH + 21W(I - H) = GOAL", "review"),
+        (PROJECTORS, f"I'll expand (it's easy!):\nSTART = {TWO} = GOAL\nQED", 1),
+        (PROJECTORS, f"Zunächst ausmultiplizieren:\nSTART = {TWO} = GOAL", 1),
+        (PROJECTORS, f"Step 1: expand.\nSTART = {TWO}\nStep 2: collect.\n= GOAL", 1),
+        (PROJECTORS, f"START\n= {ONE}  (symmetry)\n= {TWO}\n= GOAL", 1),
+        (PROJECTORS, f"First expand:\nSTART = {TWO}\n- P\n= GOAL", 0),
+        (PROJECTORS, "I do not know", 0),
         (PROJECTORS, f"Expand:\n= {TWO} = GOAL", 1),
         (PROJECTORS, "First expand the brackets:\nSTART = GOAL", 0),
         (PROJECTORS, r"P P = P \\ START = GOAL", "review"),

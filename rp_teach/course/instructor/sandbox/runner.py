@@ -5,6 +5,7 @@ A submission can rewrite all of this. That gains it nothing: no test and no mark
 
 import json
 import os
+import re
 import sys
 from typing import Any
 
@@ -17,6 +18,7 @@ from rp_teach.course.kit import plain
 from rp_teach.course.kit.answers import describe
 from rp_teach.course.kit.questions import Question
 
+_PROMPT = re.compile(r"^Out\[\d+\]: \n?", re.MULTILINE)
 LONGEST_OUTPUT = 20_000
 LARGEST_KEPT = 2**23  # In bytes. Keeping a larger value would count against the memory limit.
 
@@ -61,7 +63,7 @@ def _serve(
             kept[number] = {n: v for n, v in names.items() if _is_small(v)}
         outcome.raise_error()
         shown = [captured.stdout, *(out.data.get("text/plain", "") for out in captured.outputs)]
-        return {"value": "\n".join(shown)[:LONGEST_OUTPUT]}
+        return {"value": _PROMPT.sub("", "\n".join(shown))[:LONGEST_OUTPUT]}
     if request["name"] not in names:
         return {"undefined": True}
     final = dict(names)

@@ -16,7 +16,7 @@ def is_leap(link: Link, start: Line, finish: Line, like: Likeness) -> bool:
     Its proof shows whether it draws on the givens. Its two lines show the other kinds.
     """
     needed = _load(start, like) - _load(finish, like)
-    return len(needed) + link.needs_facts >= 2 and any(
+    return len({kind for kind, _ in needed}) + link.needs_facts >= 2 and any(
         needed <= _load(before, like) - _load(after, like) and _lands(before, after, finish, like)
         for before, after in [(link.before, link.after), (link.after, link.before)]
     )
@@ -27,28 +27,28 @@ def _lands(before: Line, after: Line, finish: Line, like: Likeness) -> bool:
     if len(after) != len(finish) or like.multiplied_out(after[0], before[0], finish[0]):
         return False
     return like.loose_key(after) == like.loose_key(finish) or (
-        like.expansion(after) == like.expansion(finish)
+        like.expansion(after, opened=True) == like.expansion(finish, opened=True)
     )
 
 
-def _load(line: Line, like: Likeness) -> Counter[str]:
-    """Count what there is left to do in a line, by kind."""
-    load: Counter[str] = Counter()
+def _load(line: Line, like: Likeness) -> Counter[tuple[str, str]]:
+    """Count what there is left to do in a line, by its kind and the name that it concerns."""
+    load: Counter[tuple[str, str]] = Counter()
     nodes = [node for side in line for node in like.written(side)]
     inner = {part for node in nodes if node.op == "matmul" for part in node.args}
     for node in nodes:
         if node.op == "matmul" and node not in inner:
-            factors = _factors(node)
-            sums = [count for factor in factors if (count := _terms(factor)) > 1]
-            load["multiplying out"] += prod(sums) if len(sums) > 1 else 0
-            load["Kronecker products"] += any(_has(factor, "kron", like) for factor in factors)
+            sums = [count for factor in _factors(node) if (count := _terms(factor)) > 1]
+            load["multiplying out", ""] += prod(sums) if len(sums) > 1 else 0
+        elif node.op == "kron":
+            load["Kronecker products", ""] += 1
+        elif node.op == "named":
+            load["definitions", node.data] = 1
         elif node.op in ("differential", "gradient"):
+            # These are not counted: splitting a sum would double them, and it does nothing.
             inside = like.written(node.args[0])
-            load["product rule"] += any(n.op in ("matmul", "inverse") for n in inside)
-            load["chain rule"] += any(n.op == "named" for n in inside)
-    for kind in ("Kronecker products", "product rule", "chain rule"):
-        load[kind] = min(load[kind], 1)  # Splitting a sum doubles these, and does nothing.
-    load["definitions"] = len({node.data for node in nodes if node.op == "named"})
+            load["product rule", ""] |= any(n.op in ("matmul", "inverse") for n in inside)
+            load["chain rule", ""] |= any(n.op == "named" for n in inside)
     return +load
 
 
@@ -60,7 +60,3 @@ def _terms(e: Expr) -> int:
     if e.op in _CARRY_SUMS:
         return _terms(e.args[-1])
     return sum(map(_terms, e.args)) if e.op == "add" and not e.is_scalar else 1
-
-
-def _has(e: Expr, op: str, like: Likeness) -> bool:
-    return any(node.op == op for node in like.written(e))

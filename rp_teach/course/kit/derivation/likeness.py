@@ -32,6 +32,8 @@ class Likeness:
     def __init__(self, givens: Givens) -> None:
         self._givens = givens
         self._strict, self._loose = Spelling(givens, loose=False), Spelling(givens, loose=True)
+        self._backwards = Spelling(givens, loose=True, backwards=True)
+        self._opened = Spelling(givens, loose=False, opened=True)
 
     def key(self, line: Line) -> int:
         """Equal for lines that any reader would call the same line."""
@@ -45,6 +47,8 @@ class Likeness:
 
     def novelty(self, line: Line, before: Line, start: Line, goal: Line | None) -> Novelty:
         """Say whether a line, written next to `before`, is real work between start and goal."""
+        if goal and len(line) == 1 and self._cancels_to_both(line[0], start[0], goal[0]):
+            return "new"
         if self.loose_key(line) == self.loose_key(start):
             return "old"
         like_goal = goal is not None and self.loose_key(line) == self.loose_key(goal)
@@ -63,9 +67,10 @@ class Likeness:
             return "old" if padded else "doubtful"
         return "doubtful" if self.holds(line[0], start[0]) else "new"
 
-    def expansion(self, line: Line) -> int:
-        """Equal for lines that multiplying out alone makes the same."""
-        return digest(sorted(self._strict.expanded(self._strict.terms(side)) for side in line))
+    def expansion(self, line: Line, opened: bool = False) -> int:
+        """Equal for lines that multiplying out makes the same, with definitions `opened` or not."""
+        spelling = self._opened if opened else self._strict
+        return digest(sorted(spelling.expanded(spelling.terms(side)) for side in line))
 
     def clears(self, pair: tuple[Expr, Expr], start: Expr, goal: Expr) -> bool:
         """Say whether the pair is start and goal, each multiplied by what their inverses invert."""
@@ -77,9 +82,17 @@ class Likeness:
             multiplied = ([(c, left + w + right) for c, w in loose.terms(side)] for side in both)
             return sorted(rescaled(loose.expanded(terms)) for terms in multiplied)
 
+        def names(both: tuple[Expr, Expr]) -> set[str]:
+            return {name for side in both for name in self._symbols(side)}
+
         found = sides(pair)
-        return found != sides((start, goal)) and any(
-            sides((start, goal), left, right) == found for left, right in product(factors, repeat=2)
+        return (
+            names(pair) >= names((start, goal))
+            and found != sides((start, goal))
+            and any(
+                sides((start, goal), left, right) == found
+                for left, right in product(factors, repeat=2)
+            )
         )
 
     def occurs(self, e: Expr, line: Line) -> bool:
@@ -131,6 +144,12 @@ class Likeness:
             ):
                 return True
         return False
+
+    def _cancels_to_both(self, e: Expr, start: Expr, goal: Expr) -> bool:
+        """Say whether it gives the start or the goal, by which inverse is cancelled first."""
+        ends = [self._loose.terms(start), self._loose.terms(goal)]
+        found = [self._loose.terms(e), self._backwards.terms(e)]
+        return ends[0] != ends[1] and sorted(found) == sorted(ends)
 
     def _multiplies(self, line: Line, start: Line) -> bool:
         """Say whether an equation is the start with a matrix multiplied onto both sides."""

@@ -74,7 +74,10 @@ def _mark(
     links = links_of(pairs[:wrong], route.start, givens, route.like)
     links = _opening(links, route, givens) + links
     if wrong < len(pairs):
-        mark = _with_fault(*pairs[wrong], _credit(route.progress(links), task), route, givens)
+        credit = _credit(route.progress(links), task)
+        mark = _with_fault(
+            *pairs[wrong], credit, route, givens, any(s.sign or "=" in s.text for s in steps)
+        )
         rest = route.progress(links_of(sound, route.start, givens, route.like), generous=True)
         if mark.status != WAITING and rest.finished and rest.working >= max(task.working, 1):
             reason = f"Step {wrong + 1} is wrong, but the other steps reach the finish without it."
@@ -131,12 +134,17 @@ def _shortfall(progress: Progress, task: Task, route: Route, links: list[Link]) 
     return f"This only restates the question. Work from the start towards {lacking}."
 
 
-def _with_fault(step: Step, verdict: Verdict, credit: float, route: Route, givens: Givens) -> Mark:
-    """Explain the first wrong step. It is final only if the mathematics is at fault."""
+def _with_fault(
+    step: Step, verdict: Verdict, credit: float, route: Route, givens: Givens, claims: bool
+) -> Mark:
+    """Explain the first wrong step. It is final only if the mathematics is at fault.
+
+    An answer that `claims` nothing is no right one, however it is read.
+    """
     detail = verbatim(str(verdict))
     if verdict.status == "ill-formed":
         message = f"**Step {verdict.number} cannot be read.**{detail}"
-        if verdict.cause == "shapes" or not (step.sign or credit or "=" in step.text):
+        if verdict.cause == "shapes" or not claims:
             return Mark(credit, message)
         return Mark(credit, message, WAITING, "The checker cannot read a step, which may be right.")
     message = f"**Step {verdict.number} is false.**{detail}"

@@ -17,6 +17,12 @@ _PROSE = re.compile(
     rf"|(?<![\w^{{])(?P<words>{_WORD}(?:(?:[ ,.-]+{_MENTION})*[ ,.-]+{_WORD})*"
     rf"(?:(?:[ ,]+{_MENTION})*[ ]*[:.](?!=)|,)?)"
 )
+# A line, or its start up to a colon, that has words in any language and no formula.
+_SENTENCE = re.compile(
+    r"^(?=.*(?:[^\W\dA-Z_]{3}|QED))(?! *[-(])"
+    rf"(?:{_MENTION}|[^\\=<>^_+*{{}}$%&:\n])++(?::(?!=)|$)",
+    re.MULTILINE,
+)
 _OPENING_REMARK = re.compile(r"(^|[,.;]|\\\\)[ &]*(\\text\{[^{}]*\})(?: *\\quad)?", re.MULTILINE)
 _OPERATORS = {"det", "diag", "exp", "log", "rank", "trace", "vec", "colsp"}
 
@@ -29,7 +35,9 @@ def read_answer(text: str, start: str, givens: Givens) -> list[Step]:
     steps = read_derivation(_with_start(text, start, givens), givens)
     if "=" not in text or not _faults(steps):
         return steps
-    worded = _PROSE.sub(lambda found: _as_remark(found, givens), text)
+    worded = _SENTENCE.sub(lambda found: _as_row(found, givens), text)
+    worded = _PROSE.sub(lambda found: _as_remark(found, givens), worded)
+    worded = re.sub(r"\(\s*(\\text\{[^{}]*\})(?: *\\quad)?\s*\)", r"\\quad \1", worded)
     apart = _OPENING_REMARK.sub(r"\1 \\\\ \2 \\\\ ", worded)
     others = [one for one in dict.fromkeys([worded, apart]) if one != text]
     readings = [read_derivation(_with_start(one, start, givens), givens) for one in others]
@@ -40,6 +48,12 @@ def _faults(steps: list[Step]) -> tuple[int, int] | tuple[()]:
     """Order readings: one with no unreadable step first, then those that read the most."""
     unread = sum(step.error is not None for step in steps)
     return (unread - len(steps), unread) if unread else ()
+
+
+def _as_row(found: re.Match[str], givens: Givens) -> str:
+    words = re.findall(r"[^\W\d_]{3,}", found[0])
+    is_product = (len(words) < 2 and "(" in found[0]) or _is_expression(found[0], givens)
+    return found[0] if is_product or not words else rf"\\ \text{{{' '.join(words)}}} \\ "
 
 
 def _as_remark(found: re.Match[str], givens: Givens) -> str:

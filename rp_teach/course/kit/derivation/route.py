@@ -88,7 +88,9 @@ class Route:
         sides = [side for line in lines for side in line]
         if len(self.start) == 1 and self.goal and self._clear(sides, self.goal):
             return True
-        return len(self.start) == 1 and any(self.like.holds(side, self.start[0]) for side in sides)
+        ends = [end[0] for end in (self.start, self.goal) if end and len(end) == 1]
+        ends = [end for end in ends if len(self.like.written(end)) > 1]
+        return any(self.like.holds(side, end) for side in sides for end in ends)
 
     def fits(self, line: Line) -> bool:
         """Say whether the line has the form that a question with no goal asks for."""
@@ -124,14 +126,14 @@ class Route:
         return 0
 
     def _chains(self, links: list[Link]) -> list[list[Line]]:
-        """Group the lines of side calculations. One that only rewrites a line is none."""
+        """Group the lines of side calculations. One that only repeats a line is none."""
         chains, seen = [], set()
         for link in links:
             if self.like.key(link.before) not in seen:
                 found = self._reach(links, link.before, None)
                 seen |= {self.like.key(link.before), *found}
                 chain = [link.before, *(line for line, _ in found.values())]
-                chains += [chain] if len(set(map(self.like.loose_key, chain))) > 1 else []
+                chains += [chain] if found else []
         return chains
 
     def _worth(self, chain: list[Line], main: list[Line], finish: Line) -> int:
@@ -139,7 +141,7 @@ class Route:
         like, sides = self.like, [side for line in chain for side in line]
         steps = len(set(map(like.loose_key, chain))) - 1
         if len(self.start) == 1 and self._clear(sides, finish):
-            return steps + 1
+            return len(chain)
         if any(like.holds(side, self.start[0]) for side in sides) and len(self.start) == 1:
             return 0
         ends = [side for side in (sides[0], sides[-1]) if len(like.written(side)) > 1]

@@ -41,11 +41,15 @@ def rescaled(terms: list[Term]) -> list[Term]:
 class Spelling:
     """Writes an expression as sorted terms, blind to brackets, zeros, I and scalar arithmetic.
 
-    A loose spelling also collects like terms, and drops A A^{-1} and idle transposes.
+    A loose spelling also collects like terms, and drops A A^{-1} and idle transposes. It cancels
+    from the left, unless `backwards`. An `opened` one puts in the givens' definitions.
     """
 
-    def __init__(self, givens: Givens, loose: bool) -> None:
-        self._givens, self._loose = givens, loose
+    def __init__(
+        self, givens: Givens, loose: bool, backwards: bool = False, opened: bool = False
+    ) -> None:
+        self._givens, self._loose, self._backwards = givens, loose, backwards
+        self._closed = () if opened else givens.definitions  # A student's own names are opened.
         self._known: dict[Expr, list[Term]] = {}
         self._sums: dict[Word, list[Term]] = {}
         self._operand: dict[tuple[str, int], Word] = {}  # What an inverse or transpose is of.
@@ -97,7 +101,7 @@ class Spelling:
                 return [(e.data.numerator * _reciprocal(e.data.denominator), ())]
             case "size" | "variable" if e.is_scalar:
                 return [(digest(e.data), ())]
-            case "named" if e.data not in self._givens.definitions:  # The student's own name.
+            case "named" if e.data not in self._closed:
                 return self.terms(e.args[0])
             case "variable" | "named":
                 return [(1, (digest(e.data),))]
@@ -130,7 +134,7 @@ class Spelling:
         return [(c, tuple(sorted(word)) if commute else word)]
 
     def _cancel(self, word: Word) -> Word:
-        for i, atom in enumerate(word):
+        for i, atom in sorted(enumerate(word), reverse=self._backwards):
             if undone := self._operand.get(("inverse", atom)):
                 n = len(undone)
                 if word[i + 1 : i + 1 + n] == undone:
