@@ -261,6 +261,10 @@ def test_the_step_that_does_all_the_work_is_named():
     assert "step 2 does all the work" in mark(f"{START} = {ONE} = {GOAL}").message
 
 
+def test_an_answer_past_the_checkers_limits_goes_to_the_instructor():
+    assert mark(" = ".join([START, *[TWO, ONE] * 2000, GOAL])).status == WAITING
+
+
 def test_one_expression_can_be_asked_to_have_a_form():
     task = Assignment("s").derivation("q", "", given=PROJECTOR, start=START, without=["A"]).task()
     assert derivation.has_form(GOAL, task) and not derivation.has_form("A P", task)

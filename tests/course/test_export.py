@@ -52,6 +52,10 @@ def test_a_canvas_class_goes_there_and_back(tmp_path, capsys):
     files = {"roesam_11_501_tiny.ipynb": first, "roesam_22_502_hw_1_2.ipynb": second}
     files |= {"liwei_LATE_33_503_tiny.ipynb": third, "liwei_LATE_33_504_notes.pdf": "%PDF"}
     assert room.command("grade", zipped(tmp_path / "submissions.zip", files)) == 0
+    other = nbformat.reads(nbformat.writes(first), 4)
+    other.metadata.rp_teach.assignment = "another"
+    assert room.command("grade", zipped(tmp_path / "1.zip", {"roesam_11_900_c.ipynb": other})) == 0
+    assert "1.zip holds another assignment" in capsys.readouterr().out
     room.type_in("11", why="1", comment="Well put.", late="-2")
     room.type_in("22", why="0.5")
     assert room.command("grade", zipped(tmp_path / "2.zip", {"roesam_11_600_b.ipynb": first})) == 0
@@ -102,6 +106,11 @@ def test_a_moodle_class_goes_there_and_back(tmp_path, capsys):
     work = shared_work(room, "a@x.org", "b@x.org", "c@x.org")
     names = ["Sam Roe_71", "Sam Roe_72", "Zoë O Neil_73"]
     files = {f"{n}_assignsubmission_file/tiny.ipynb": w for n, w in zip(names, work, strict=True)}
+    mistaken = {
+        "Sam Roe_61_assignsubmission_file/a.ipynb": "{}",
+        "Zoe ONeil_63_assignsubmission_file/a.pdf": "",
+    }
+    assert room.command("grade", zipped(tmp_path / "mistaken.zip", mistaken)) == 0
     assert room.command("grade", zipped(tmp_path / "download.zip", files)) == 0
     room.type_in("a@x.org", why="0.5", comment="=> a < b")
     room.type_in("c@x.org", why="0")

@@ -71,6 +71,20 @@ def test_a_result_of_the_wrong_kind_fails_with_a_reason(function, message):
         Assignment("s").code("q", "").check(function, [doubles], vectors)
 
 
+def test_a_self_check_shows_the_ticked_rows_and_the_title(monkeypatch, capsys):
+    shown = []
+    monkeypatch.setattr("IPython.display.display", shown.append)
+    hw = Assignment("s")
+    hw.titles = {"q": "1. A transpose"}
+    question = hw.derivation("q", "", given=["A : m x n"], start="(A^T A)^T", goal="A^T A")
+    question.check("(A^T A)^T = A^T (A^T)^T = A^T A")
+    assert capsys.readouterr().out == "1. A transpose: passed.\n"
+    assert "\N{CHECK MARK}" in shown[0]._repr_html_()
+    with pytest.raises(CheckFailed, match="Step 1 is false"):
+        question.check("(A^T A)^T = 2 A^T A")
+    assert "\N{BALLOT X}" in shown[1]._repr_html_() and shown[2].data == "**Step 1 is false.**"
+
+
 def check_example(example):
     def sums_to_one(A, c):
         """The entries and $c$ sum to 1."""

@@ -106,6 +106,10 @@ def _take_in(
     downloaded = source.stat().st_mtime if source else 0
     records = {one: store.take_in(one, by_student[one], downloaded) for one in students}
     problems = []
+    names = {found.upload.name for found in matches if found.upload.is_notebook}
+    kept = (one for record in records.values() for one in record.submissions.values())
+    if {one.kind for one in kept if names.intersection(one.names)} == {"another assignment"}:
+        problems.append(f"{source} holds another assignment. It displaces no answer to this one.")
     for found in matches:
         standing = records[found.student].standing if found.student else None
         if not standing or not (found.sender_known or found.upload.name in standing.names):

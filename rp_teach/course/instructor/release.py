@@ -1,6 +1,5 @@
-"""Writing out an assignment, with a record of what each student was asked."""
+"""Writing out an assignment for the class."""
 
-import json
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from rp_teach.course.instructor.files import fingerprint, write_file
 from rp_teach.course.instructor.folder import Course
 from rp_teach.course.instructor.marking.reference import faults
 from rp_teach.course.instructor.master import Master
+from rp_teach.course.instructor.release_log import read_log, write_log
 from rp_teach.course.instructor.roster import Student, typed_ids
 from rp_teach.course.kit.classlist import id_key, write_list
 
@@ -46,7 +46,7 @@ def release(course: Course, master: Master, shared: bool = False) -> Released:
         raise ValueError(f"{master.name} does not pass its own checks.\n\n" + "\n\n".join(found))
     asked = {one: _questions(master, seed) for one, seed in seeds.items()}
 
-    log, done = _read_log(course, master), Released()
+    log, done = read_log(course, master), Released()
     for owner, notebook in notebooks.items():
         path, content = copy_path(course, master, owner), nbformat.writes(notebook).encode()
         entry = log.setdefault(id_key(owner.id) if owner else _WHOLE_CLASS, {})
@@ -61,17 +61,12 @@ def release(course: Course, master: Master, shared: bool = False) -> Released:
             own["questions"] = asked[student]
         # The record goes first and knows both copies, so an interruption makes neither "edited".
         entry.update(before=path.exists() and fingerprint(path.read_bytes()), file=ours[-1])
-        write_file(_log_path(course, master), json.dumps(log, indent=1).encode())
+        write_log(course, master, log)
         write_file(path, content)
         for name, file in master.data_files().items():
             write_file(path.parent / name, file.read_bytes())
         done.current.append(path)
     return done
-
-
-def released_questions(course: Course, master: Master) -> dict[str, dict[str, str]]:
-    """Return, by id key and question, the fingerprint of the statement that was released."""
-    return {key: entry.get("questions", {}) for key, entry in _read_log(course, master).items()}
 
 
 def _by_id(seeds: dict[Student, str]) -> dict[str, str]:
@@ -81,12 +76,3 @@ def _by_id(seeds: dict[Student, str]) -> dict[str, str]:
 def _questions(master: Master, seed: str) -> dict[str, str]:
     items = master.items(seed)
     return {name: fingerprint(item.question.statement()) for name, item in items.items()}
-
-
-def _log_path(course: Course, master: Master) -> Path:
-    return course.path / "records" / master.name / "released.json"
-
-
-def _read_log(course: Course, master: Master) -> dict[str, dict]:
-    path = _log_path(course, master)
-    return json.loads(path.read_bytes()) if path.exists() else {}

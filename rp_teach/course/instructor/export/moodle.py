@@ -28,7 +28,8 @@ def export(
 ) -> Bundle:
     """The roster's participant numbers count only if they are seen to be this assignment's."""
     sent = {g.student: [one.user for one in g.record.stamps("moodle")] for g in grades}
-    current = has_worksheet or any(student.participant in users for student, users in sent.items())
+    marked = [grade.student for grade in grades if not grade.result.failure]
+    current = has_worksheet or any(student.participant in sent[student] for student in marked)
     listed = next((student for student in sent if student.participant), None)
     if not current and not any(sent.values()):
         raise ValueError(

@@ -10,7 +10,7 @@ from rp_teach.course.instructor.intake.records import Record, Submission
 from rp_teach.course.instructor.marking.notebook import bare
 from rp_teach.course.instructor.marking.results import MISSING, QuestionResult, Result
 from rp_teach.course.instructor.master import PUBLIC_SEED, Master
-from rp_teach.course.instructor.release import released_questions
+from rp_teach.course.instructor.release_log import read_log
 from rp_teach.course.instructor.roster import Student, typed_ids
 from rp_teach.course.kit.classlist import id_key
 from rp_teach.course.kit.marks import BLANK, WAITING
@@ -23,7 +23,7 @@ class Settler:
     def __init__(self, course: Course, master: Master, students: list[Student]) -> None:
         self._points, self._ids = master.points, typed_ids(students)
         self._owners = {course.seed(master, student): student for student in students}
-        self._released = released_questions(course, master)
+        self._released = read_log(course, master)
         self._old_basis = fingerprint(repr((master.digest, course.secret, course.limits, "0.1.0")))
 
     def grade(self, student: Student, record: Record, entries: Entries) -> Grade:
@@ -50,9 +50,9 @@ class Settler:
         notes = [*result.notes, foreign] if foreign else [*result.notes]
         if pasted := [name for name, question in result.questions.items() if question.pasted]:
             notes.append(f"the master's solution is pasted in {', '.join(pasted)}")
-        asked = self._released.get(id_key(student.id))
+        asked = self._released.get(id_key(student.id), {}).get("questions", {})
         for name, question in result.questions.items():
-            if asked and name in asked and asked[name] != fingerprint(question.statement):
+            if name in asked and asked[name] != fingerprint(question.statement):
                 notes.append(f"{name} is not the question that was released to them")
             if old and name in old.questions:
                 question = _as_given(name, question, old.questions[name], notes)

@@ -4,12 +4,15 @@ What has been typed in a copy since it was last read goes into grades.csv. So th
 go on in either file.
 """
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from rp_teach.course.instructor.files import write_file
 from rp_teach.course.instructor.gradebook.sheet import Entries, Layout, read_entries
+
+_COPY = re.compile(r"grades(\.csv)?\.(xls[xmb]?|ods)", re.IGNORECASE)
 
 
 @dataclass
@@ -33,7 +36,7 @@ def read_typed(sheet: Path, layout: Layout, memory: Path) -> Typed:
     for path in sorted(near):
         if not path.name.lower().startswith("grades") or path == sheet:
             continue
-        if path.parent != sheet.parent or path.stem.lower() != "grades" or path.suffix == ".bak":
+        if path.parent != sheet.parent or not _COPY.fullmatch(path.name):
             typed.notices.append(f"{path} is not read. Marks count in {sheet}, or its .xlsx.")
             continue
         content = path.read_bytes()

@@ -63,10 +63,17 @@ class Record:
         return max((one for one in rivals if _attachment(one.file) in (0, last)), key=self._time)
 
     def stamps(self, platform: str) -> list[Stamp]:
-        """Return how a platform has named the student's own files."""
-        own = [one for one in self.submissions.values() if one.sender_known or one is self.standing]
-        found = (stamp(name) for one in own for name in one.names)
-        return [one for one in found if one and one.platform == platform]
+        """Return how a platform has named the student's best files from there.
+
+        The others may come from the download of another assignment, and bear its numbers.
+        """
+        named = [
+            (_merit(one), found)
+            for one in self.submissions.values()
+            for found in map(stamp, one.names)
+            if found and found.platform == platform and (one.sender_known or one is self.standing)
+        ]
+        return [found for merit, found in named if merit == max(merit for merit, _ in named)]
 
     def _time(self, one: Submission) -> tuple:
         numbers = [int(digits) for digits in re.findall(r"\d{1,18}", one.file)]  # "work (2)"
@@ -132,7 +139,8 @@ class Records:
             return self.path(student, one).read_bytes()
         except FileNotFoundError as error:
             raise ValueError(
-                f"{error.filename} is gone. Grade the download that holds {one.file!r} again."
+                f"{error.filename} is gone. Grade the download that holds {one.file!r} again, or "
+                f"delete {self._json(student, 'files')} to forget this student's files."
             ) from error
 
     def store(self, student: Student, record: Record) -> None:

@@ -7,6 +7,8 @@ from rp_teach.course.instructor.gradebook.grade import Grade, number
 from rp_teach.course.instructor.master import Master
 from rp_teach.course.instructor.pages import wording
 
+_KERNEL = {"name": "python3", "display_name": "Python 3"}  # Or Jupyter asks for one on opening.
+
 
 def feedback_notebook(master: Master, grade: Grade) -> str:
     titles, student = master.titles, grade.student
@@ -30,4 +32,4 @@ def feedback_notebook(master: Master, grade: Grade) -> str:
             cell.metadata["jupyter"] = {"source_hidden": True}
             cells.append(cell)
         cells.append(new_markdown_cell(wording.outcome(grade, name)))
-    return nbformat.writes(new_notebook(cells=cells))
+    return nbformat.writes(new_notebook(cells=cells, metadata={"kernelspec": _KERNEL}))

@@ -4,6 +4,8 @@ import re
 
 from rp_teach.checker import Givens, IllFormed, Step, read_derivation, read_expression
 
+LONGEST_WORDED = 20_000  # Characters. Words are looked for in no longer an answer.
+
 _OPENS_WITH_A_SIGN = re.compile(
     r"\A(?:[\s$]|\\\\|\\quad|\\text\{[^{}]*\}|\\begin\{\w+\*?\})*"
     r"(?=&?\s*(=|\\stackrel|\\overset|\\iff|\\implies|\\\w+arrow))"
@@ -33,7 +35,7 @@ def read_answer(text: str, start: str, givens: Givens) -> list[Step]:
     Failing that, give each remark that opens a line or a sentence a row of its own.
     """
     steps = read_derivation(_with_start(text, start, givens), givens)
-    if "=" not in text or not _faults(steps):
+    if "=" not in text or len(text) > LONGEST_WORDED or not _faults(steps):
         return steps
     worded = _SENTENCE.sub(lambda found: _as_row(found, givens), text)
     worded = _PROSE.sub(lambda found: _as_remark(found, givens), worded)
