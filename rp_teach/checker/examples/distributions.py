@@ -103,6 +103,8 @@ def spread_out(
     start = sum(_entries(earlier, sizes) for earlier in spreads[: spreads.index(spread)])
     mean, n = ex.expectation(column, *given), column.shape[0].at(sizes)
     apart, mixed = random.random() < 0.7, random.random() < (0.1 if drawer.style is TINY else 0.4)
+    has_means = structure.contains(conditions.relations, "expectation")
+    centred = not has_means and random.random() < 0.5
     plans: dict[tuple[int, int], tuple[fmpq_mat, fmpq_mat]] = {}
     wanted = []
     for k, case in enumerate(cases):
@@ -112,6 +114,7 @@ def spread_out(
             return []
         if (key := (alike[0], k % members)) not in plans:
             m, S = case.value(mean).rational(), case.value(spread.value).rational()
+            m = m * 0 if centred else m
             if spread.moment.op == "expectation":
                 m = m if factor(S - m * m.transpose(), count - 1) is not None else m * 0
                 S = S - m * m.transpose()

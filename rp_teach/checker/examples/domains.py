@@ -10,7 +10,7 @@ from functools import cached_property
 
 from rp_teach.checker.examples.evaluate import Evaluator
 from rp_teach.checker.examples.exact import Undefined, Unknown
-from rp_teach.checker.examples.properties import GENERAL, TINY, Style
+from rp_teach.checker.examples.properties import GENERAL, SMALL, TINY
 from rp_teach.checker.examples.relations import exists
 from rp_teach.checker.examples.search import Failure, Search
 from rp_teach.checker.examples.sizes import Sizes
@@ -21,7 +21,6 @@ from rp_teach.checker.terms.properties import CURVED
 
 PARTIAL = ("inverse", "log", "sqrt", "size_power")
 WORK = 300_000
-SMALL = Style((1, 2, 3, -1, -2), special=0.0)
 
 
 class Domain:

@@ -219,6 +219,11 @@ class Exact:
             return False
         raise Unknown
 
+    def equals(self, other: Exact) -> bool:
+        if self.is_rational and other.is_rational:
+            return self.terms == other.terms
+        return (self - other).is_zero()
+
     def sign(self) -> int:
         """Return the sign of this finite scalar, or raise Unknown."""
         if not self.terms:

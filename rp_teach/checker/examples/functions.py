@@ -1,8 +1,7 @@
 """Roots, logarithms, exponentials, ranks and pseudo-inverses of exact values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from fractions import Fraction
 from math import factorial, prod
 
 from flint import fmpq, fmpq_mat, fmpq_poly
@@ -101,45 +100,46 @@ def root(a: Exact) -> Exact:
 
 
 def _matrix_root(a: Exact) -> Exact:
-    n, I = a.rows, matrices.eye(a.rows)
-    if not a.terms:
-        return a
-    if n == 2:
-        s = _scalar_root(a.det())
-        return _scalar_root(a.trace() + s + s).inverse() * (a + s * Exact.of(I))
-    A = a.rational()
+    try:
+        return _spectral_root(a.rational())
+    except Unknown:
+        if a.rows > 2:
+            raise
+    s = _scalar_root(a.det())
+    return _scalar_root(a.trace() + s + s).inverse() * (a + s * Exact.of(matrices.eye(2)))
+
+
+def _spectral_root(A: fmpq_mat) -> Exact:
+    n, I = A.nrows(), matrices.eye(A.nrows())
     afford(n, n, 200 * n**4)
-    eigenvalues = A.charpoly().roots()
-    if sum(count for _, count in eigenvalues) < n:
-        return Exact.of(_rational_root(A))
     total = Exact(n, n, {})
-    for value, _ in eigenvalues:
-        space = I - matrices.projector(A - I * value)
-        total = total + _scalar_root(Exact.scalar(value)) * Exact.of(space)
+    for f, _ in A.charpoly().factor()[1]:
+        space = I - matrices.projector(_polynomial(f.coeffs(), A))  # of f's roots as eigenvalues
+        if f.degree() == 1:
+            total = total + _scalar_root(Exact.scalar(-f[0] / f[1])) * Exact.of(space)
+        else:
+            total = total + Exact.of(_rational_root(f, A * space))
     return total
 
 
-def _rational_root(A: fmpq_mat) -> fmpq_mat:
-    """Find a root that is rational although its eigenvalues are not, or raise Unknown.
+def _polynomial(coefficients: Sequence[fmpq], A: fmpq_mat) -> fmpq_mat:
+    total, I = A * 0, matrices.eye(A.nrows())
+    for c in reversed(coefficients):
+        total = total * A + I * c
+    return total
 
-    Newton's iteration on short fractions suggests it, and squaring it confirms it.
+
+def _rational_root(f: fmpq_poly, A: fmpq_mat) -> fmpq_mat:
+    """Return the root of A, whose nonzero eigenvalues are those of f, if it is rational.
+
+    Its own eigenvalues are then the roots of a factor even(x^2) + x odd(x^2) of f(x^2).
     """
-    n = A.nrows()
-    if not A.charpoly()(fmpq_poly([0, 0, 1])).factor()[1][1:]:
-        raise Unknown  # the root's own characteristic polynomial would be a factor
-    null = matrices.eye(n) - matrices.projector(A)
-    Y, Z = A + null, matrices.eye(n)
-    for _ in range(16):
-        Y, Z = _shortened((Y + Z.inv()) / 2, 10**24), _shortened((Z + Y.inv()) / 2, 10**24)
-        X = _shortened(Y - null, 10**6)
+    for g, _ in f(fmpq_poly([0, 0, 1])).factor()[1]:
+        even, odd = (_polynomial(g.coeffs()[k::2], A) for k in (0, 1))
+        X = -even * matrices.pseudo_inverse(odd * matrices.projector(A))
         if X * X == A and matrices.squares(X) is not None:
             return X
-    raise Unknown
-
-
-def _shortened(A: fmpq_mat, longest: int) -> fmpq_mat:
-    near = (Fraction(int(x.p), int(x.q)).limit_denominator(longest) for x in A.entries())
-    return fmpq_mat(A.nrows(), A.ncols(), [fmpq(x.numerator, x.denominator) for x in near])
+    raise Unknown("an example has a matrix root that cannot be found exactly")
 
 
 def rank(a: Exact) -> int:

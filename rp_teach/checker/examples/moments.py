@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 
 from flint import fmpq
 
+from rp_teach.checker.examples import functions
 from rp_teach.checker.examples.exact import Exact, Unknown
-from rp_teach.checker.examples.normal import normal_law
+from rp_teach.checker.examples.normal import normal_exponent, normal_law
 from rp_teach.checker.examples.space import OUTCOME, conditioning, operands
+from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr
 
 if TYPE_CHECKING:
@@ -26,7 +28,7 @@ def alike(at: Evaluator, given: Sequence[Expr]) -> list[int]:
             if any(value.moves for value in values.values()):
                 raise Unknown("what is conditioned on cannot move")
             at.meter.spend(3 * len(outcomes))
-            outcomes = [k for k in outcomes if (values[k] - here).is_zero()]
+            outcomes = [k for k in outcomes if values[k].equals(here)]
     return outcomes
 
 
@@ -34,6 +36,9 @@ def moment(at: Evaluator, expr: Expr) -> Exact:
     inside, given = operands(expr), conditioning(expr)
     if any(at.free_normals(e) and OUTCOME in at.needs(e) for e in given):
         raise Unknown("a condition mixes a normal variable with one that is not normal")
+    if expr.op == "expectation" and (a := normal_exponent(at, inside[0])):
+        half = Exact.scalar(fmpq(1, 2)) * at.value(ex.covariance(a, a, *given))
+        return functions.exp(at.value(ex.expectation(a, *given)) + half)
     law = [(fmpq(1), at)]
     if any(OUTCOME in at.needs(e) for e in inside):
         outcomes, weights = alike(at, given), at.point.space.weights
@@ -46,7 +51,7 @@ def moment(at: Evaluator, expr: Expr) -> Exact:
         law = [(p * q, case.varied(x, repeats=len(rule))) for p, case in law for q, x in rule]
 
     def mean(values: Sequence[Exact]) -> Exact:
-        at.meter.spend(8 * len(law))
+        at.meter.spend(16 * len(law))
         terms = (Exact.scalar(p) * a for (p, _), a in zip(law, values, strict=True))
         return reduce(Exact.__add__, terms)
 

@@ -16,7 +16,7 @@ from flint import fmpq, fmpq_mat
 
 from rp_teach.checker.examples import matrices
 from rp_teach.checker.examples.exact import Exact, Undefined, Unknown, afford
-from rp_teach.checker.examples.space import MOMENTS, conditioning, operands
+from rp_teach.checker.examples.space import MOMENTS, OUTCOME, conditioning, operands
 from rp_teach.checker.limits import MAX_CASES, TooLarge
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms import structure
@@ -89,6 +89,15 @@ def normal_law(at: Evaluator, moment: Expr) -> list[tuple[fmpq, Curves]]:
         return mean + Exact.of(sum(moves, fmpq_mat(mean.rows, 1)))
 
     return [(p, curves(drawn(z))) for z, p in normal_rule([d for d, _ in terms], degree).items()]
+
+
+def normal_exponent(at: Evaluator, e: Expr) -> Expr | None:
+    """Return a if the expression is exp(a) for a normal a, which makes it lognormal."""
+    while e.op == "named":
+        (e,) = e.args
+    if e.op == "exp" and at.free_normals(e) and OUTCOME not in at.needs(e):
+        return e.args[0] if _degree(at, e.args[0]) <= 1 else None
+    return None
 
 
 def _degree(at: Evaluator, e: Expr) -> int:

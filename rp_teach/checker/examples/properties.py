@@ -65,6 +65,7 @@ class Style:
 
 TINY = Style((0, 0, 1, 1, -1), special=0.1)
 SPECIAL = Style((0, 1, 1, -1, 2, -2, fmpq(1, 2)), special=0.7)
+SMALL = Style((1, 1, 2, 3, -1, -2), special=0.0)
 WIDE = Style((-1000, -30, -10, fmpq(-1, 10), fmpq(1, 100), fmpq(1, 3), 10, 30, 1000), special=0.0)
 GENERIC = Style((-7, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 7), special=0.0)
 # A draw from these all but surely misses any set of measure zero.

@@ -24,7 +24,7 @@ def compare(case: Evaluator, relation: Relation) -> bool | None:
     try:
         match relation.sign:
             case "=" | "!=":
-                return (left - right).is_zero() == (relation.sign == "=")
+                return left.equals(right) == (relation.sign == "=")
             case "<=" | "<" if relation.left.op == "colsp":
                 inside = (right @ left - left).is_zero()  # the values are projectors
                 return inside and (relation.sign == "<=" or not (left - right).is_zero())

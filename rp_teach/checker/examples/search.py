@@ -95,7 +95,7 @@ class Search:
 
     def glance(self) -> Failure | None:
         """Try the few small examples that refute most slips."""
-        return self._run(GLANCE, len(GLANCE) * (1 + self.jumps), work=20_000)
+        return self._run(GLANCE, len(GLANCE) * (1 + self.jumps), work=8_000)
 
     def quick(self) -> Failure | None:
         """Try a few small examples: fewer if each needs a solve, more if special points matter."""

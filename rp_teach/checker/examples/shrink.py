@@ -116,7 +116,7 @@ def _plainer_entries(search: Search, failure: Failure) -> Iterator[Failure | Non
         entries = (x for A in failure.at.point.values.values() for x in A.entries())
         if all(x in (0, 1, -1) for x in entries) and len(failure.at.point.space.weights) <= 2:
             break
-        at = search.example(failure.at.point.sizes, TINY)
+        at = search.example(failure.at.point.sizes, style)
         yield attempt(at.point) if at else None
     for _ in range(3):
         before = failure

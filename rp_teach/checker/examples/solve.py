@@ -7,18 +7,20 @@ from flint import fmpq_mat
 from rp_teach.checker.examples import matrices
 from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.distributions import draw_space
-from rp_teach.checker.examples.evaluate import Evaluator, Point
+from rp_teach.checker.examples.evaluate import Evaluator, Point, names_in
 from rp_teach.checker.examples.exact import Exact, Undefined, Unknown
 from rp_teach.checker.examples.goals import goals
 from rp_teach.checker.examples.linear import Goal, solved
 from rp_teach.checker.examples.motion import moved
-from rp_teach.checker.examples.properties import GENERAL, ORTHONORMAL, Drawer, has
+from rp_teach.checker.examples.properties import GENERAL, ORTHONORMAL, SMALL, Drawer, has
 from rp_teach.checker.examples.relations import holds
 from rp_teach.checker.examples.spectral import eigenbasis
 from rp_teach.checker.limits import MAX_DRAWN_ENTRIES, MAX_UNKNOWNS, Meter, TooLarge
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import Expr
 
+WORK = 150_000  # at one point
 GUESSES = 10  # at one variable of a relation that no linear solve meets
 
 
@@ -60,12 +62,14 @@ def _drawn(conditions: Conditions, name: str, rows: int, cols: int, drawer: Draw
 
 def settle(conditions: Conditions, point: Point, drawer: Drawer, meter: Meter) -> Evaluator | None:
     """Return an evaluator at a point that meets the conditions, or None if none was reached."""
-    at = Evaluator(point, meter)
+    at, stop = Evaluator(point, meter), meter.work + WORK
     for _ in range(2 * len(conditions.on_values) + 2):
         met = [e for e in conditions.on_values if holds(at, e)]
         unmet = [e for e in conditions.on_values if e not in met]
         if not unmet:
             break
+        if meter.work > stop:
+            return None
         at = _improved(conditions, at, unmet[0], met, drawer)
     else:
         return None
@@ -78,6 +82,8 @@ def _improved(
     conditions: Conditions, at: Evaluator, target: Relation, met: list[Relation], drawer: Drawer
 ) -> Evaluator:
     """Meet `target`, if possible without undoing what is `met`."""
+    if lacking := _without_value(at, target):
+        return _redrawn(conditions, at, lacking, drawer)
     fallback = None
     for goal in goals(conditions, at, target, drawer):
         for found in solved(conditions, at, goal, drawer.random):
@@ -88,6 +94,27 @@ def _improved(
                     return found
                 fallback = fallback or found
     return fallback or _guessed(conditions, at, target, drawer)
+
+
+def _without_value(at: Evaluator, target: Relation) -> Expr | None:
+    """Return the inverse, root or logarithm in a relation that does not exist here, if any."""
+    try:
+        for case in at.cases(*target.sides):
+            case.residual(target)
+    except (Undefined, Unknown) as error:
+        return next((e for e in error.args if isinstance(e, Expr)), None)
+    return None
+
+
+def _redrawn(conditions: Conditions, at: Evaluator, lacking: Expr, drawer: Drawer) -> Evaluator:
+    """Draw the variables of an operation afresh, with no zero among the entries."""
+    fresh, point = Drawer(drawer.random, SMALL), at.point
+    for name in sorted(names_in(lacking)):
+        rows, cols, count = conditions.layout(name, point)
+        at.meter.spend((40 + rows * cols) * count)
+        drawn = [_drawn(conditions, name, rows, cols, fresh) for _ in range(count)]
+        at = _with(at, name, matrices.stack(drawn))
+    return at
 
 
 def _with(at: Evaluator, name: str, value: fmpq_mat) -> Evaluator:

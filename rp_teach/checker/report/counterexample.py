@@ -26,6 +26,7 @@ from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import Expr
 
+_DIFFER, _FAILS = "the sides differ", "the inequality fails"
 _FUNCTIONS: dict[Function, Callable[[sympy.Expr], sympy.Expr]] = {
     "log": sympy.log,
     "exp": sympy.exp,
@@ -46,7 +47,7 @@ def refuted(question: Question, direction: Direction, failure: Failure) -> Verdi
         )
     fault = _lack(failure.missing) if failure.missing else _fault(at, claim)
     if direction.premises:
-        since = f", since {fault}" if failure.missing or claim.sign != "=" else ""
+        since = f", since {fault}" if fault not in (_DIFFER, _FAILS) else ""
         finding = _opened(at, "", f"{kept} holds, but {lost} does not{since}:")
     else:
         finding = _opened(at, "then", f"{fault}:")
@@ -137,7 +138,7 @@ def _lack(missing: Expr) -> str:
 
 def _fault(at: Evaluator, claim: Relation) -> str:
     if claim.sign in ("=", "!="):
-        return "the sides differ" if claim.sign == "=" else "the sides are equal"
+        return _DIFFER if claim.sign == "=" else "the sides are equal"
     left, right = map(at.value, claim.sides)
     if claim.left.op == "colsp":
         return (
@@ -146,7 +147,7 @@ def _fault(at: Evaluator, claim: Relation) -> str:
             else "the spaces are equal"
         )
     if left.rows == 1:
-        return "the inequality fails" if (right - left).terms else "the sides are equal"
+        return _FAILS if (right - left).terms else "the sides are equal"
     D, sign = right - left, -1 if left.terms and not right.terms else 1
     name = to_latex(claim.left if sign < 0 else claim.difference if left.terms else claim.right)
     if (D - D.transpose()).terms and D.is_rational:
@@ -156,7 +157,8 @@ def _fault(at: Evaluator, claim: Relation) -> str:
         return f"${name}$ is not {'positive' if sign > 0 else 'negative'} {kind}"
     x, value = found
     z = next((c for c in "xzvwq" if c not in at.point.values and c not in name), r"\xi")
-    form = rf"{z}^\top \left({name}\right) {z} = {as_latex(sign * _exact(value))}"
+    name = name if name in at.point.values else rf"\left({name}\right)"
+    form = rf"{z}^\top {name} {z} = {as_latex(sign * _exact(value))}"
     return f"${z} = {as_latex(_rational(x))}$ gives ${form}$"
 
 

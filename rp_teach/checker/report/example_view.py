@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import sympy
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 LARGEST_SHOWN = 16  # rows or columns
 LONGEST_NUMBER = 40  # digits
+LONGEST_FORM = 12  # operations in one entry
 
 
 def assignments(example: Example) -> list[tuple[str, sympy.Matrix]]:
@@ -24,10 +26,23 @@ def assignments(example: Example) -> list[tuple[str, sympy.Matrix]]:
 def sides(example: Example) -> list[tuple[str, sympy.Matrix | None]]:
     """Return a label for each side, with its value."""
     labels = []
-    for side, value in zip(example.labels, example.values, strict=True):
+    for side, value in zip(example.labels, _readable(example.values), strict=True):
         spanned = example.spans and value is not None and value.cols
         labels.append((side + (" is spanned by" if spanned else ""), value))
     return labels
+
+
+def _readable(values: Sequence[sympy.Matrix | None]) -> Sequence[sympy.Matrix | None]:
+    """Give values with long nests of roots in decimals, with digits enough to tell them apart."""
+    found = [A for A in values if A is not None and not stand_in(A)]
+    if len(found) < 2 or all(x.count_ops() <= LONGEST_FORM for A in found for x in A):
+        return values
+    rounded = [[A.evalf(digits) for A in found] for digits in (6, 12, 60)]
+    return next((pair for pair in rounded if str(pair[0]) != str(pair[1])), rounded[0])
+
+
+def _is_rounded(A: sympy.Matrix | None) -> bool:
+    return A is not None and A.has(sympy.Float)
 
 
 def stand_in(A: sympy.Matrix | None) -> str:
@@ -51,8 +66,9 @@ def as_html(example: Example, heading: str) -> str:
     ]
     values = []
     for label, value in sides(example):
+        sign = r"\approx" if _is_rounded(value) else "="
         shown = stand_in(value) or math(
-            _bracketed(value) if example.spans else f"= {as_latex(value)}"
+            _bracketed(value) if example.spans else f"{sign} {as_latex(value)}"
         )
         about = " " + math(rf"\approx {_decimal(value)}") if _decimal(value) else ""
         values.append(item(f"{label} {shown}{about}"))
@@ -114,7 +130,8 @@ def as_text(example: Example) -> list[str]:
     lines += filter(None, [example.normals, example.finding])
     for label, value in sides(example):
         about = f", about {_decimal(value)}" if _decimal(value) else ""
-        lines.append("  " + _stated(label, value, "" if example.spans else "=") + about)
+        sign = "" if example.spans else "is about" if _is_rounded(value) else "="
+        lines.append("  " + _stated(label, value, sign) + about)
     return lines
 
 
