@@ -9,7 +9,7 @@ from flint import fmpq_mat
 
 from rp_teach.checker.examples.evaluate import Point
 from rp_teach.checker.examples.matrices import columns, eye
-from rp_teach.checker.examples.properties import GENERIC, SPECIAL, TINY, Drawer
+from rp_teach.checker.examples.properties import GENERIC, SMALL, SPECIAL, TINY, Drawer
 from rp_teach.checker.examples.search import Failure, Search
 from rp_teach.checker.examples.sizes import broken
 from rp_teach.checker.examples.solve import settle
@@ -110,9 +110,8 @@ def _plainer_entries(search: Search, failure: Failure) -> Iterator[Failure | Non
             return found
         return None
 
-    for _ in range(
-        60 if conditions.random else 12
-    ):  # a fresh start from tiny entries often beats editing large ones
+    # A fresh start from tiny entries often beats editing large ones.
+    for style in [TINY, SMALL, TINY] * 15 if conditions.random else [TINY] * 12:
         entries = (x for A in failure.at.point.values.values() for x in A.entries())
         if all(x in (0, 1, -1) for x in entries) and len(failure.at.point.space.weights) <= 2:
             break
