@@ -44,7 +44,7 @@ def to_decimal(
     if units == "decimal" and (fault := guards.percent_fault(bare)):
         raise ValueError(guards.repeated_loss(bare) or f"units is 'decimal', but then {fault}")
     # The codes are settled by now, unless the file is in decimals and has one of its own.
-    own_code = guards.missing_code(bare, 1) if units == "decimal" and missing is None else None
+    own_code = guards.missing_code(bare, 1) if units == "decimal" and missing != [] else None
     if fault := guards.key_column(written) or own_code or guards.levels(returns):
         raise ValueError(f"{fault} The option columns (--columns) picks the assets to read.")
     return returns
@@ -54,11 +54,12 @@ def _refuse_doubtful_code(bare: pd.DataFrame) -> None:
     spots = np.argwhere(bare.isin(guards.DOUBTFUL_CODES).to_numpy())
     if len(spots):
         row, j = spots[0]
-        code = bare.iat[row, j]
+        codes = [f"{code:g}" for code in guards.DOUBTFUL_CODES if (bare == code).any(axis=None)]
         raise ValueError(
-            f"{code:g} in column {bare.columns[j]!r} at {bare.index[row].date()} could be a loss "
-            f"in percent or a code for a missing return. Set missing=[{code:g}] (--missing "
-            f"{code:g}) if it is a code, or missing=[] (--missing alone) if it is a return."
+            f"{bare.iat[row, j]:g} in column {bare.columns[j]!r} at {bare.index[row].date()} could "
+            "be a loss in percent or a code for a missing return. For codes, set "
+            f"missing=[{', '.join(codes)}] (--missing {' '.join(codes)}). For true losses, set "
+            "missing=[] (--missing alone)."
         )
 
 

@@ -24,7 +24,9 @@ def measure(folder):
 
     example = rp.load_example().loc["1963-11":]
     large = pd.read_csv(folder / "anomalies370_excess.csv", index_col=0)
-    rp.pricing.backtest(example[: WINDOW + 2], 3, 11, "inverse_covariance")  # Pay for imports.
+    rp.pricing.backtest(
+        example[: WINDOW + 2], 3, 11, "inverse_covariance", progress=False
+    )  # Imports
     for X, weight, length in [
         (example, "inverse_covariance", 15),
         (example, "inverse_variance", 15),

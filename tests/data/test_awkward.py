@@ -159,6 +159,13 @@ def test_in_percent_a_code_that_could_be_a_loss_is_left_to_the_user(read):
     assert_right(read(holed(-66, 100), "percent", missing=[]), holed(-0.66))
 
 
+def test_the_advice_names_every_doubtful_code(read):
+    table = holed(-66, 100)
+    table.iloc[9, 0] = -99
+    with pytest.raises(ValueError, match=r"missing=\[-99, -66\]"):
+        read(table, "percent")
+
+
 @pytest.mark.parametrize("rows", [1, 6])
 def test_an_unknown_code_is_not_blamed_on_the_units(read, rows):
     with pytest.raises(ValueError, match="has -9 at 2015-01-31, which looks like a code"):
