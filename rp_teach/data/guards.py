@@ -30,7 +30,11 @@ def check_labelled(data: Any, name: str, *, decimal: bool = False) -> None:
     """Guard an argument if it is a DataFrame or a Series. Only `decimal` rules out percent."""
     if not isinstance(data, pd.DataFrame | pd.Series):
         return
-    table = pd.DataFrame(data).infer_objects().select_dtypes("number").astype(float)
+    table = pd.DataFrame(data)
+    if any(dtype.kind not in "iuf" for dtype in table.dtypes):
+        table = table.infer_objects().select_dtypes("number")
+    # As one array. A table from read_csv keeps its columns apart, which slows every step below.
+    table = pd.DataFrame(table.to_numpy(float, na_value=np.nan), table.index, table.columns)
     if table.empty:
         return
     is_percent = percent_columns(table).any()

@@ -203,7 +203,8 @@ def _study(
     validation: int | None = None,
 ) -> _Study:
     check_choice(portfolio, "portfolio", PORTFOLIOS)
-    panel, returns = checked_panel(X), checked_returns(X)
+    panel = checked_panel(X)
+    returns = checked_returns(panel.to_numpy())
     Ks = sorted({checked_n_factors(K, returns) for K in _listed(n_factors, "n_factors")})
     etas = sorted({checked_eta(value) for value in _listed(eta, "eta")})
     settings = [(K, value) for K in Ks for value in etas]

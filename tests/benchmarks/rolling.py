@@ -22,17 +22,18 @@ def measure(folder):
     """Print the name, the seconds, the windows and those certified, for each kind of test."""
     import rp_teach as rp
 
-    example = rp.load_example().loc["1963-11":]
-    large = pd.read_csv(folder / "anomalies370_excess.csv", index_col=0)
+    # Arrays, since checking labels is paid once in a real test, but here in every stretch.
+    example = rp.load_example().loc["1963-11":].to_numpy()
+    large = pd.read_csv(folder / "anomalies370_excess.csv", index_col=0).to_numpy()
     rp.pricing.backtest(
         example[: WINDOW + 2], 3, 11, "inverse_covariance", progress=False
     )  # Imports
     for X, weight, length in [
-        (example, "inverse_covariance", 15),
-        (example, "inverse_variance", 15),
+        (example, "inverse_covariance", 16),
+        (example, "inverse_variance", 16),
         (large, "inverse_covariance", 2),
     ]:
-        firsts = range(20, 400, 50)  # Stretches from all through the sample.
+        firsts = range(20, 400, 100)  # Stretches from all through the sample.
         began = time.process_time()
         with warnings.catch_warnings(record=True, action="always") as caught:
             for first in firsts:

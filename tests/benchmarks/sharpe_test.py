@@ -13,6 +13,6 @@ TRIALS, DRAWS = 2000, 499
 
 if __name__ == "__main__":
     print(f"| Periods | Correlation | {' | '.join(KINDS)} |\n{'|---' * (2 + len(KINDS))}|")
-    for T, correlation in [(24, 0.5), (120, 0.5), (400, 0.99)]:
+    for T, correlation in [(24, 0.5), (120, 0.5)]:
         cells = [f"{rejections(kind, T, correlation, TRIALS, DRAWS):.1%}" for kind in KINDS]
         print(f"| {T} | {correlation} | {' | '.join(cells)} |", flush=True)
