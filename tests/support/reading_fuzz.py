@@ -12,6 +12,7 @@ from rp_teach.checker.examples.exact import Undefined, Unknown
 from rp_teach.checker.limits import TooLarge
 from rp_teach.checker.read import (
     IllFormed,
+    guess_givens,
     read_derivation,
     read_expression,
     read_givens,
@@ -25,6 +26,7 @@ from rp_teach.checker.terms.sizes import SCALAR
 GIVEN = [
     *["A, B : n x n, positive definite", r"X \in \mathbb{R}^{n \times m}", "x : n x 1", "c > 0"],
     *[r"f(A, x) := x^\top A x", r"P := I - \frac{1}{n} 1_n 1_n'", "A B = B A"],
+    *["u_i : n x 1", "y : n x 1", r"y \sim N(x, A)", r"X' X : invertible", r"\sigma^2 > 0"],
 ]
 GIVENS = read_givens(GIVEN)
 SEEDS = r"""
@@ -33,7 +35,11 @@ SEEDS = r"""
 \mathrm{d}\log\det A = \underbrace{tr(A^{-1} dA)}_{c}, \quad Q := I \otimes X' = I_n \otimes X^T
 \frac{\partial f}{\partial x} / c^{1/2} = |A| \mathbf{1} \Rightarrow \langle x, x \rangle = \sqrt{c}
 vec(A X) = (I \otimes A) vec(X) \Leftarrow A \odot B^2 = 0_{n \times n}
-""".strip().splitlines()
+\begin{bmatrix} A & X \\ X' & 0 \end{bmatrix} [x; 0] \ne 0 \quad \text{if } c > 1, \text{ since $A \succ 0$}
+\sum_{i=1}^n u_i u_i' A_{ii} = [u_1, \dots, u_n] \operatorname{diag}(A_{11}, \dots, A_{nn}) B^{1/2} X^+
+E[y y' \mid y] \succeq Var(y) \\ |c| = \begin{cases} e^c & c \ge 0 \\ 1 & \text{otherwise} \end{cases}
+\frac{\partial^2 f(A, x)}{\partial x \partial x'} = \left. \frac{d}{dc} c A \right|_{c=1} \in R^{n x n}
+""".strip().splitlines()  # noqa: E501
 _TABLES = "UNICODE COMBINING ACCENTS FONTS FONT_SWITCHES INVISIBLE GAPS WRAPPERS SYMBOLS OPERATORS"
 WORDS = sorted(word for name in _TABLES.split() for word in getattr(spellings, name))
 COMMON = [*"ABXxcPfIdn012{}{}()^_'+-=/,: \n", r"\frac", r"\|", r"\nabla", r"\sqrt", r"\begin", "²"]
@@ -64,10 +70,11 @@ def fuzz(seeds):
         random = Random(seed)
         text, given = scrambled(random, SEEDS), scrambled(random, GIVEN)
         try:
+            read_derivation(text, read_givens(guess_givens([text]) if seed % 10 == 0 else []))
             for step in read_derivation(text, GIVENS):
                 counts["steps refused" if step.error else "steps read"] += 1
                 assert str(step.error) if step.error else to_latex(step.claim.left)
-            read_givens([*random.sample(GIVEN, 6), given])
+            read_givens([*random.sample(GIVEN, len(GIVEN) - 1), given])
             counts["givens read"] += 1
         except IllFormed as error:
             assert str(error)

@@ -77,27 +77,26 @@ class Gauge:
 
     def check(self, expr: Expr) -> Extent:
         """Return the extent of `expr`, or raise PastLimit."""
+        if known := self._known.get(id(expr)):
+            return known[1]
         watch_reading()
-        if id(expr) in self._known:
-            return self._known[id(expr)][1]
-        parts = [self.check(arg) for arg in expr.args]
-        exponent = max(expr.data, 1) if expr.op == "power" else 1
-        extent = Extent(
-            nodes=1 + sum(part.nodes for part in parts),
-            depth=1 + max((part.depth for part in parts), default=0),
-            power=exponent * max((part.power for part in parts), default=1),
-            operations=frozenset({expr.op}).union(*(part.operations for part in parts)),
-            variables=frozenset([expr.data] if expr.op == "variable" else []).union(
-                *(part.variables for part in parts)
-            ),
-        )
+        nodes, depth, power, operations = 1, 0, 1, frozenset([expr.op])
+        variables = frozenset([expr.data] if expr.op == "variable" else [])
+        for part in map(self.check, expr.args):
+            nodes, depth, power = nodes + part.nodes, max(depth, part.depth), max(power, part.power)
+            operations, variables = operations | part.operations, variables | part.variables
+        power *= max(expr.data, 1) if expr.op == "power" else 1
+        extent = Extent(nodes, depth + 1, power, operations, variables)
         if max(extent.nodes, len(self._known)) > MAX_NODES:
             raise PastLimit(_TOO_LONG)
         if extent.depth > MAX_DEPTH:
             raise PastLimit(f"operations are nested past the limit of {MAX_DEPTH}")
         if extent.power > MAX_POWER:
             raise PastLimit(f"this power is past the limit of {MAX_POWER:,}")
-        if any(n.degree > MAX_SIZE_FACTORS or n.height > MAX_SIZE**4 for n in expr.shape):
+        if expr.op in ("kron", "vec", "block") and any(
+            n.degree > MAX_SIZE_FACTORS or n.height > MAX_SIZE**4 or len(n.terms) > MAX_SIZE_TERMS
+            for n in expr.shape
+        ):
             raise PastLimit("this matrix is past the limit on sizes")
         self._known[id(expr)] = (expr, extent)
         return extent

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from rp_teach.checker.read.errors import IllFormed
+
 # In "% % given ...", the first sign comments the given out.
 _PREFIX = r"%*\s*(?:(?:rp-teach|check)\s*:\s*)?"
 _GIVEN = re.compile(
@@ -16,6 +18,13 @@ _MARK = re.compile(
     re.IGNORECASE,
 )
 _COMMENT = re.compile(r"\\.|%([^\n]*)|<!--(.*?)(?:-->|\Z)", re.DOTALL)
+_SHAPE = r"(?:\w\)? *(?:x|×|\\times) *\(?\w|scalar|symmetric|invertible|definite|integer|random)"
+_DECLARATION = rf"[^\s%:=][^%:=\n]{{0,40}}:(?!=)[^=\n]{{0,40}}?{_SHAPE}[^=\n]*"
+_UNMARKED = re.compile(
+    rf"^[ \t]*(?:[Gg]ivens?:?[ \t]+(?P<bare>[^\n]*[:=<>\\][^\n]*)"
+    rf"|(?:%[ \t]*)?(?![^:\n]*[A-Za-z]{{2}} |[A-Za-z]{{4}})(?P<line>{_DECLARATION}))$",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,14 @@ def read_comment(comment: str, line: int) -> list[Directive]:
     return found
 
 
+def check_unmarked(text: str) -> None:
+    """Refuse a line that is plainly a given, but lacks its % or its word."""
+    if found := _UNMARKED.search(text):
+        line = found[found.lastgroup or 0].strip().removesuffix("\\\\").strip()
+        message = f"this looks like a given: write `% given {line}`"
+        raise IllFormed(message, text, *found.span(), cause="undeclared", subject=line)
+
+
 def take_comments(text: str, line: int = 1) -> tuple[str, list[Directive]]:
     """Return mathematics without its comments, on the same lines, and what they ask for."""
     found: list[Directive] = []
@@ -47,9 +64,10 @@ def take_comments(text: str, line: int = 1) -> tuple[str, list[Directive]]:
     def take(match: re.Match[str]) -> str:
         if match.lastindex is None:
             return match.group()
-        found.extend(
-            read_comment(match[match.lastindex], line + text.count("\n", 0, match.start()))
-        )
+        asked = read_comment(match[match.lastindex], line + text.count("\n", 0, match.start()))
+        if not asked and _UNMARKED.match(match.group()):
+            return match.group()  # It stays, for `check_unmarked` to name.
+        found.extend(asked)
         return "\n" * match.group().count("\n")
 
     return _COMMENT.sub(take, text), found

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 
 from rp_teach.checker.read.errors import IllFormed, ambiguous, unread
 from rp_teach.checker.read.names import as_token, spell
@@ -168,6 +168,7 @@ def _compared(text: str) -> Declared | None:
     return Declared(tuple(subjects), None, frozenset({_COMPARISONS[order]}), text, may_be_scalar)
 
 
+@lru_cache(maxsize=1024)
 def read_declared(text: str) -> Declared | None:
     """Read a given that declares names, or compares them with 0. Return None for other givens."""
     if not (separator := _separator(text)):

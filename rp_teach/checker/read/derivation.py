@@ -9,6 +9,7 @@ from functools import partial
 
 from rp_teach.checker.read.bounds import MAX_PREMISES, MAX_SIGNS, Gauge, watch_reading
 from rp_teach.checker.read.builder import Scope
+from rp_teach.checker.read.comments import check_unmarked
 from rp_teach.checker.read.conditions import Supposed, asserted, check_quantifier
 from rp_teach.checker.read.definitions import (
     check_head,
@@ -171,9 +172,6 @@ class _Chains:
             )
         elif links := links_of(tokens):
             self.chain(links, opens=True)
-        elif has(tokens, {"COLON"}) or "given" in self.page.line(tokens):
-            line = self.page.line(tokens).removeprefix("given").strip()
-            self.refuse(tokens, IllFormed(f"if this is a given, write `% given {line}`"))
         else:
             self.refuse(tokens, IllFormed("this has no equals sign, so it claims nothing"))
         for remark in reasons:
@@ -341,7 +339,7 @@ class _Chains:
         known, assumes = list[Link](), False
         for part in split_at(member, {"AND"}):
             links = links_of(part)
-            assumed = [link for link in links if len(links) == 1 or _has_constant(link)]
+            assumed = [link for link in links if len(links) == 1 or _is_supposed(link)]
             if arrow.kind == "FOLLOWS" or has(part, {"DEFINES", "NAMES"}) and len(links) == 1:
                 assumed = links
             if checked := [link for link in links if link not in assumed]:
@@ -414,8 +412,11 @@ def _says_only_shape(declared: Declaration, shape: Shape, givens: Givens) -> boo
     return declared.variable.shape == shape and not declared.properties and not is_used
 
 
-def _has_constant(link: Link) -> bool:
+def _is_supposed(link: Link) -> bool:
+    """Does this set a side to a constant, or compare two lone names? That is no calculation."""
     sides = (link.left, link.right)
+    if link.sign.kind == "COMPARES" and len(link.left) == len(link.right) == 1:
+        return True
     return any(all(t.kind in _IN_A_CONSTANT or t.value == "I" for t in side) for side in sides)
 
 
@@ -433,6 +434,7 @@ def laid_out(text: str, givens: Givens, by_line: bool) -> tuple[Layout, Givens]:
     """Return the statements of a text, and the givens with its sizes and families."""
     text = Macros().expand(text)
     tokens = tokenize(text)
+    check_unmarked(text)
     if max(sum(t.kind in counted for t in tokens) for counted in (SIGNS, {"ROW"})) > MAX_SIGNS:
         raise PastLimit(f"this is past the limit of {MAX_SIGNS} steps or rows", text)
     heads = [a.name for a, b in zip(tokens, tokens[1:], strict=False) if b.kind == "DEFINES"]

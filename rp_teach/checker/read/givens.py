@@ -20,6 +20,7 @@ from rp_teach.checker.read.declarations import (
 from rp_teach.checker.read.definitions import check_head, define, is_new, name_of, parted
 from rp_teach.checker.read.errors import IllFormed, PastLimit, unread
 from rp_teach.checker.read.families import with_ranges
+from rp_teach.checker.read.guessing import guess_givens
 from rp_teach.checker.read.names import (
     INDEX_LETTERS,
     could_be_name,
@@ -43,7 +44,7 @@ from rp_teach.checker.read.sizes import read_size, size_letters, substituted
 from rp_teach.checker.read.tokens import ARROWS, Token, has, trimmed, typed_as
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.claims import Declaration, Givens
-from rp_teach.checker.terms.properties import PROPERTIES
+from rp_teach.checker.terms.properties import PROPERTIES, implied_by
 from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape, describe
 
 _NEXT_GIVEN = re.compile(
@@ -311,10 +312,11 @@ def _with_declarations(lines: _Lines, givens: Givens) -> Givens:
 def _in_order(defined: list[_Stated], givens: Givens) -> dict[str, list[_Stated]]:
     """Name the definitions, and put each after those that it uses."""
     by_name: dict[str, list[_Stated]] = {}
+    others = {spell(parted(stated.link)[0]) for stated in defined} | givens.definitions.keys()
     for stated in defined:
-        by_name.setdefault(name_of(parted(stated.link)[0], givens.declarations)[0], []).append(
-            stated
-        )
+        head, body = parted(stated.link)
+        variables = {*givens.declarations, *(token.name for token in body)} - others
+        by_name.setdefault(name_of(head, variables)[0], []).append(stated)
     names, uses = names_of(givens).union(by_name), {}
     for name, same in by_name.items():
         for link, text in same:
@@ -332,6 +334,19 @@ def _in_order(defined: list[_Stated], givens: Givens) -> dict[str, list[_Stated]
         raise IllFormed(message, by_name[circle[0]][0].text) from None
 
 
+def _with_parameters(link: Link, text: str, givens: Givens) -> Givens:
+    """Let a parameter that has no given, as x in f(x) := x'Ax, take its shape from the body."""
+    head, body = parted(link)
+    own = set(name_of(head, None)[1]) - names_of(givens)
+    if not own or not own <= {token.name for token in body}:
+        return givens
+    guessed = [line.partition(" : ") for line in guess_givens([text], givens)]
+    return read_givens(
+        [f"{x} : {shape}" for names, _, shape in guessed for x in own if x in names.split(", ")],
+        givens,
+    )
+
+
 def _with_facts(x: _About, givens: Givens, gauge: Gauge) -> Givens:
     """Turn what is said of an expression or a defined name into hypotheses."""
     a, said = expression_of(x.subject, Scope(x.item.text, givens, gauge)), x.item.properties
@@ -343,7 +358,7 @@ def _with_facts(x: _About, givens: Givens, gauge: Gauge) -> Givens:
     if said & {"positive", "negative"} and not a.is_scalar:
         raise x.error("only a scalar can be positive or negative; a matrix is definite", a.shape)
     said |= {"negative definite"} if "negative" in said else set()
-    found = facts(a, said & PROPERTIES.keys(), x.item.text)
+    found = facts(a, implied_by(said & PROPERTIES.keys()), x.item.text)
     found += facts(e.transpose(a), ["full column rank"] * ("full row rank" in said), x.item.text)
     return replace(givens, hypotheses=(*givens.hypotheses, *found))
 
@@ -369,6 +384,7 @@ def read_givens(lines: Iterable[str] | str, known: Givens | None = None) -> Give
     def read(givens: Givens) -> Givens:
         gauge = Gauge()
         for link, text in (stated for same in definitions.values() for stated in same):
+            givens = _with_parameters(link, text, givens)
             givens = define(link, Scope(text, givens, gauge), text)
         for x in sorted_lines.declared:
             givens = _with_facts(x, givens, gauge)

@@ -85,13 +85,9 @@ def _squared(tokens: Sequence[Token]) -> int:
 
 
 @lru_cache(maxsize=4096)
-def _tokens_of(name: str) -> tuple[Token, ...]:
-    return tuple(inline_tokens(name))
-
-
 def as_token(name: str) -> Token:
     """Return a declared name as one token. The square in \\sigma_i^2 is then a mark."""
-    tokens = _tokens_of(name)
+    tokens = inline_tokens(name)
     if len(tokens) == 5 and _squared(tokens) == 2:
         return replace(tokens[0], mark="2")
     return tokens[0] if kinds(tokens) == ["NAME"] else Token("NAME", name, 0, len(name))
@@ -102,12 +98,12 @@ def _compounds(names: frozenset[str]) -> dict[str, list[tuple[tuple[str, ...], s
     """List the names of several tokens by their first one, longest first."""
     spellings = {}
     for name in names:
-        if len(tokens := _tokens_of(name)) > 1:
+        if len(tokens := inline_tokens(name)) > 1:
             spellings[tuple(map(_spelled, tokens))] = name
         if word := re.fullmatch(r"\\mathrm\{([A-Za-z]+)\}|([A-Za-z]{2,})", name):
             spellings[(rf"\mathrm{{{word[1] or word[2]}}}",)] = name
             if word[1] and not set(word[1]) <= names:
-                spellings.setdefault(tuple(map(_spelled, _tokens_of(word[1]))), name)
+                spellings.setdefault(tuple(map(_spelled, inline_tokens(word[1]))), name)
     table: dict[str, list[tuple[tuple[str, ...], str]]] = {}
     for key in sorted(spellings, key=len, reverse=True):
         table.setdefault(key[0], []).append((key, spellings[key]))
@@ -168,7 +164,7 @@ def without_subscript(token: Token) -> Token:
 
 def letters_in(name: str) -> set[str]:
     """Return the letters that a name shows to depend on: t for x_{t+1}, and x for p(x \\mid y)."""
-    tokens = _tokens_of(name)
+    tokens = inline_tokens(name)
     scripts = " ".join(f"{token.index} {token.mark}" for token in tokens if token.kind == "NAME")
     found = set(script_parts(re.sub(r"(?<![\\A-Za-z])[A-Za-z]{3,}", "", scripts)))
     first = next((k for k, token in enumerate(tokens) if token.kind in ("OPEN", "POWER")), None)

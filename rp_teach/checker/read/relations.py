@@ -25,7 +25,7 @@ from rp_teach.checker.read.tokens import EQUALITIES, Token, kinds, sides, split_
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.claims import Givens, Normal, Relation, Sign
 from rp_teach.checker.terms.expr import Expr
-from rp_teach.checker.terms.properties import PROPERTIES, implied_by
+from rp_teach.checker.terms.properties import PROPERTIES
 from rp_teach.checker.terms.sizes import ONE, Shape, describe
 
 Result = TypeVar("Result", Expr, Relation)
@@ -238,10 +238,10 @@ def other_readings(link: Link, scope: Scope) -> list[Relation]:
 
 def facts(a: Expr, properties: Iterable[str], text: str = "") -> list[Relation]:
     """Return the relations which say that `a` has these properties, strongest first."""
-    wanted = implied_by(properties)
+    wanted = set(properties)
     if a.is_scalar:
+        wanted |= {"nonzero"} if "invertible" in wanted else set()
         wanted -= {"symmetric", "diagonal", "invertible", "full column rank"}
-        wanted |= {"nonzero"} if "invertible" in properties else set()
     says = (about.says for name, about in PROPERTIES.items() if name in wanted and about.says)
     with Reader(Scope(text, Givens())).blame(0, len(text), a):
         return [replace(say(a), text=text) for say in says]

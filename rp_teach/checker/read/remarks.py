@@ -8,11 +8,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 from typing import Literal
 
 from rp_teach.checker.read.declarations import take_properties
 from rp_teach.checker.read.errors import ambiguous
-from rp_teach.checker.read.names import is_declared, names_of
+from rp_teach.checker.read.names import INDEX_LETTERS, is_declared, names_of
 from rp_teach.checker.read.relations import Link, listed_links
 from rp_teach.checker.read.spellings import words
 from rp_teach.checker.read.tokens import (
@@ -116,7 +117,8 @@ class Remarks:
             if end == len(row) or not set(after) <= BREAKS | {"TEXT"} or not inside:
                 continue
             explains = _keywords(inside[0].value)[:1] == ["reason"]
-            if is_apart and self._is_tag(inside) and (before or after == ["GAP"]):
+            is_item = not before and after == ["GAP"] and len(inside) == 1  # as in (a) \quad ...
+            if is_item or (is_apart and self._is_tag(inside) and (before or after == ["GAP"])):
                 self.excused += row[position : end + 1]
                 is_cited = (
                     before and before[-1].kind == "TEXT" and not before[-1].value.endswith(")")
@@ -132,6 +134,42 @@ class Remarks:
                 for k in (position, end):
                     row[k] = row[k].beside("TEXT", row[k].value)
         return row
+
+    def _with_last_bound(self, row: list[Token]) -> list[Token]:
+        """Put words before a bound that follows an equation, as `a > 0` or `i = 1, ..., n` may."""
+        signs = [k for k, token in enumerate(row) if token.kind in SIGNS]
+        if len(signs) < 2 or has(row, ARROWS | {"TEXT"}) or row[signs[-1] - 1].kind != "NAME":
+            return row
+        start = len(trimmed(row[: signs[-1]], BREAKS | {"NAME"}))
+        start = next(
+            (k for k in range(start, signs[-1]) if row[k].kind in BREAKS and k > signs[-2] + 1), 0
+        )
+        name, sign, bound = (
+            row[signs[-1] - 1],
+            row[signs[-1]],
+            trimmed(row[signs[-1] + 1 :], BREAKS),
+        )
+        declared = self.givens.declarations.get(name.name)
+        is_counter = (
+            name.name in self.givens.sizes or name.name in self.givens.indices | INDEX_LETTERS
+        )
+        is_bound = (
+            sign.kind == "COMPARES"
+            and not has(bound, {"OPERATOR"})
+            and name.name in {t.name for t in row[:start]}
+        )
+        is_counter = is_counter and not any(is_declared(t.name, self.givens) for t in bound)
+        if not start or not (
+            (declared and is_bound) or (is_counter and not is_declared(name.name, self.givens))
+        ):
+            return row
+        word = "since" if declared and not declared.variable.is_scalar else "for"
+        return [
+            *row[:start],
+            name.beside("GAP"),
+            name.beside("TEXT", word),
+            *dropwhile(lambda t: t.kind in BREAKS, row[start:]),
+        ]
 
     def _extent(self, row: list[Token], start: int) -> int:
         """Return where the remark that begins at `start` ends."""
@@ -216,6 +254,14 @@ class Remarks:
             is_bound = all(
                 len(x.left) == 1
                 and (x.left[0].name in self.givens.sizes or x.sign.kind == "COMPARES")
+                and not any(
+                    t.kind == "OPERATOR" or t.name in self.givens.definitions
+                    for t in x.left + x.right
+                )
+                and (
+                    x.sign.kind == "COMPARES"
+                    or not any(is_declared(t.name, self.givens) for t in x.right)
+                )
                 for x in links
             )
             is_supposed = kind == "condition" or (
@@ -297,7 +343,7 @@ class Remarks:
                 and below[0].value == "0"
             ):
                 below = [note.beside("EQUALS", "="), *below]
-            elif len(names) <= 1 or has(below, {"TEXT"}):  # a label
+            else:  # a label
                 return []
         if below[0].kind in SIGNS:
             below = [*(token for token in inner if token.kind != "NOTE"), *below]
@@ -329,9 +375,14 @@ class Remarks:
     def split(self, row: list[Token]) -> tuple[list[Token], list[Remark]]:
         """Return a row's mathematics, with AND where a remark stood, and its remarks."""
         notes, row = [t for t in row if t.kind == "NOTE"], [t for t in row if t.kind != "NOTE"]
-        if not notes and not has(row, {"TEXT", "GAP", "CELL"}):
+        if not notes and not has(row, {"TEXT", "GAP", "CELL", "COMMA"}):
             return row, []
-        row, main, remarks, position = self._set_off(row), list[Token](), list[Remark](), 0
+        row, main, remarks, position = (
+            self._with_last_bound(self._set_off(row)),
+            list[Token](),
+            list[Remark](),
+            0,
+        )
         try:
             while position < len(row):
                 token = row[position]

@@ -9,12 +9,13 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from rp_teach.checker.read import spellings
 from rp_teach.checker.read.bounds import MAX_BRACKETS, MAX_DIGITS, watch_reading
 from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous, unread
 from rp_teach.checker.read.pieces import Piece, cut, join, plain
-from rp_teach.checker.read.tokens import SIGNS, Token
+from rp_teach.checker.read.tokens import SIGNS, Token, kinds, trimmed
 
 _ALONE = SIGNS | {"PLUS", "MINUS", "TIMES", "KRON", "HADAMARD", "GAP", "TEXT", "BAD", "COMMA"}
 _ATOMS = frozenset({"NAME", "NUMBER", "ONES", "OPERATOR", "DIFFERENTIAL", "GRADIENT", "PARTIAL"})
@@ -32,15 +33,19 @@ def tokenize(text: str) -> list[Token]:
     return _Scanner(text, cut(text), 0).run()
 
 
+@lru_cache(maxsize=2048)
+def _short_tokens(text: str) -> tuple[Token, ...]:
+    """Names, shapes and givens come again and again."""
+    return tuple(tokenize(text))
+
+
 def inline_tokens(text: str) -> list[Token]:
     """Return the tokens of mathematics that has no rows, without its spacing and full stop."""
-    layout = ("SKIP", "TAG", "NEWLINE", "CELL", "NOTE")
-    tokens = [token for token in tokenize(text) if token.kind not in layout]
-    if [token.kind for token in tokens[-4:]] == ["GAP", "OPEN", "NUMBER", "CLOSE"]:
+    found = _short_tokens(text) if len(text) < 300 else tokenize(text)
+    tokens = [t for t in found if t.kind not in ("SKIP", "TAG", "NEWLINE", "CELL", "NOTE")]
+    if kinds(tokens[-4:]) == ["GAP", "OPEN", "NUMBER", "CLOSE"]:
         del tokens[-4:]
-    while tokens and tokens[-1].kind in ("COMMA", "STOP", "GAP"):
-        tokens.pop()
-    return [token for token in tokens if token.kind != "GAP"]
+    return [token for token in trimmed(tokens, {"COMMA", "STOP", "GAP"}) if token.kind != "GAP"]
 
 
 def _is_letter(word: str) -> bool:
@@ -216,9 +221,9 @@ class _Scanner:
         self.emit(kind, word, mark=side if kind in ("BAR", "NORM") else "")
 
     def letters(self, first: str) -> None:
-        run = first + self.ahead(8)
-        if len(run) < 2 or not run[1].isalpha():
+        if len(first) > 1 or not self.ahead(1).isalpha():
             return self.emit("NAME", first)
+        run = first + self.ahead(8)
         word = "".join(re.findall("^[A-Za-z]+", run))
         end = self.pieces[min(self.position + len(word) - 2, len(self.pieces) - 1)].end
         is_called = _ARGUMENT_FOLLOWS.match(self.text, end) and self.text[end] != "_"
@@ -496,8 +501,8 @@ class _Scanner:
                 ]
                 return
             opening = replace(opening, value="cases", start=self.tokens.pop().start - len(r"\left"))
-        kinds = {"CELL": "NEXT", "ROW": "DOWN"}
-        cells = [replace(t, kind=kinds[t.kind]) if t.kind in kinds else t for t in cells]
+        inner = {"CELL": "NEXT", "ROW": "DOWN"}
+        cells = [replace(t, kind=inner[t.kind]) if t.kind in inner else t for t in cells]
         while cells and cells[-1].kind == "DOWN":
             cells.pop()
         if opening.value in spellings.CASES:

@@ -20,7 +20,7 @@ from rp_teach.checker.terms.sizes import NONE, ONE, Size
 _FORM = "a size is made of letters and positive integers, as in n, N*T or n - k"
 
 
-def _bounded(size: Size) -> Size:
+def bounded(size: Size) -> Size:
     if size.height > MAX_SIZE or size.degree > MAX_SIZE_FACTORS or len(size.terms) > MAX_SIZE_TERMS:
         limits = f"{MAX_SIZE:,}, with {MAX_SIZE_FACTORS} letters in a term"
         raise PastLimit(f"a size may be at most {limits}: this one is past the limit")
@@ -33,7 +33,7 @@ def _polynomial(tokens: Sequence[Token], depth: int = 0) -> Size:
         token, end = tokens[position], position
         exponent = "".join(t.value for t in tokens[position + 2 : position + 4])
         if token.kind in ("PLUS", "MINUS") and factors:
-            total += reduce(lambda a, b: _bounded(a * b), factors, sign)
+            total += reduce(lambda a, b: bounded(a * b), factors, sign)
             factors, sign = [], ONE if token.kind == "PLUS" else NONE - ONE
         elif token.kind == "NAME" and not token.mark:
             is_primed = position + 1 < len(tokens) and tokens[position + 1].mark == "'"
@@ -53,7 +53,7 @@ def _polynomial(tokens: Sequence[Token], depth: int = 0) -> Size:
         position = end + 1
     if not factors:
         raise IllFormed(_FORM)
-    return _bounded(total + reduce(lambda a, b: _bounded(a * b), factors, sign))
+    return bounded(total + reduce(lambda a, b: bounded(a * b), factors, sign))
 
 
 def is_possible(size: Size) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
@@ -11,19 +11,23 @@ from typing import Any
 
 import sympy
 from sympy.assumptions import AppliedPredicate
+from sympy.core.relational import Relational
+from sympy.matrices.expressions.matexpr import MatrixElement
 
 from rp_teach.checker.read.algebra import Algebra, Placed
-from rp_teach.checker.read.bounds import MAX_DEPTH, MAX_SIZE, MAX_SIZE_FACTORS, Gauge
+from rp_teach.checker.read.bounds import MAX_DEPTH, MAX_SIZE_FACTORS, Gauge
 from rp_teach.checker.read.declarations import with_implied
-from rp_teach.checker.read.errors import IllFormed, PastLimit
+from rp_teach.checker.read.errors import IllFormed, PastLimit, unread
 from rp_teach.checker.read.givens import read_givens
-from rp_teach.checker.read.printing import to_latex
+from rp_teach.checker.read.printing import relation_to_latex, to_latex
 from rp_teach.checker.read.scanner import inline_tokens
+from rp_teach.checker.read.sizes import bounded, is_possible
 from rp_teach.checker.read.tokens import kinds
 from rp_teach.checker.terms import expr as e
-from rp_teach.checker.terms.claims import Declaration, Givens, Relation
+from rp_teach.checker.terms.claims import Declaration, Givens, Relation, Sign
 from rp_teach.checker.terms.expr import Expr
-from rp_teach.checker.terms.sizes import SCALAR, Shape, Size
+from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape, Size, describe
+from rp_teach.checker.terms.structure import free_indices
 
 
 class Vec(sympy.MatrixExpr):
@@ -46,8 +50,14 @@ _UNARY: dict[type, Callable[[Expr], Expr]] = {
     sympy.Trace: e.trace,
     sympy.Determinant: e.det,
     sympy.log: e.log,
+    sympy.exp: e.exp,
+    sympy.Abs: e.absolute,
+    sympy.DiagMatrix: lambda a: e.diag(a if a.shape[1] == ONE else e.transpose(a)),
+    sympy.DiagonalOf: e.diagonal,
+    sympy.DiagonalMatrix: lambda a: e.diag(e.diagonal(a)),
     Vec: e.vec,
 }
+_RELATIONS: dict[str, Sign] = {"==": "=", "!=": "!=", "<=": "<=", "<": "<", ">=": "<=", ">": "<"}
 _SYMBOLS = (sympy.Symbol, sympy.MatrixSymbol)
 # The kinds of real scalar that the checker has, and the sympy assumptions that say the same.
 _SCALARS = {"positive": "positive", "nonzero": "nonzero", "nonnegative": "positive semidefinite"}
@@ -63,21 +73,21 @@ def _name(symbol: sympy.Basic) -> str:
 
 
 def _size(size: sympy.Expr) -> Size:
-    number, rest = size.as_coeff_Mul()
-    powers = {} if rest == 1 else rest.as_powers_dict()
-    counts = [number, *powers.values()]
-    if not all(n.is_Integer and n > 0 for n in map(sympy.Add, counts)) or not all(
-        letter.is_Symbol for letter in powers
-    ):
-        raise IllFormed(f"a size is a letter, a positive integer or a product, not {size}")
-    if number > MAX_SIZE or sum(powers.values()) > MAX_SIZE_FACTORS:
-        raise PastLimit(f"a size may be at most {MAX_SIZE:,}: {size} is past the limit")
-    letters = [_name(letter) for letter, count in powers.items() for _ in range(count)]
-    return Size.sum([(letters, int(number))])
+    if size.is_Symbol:
+        return Size.of(_name(size))
+    is_power = size.is_Pow and size.exp.is_Integer and 0 < size.exp <= MAX_SIZE_FACTORS
+    if not (size.is_Integer or size.is_Add or size.is_Mul or is_power):
+        raise IllFormed(f"a size is made of letters and positive integers, not {size}")
+    parts = [_size(size.base)] * int(size.exp) if is_power else list(map(_size, size.args))
+    join = operator.add if size.is_Add else operator.mul
+    return bounded(reduce(lambda a, b: bounded(join(a, b)), parts) if parts else Size.of(int(size)))
 
 
 def _shape(node: sympy.Basic) -> Shape:
-    return (_size(node.rows), _size(node.cols)) if node.is_Matrix else SCALAR
+    shape = (_size(node.rows), _size(node.cols)) if node.is_Matrix else SCALAR
+    if not all(map(is_possible, shape)):
+        raise IllFormed(f"a size is at least 1, so {describe(shape)} is no shape")
+    return shape
 
 
 def _nodes(roots: Iterable[Any]) -> list[sympy.Basic]:
@@ -109,6 +119,10 @@ def _givens(nodes: list[sympy.Basic], lines: list[str]) -> Givens:
             raise IllFormed(f"two different symbols are both called {_name(node)}")
     shapes = [_shape(node) for node in nodes if isinstance(node, sympy.MatrixExpr)]
     sizes = frozenset(letter for shape in shapes for size in shape for letter in size.letters)
+    entries = [node for node in nodes if isinstance(node, MatrixElement)]
+    letters = [index for entry in entries for index in entry.args[1:] if index.is_Symbol]
+    letters += [index for node in nodes if isinstance(node, sympy.Sum) for index in node.variables]
+    indices = frozenset(map(_name, letters)) - sizes
     # The language may lack the names, so the variables go in as they are.
     known = {
         name: Declaration(
@@ -116,9 +130,9 @@ def _givens(nodes: list[sympy.Basic], lines: list[str]) -> Givens:
             with_implied(frozenset([] if symbol.is_Matrix else _scalar_properties(symbol)), SCALAR),
         )
         for name, symbol in sorted(symbols.items())
-        if name not in sizes
+        if name not in sizes | indices
     }
-    return read_givens(lines, Givens(known, sizes=sizes))
+    return read_givens(lines, Givens(known, sizes=sizes, indices=indices))
 
 
 class _Importer(Algebra):
@@ -129,9 +143,19 @@ class _Importer(Algebra):
     def parts(self, nodes: Iterable[Any]) -> list[Placed]:
         return [Placed(self.convert(node), 0, 0) for node in nodes]
 
-    def equation(self, left: Any, right: Any) -> Relation:
-        a, b = self.alike(self.parts([left, right]), Relation)
-        return Relation(a, b, text=f"{to_latex(a)} = {to_latex(b)}")
+    def relation(self, sides: Sequence[Any], typed: str = "==") -> Relation:
+        a, b = self.alike(self.parts(sides), Relation)[:: -1 if typed[0] == ">" else 1]
+        with self.blame(0, 0, a, b):
+            relation = Relation(a, b, _RELATIONS[typed])
+        return replace(relation, text=relation_to_latex(relation))
+
+    def unit(self, index: sympy.Expr, size: Size) -> Expr:
+        """sympy counts from 0."""
+        if index.is_Integer and index >= 0:
+            return e.unit(int(index) + 1, size)
+        if not index.is_Symbol or _name(index) not in self.givens.indices:
+            raise IllFormed(f"an index is a number, or a symbol that is nothing else, not {index}")
+        return e.unit(_name(index), size)
 
     def convert(self, node: Any) -> Expr:
         with self.blame(0, 0):
@@ -149,7 +173,19 @@ class _Importer(Algebra):
             if name in self.givens.definitions:
                 return self.givens.definitions[name].left
             declaration = self.givens.declarations.get(name)
+            if name in self.givens.indices:
+                raise unread("an index used as a number")
             return declaration.variable if declaration else e.size(name)
+        if node is sympy.pi or node is sympy.E:
+            return e.pi() if node is sympy.pi else e.exp(e.number(1))
+        if isinstance(node, sympy.BlockMatrix):
+            return e.block([list(map(self.convert, row)) for row in node.blocks.tolist()])
+        if isinstance(node, sympy.Sum) and len(node.limits[-1]) == 3 and node.limits[-1][1] == 0:
+            *inner, (index, _, last) = node.limits
+            term = self.convert(sympy.Sum(node.function, *inner) if inner else node.function)
+            unit = e.unit(_name(index), _size(last + 1))
+            if all(x == unit for x in free_indices(term) if x.data == unit.data):
+                return e.summation(term, unit)
         if isinstance(node, sympy.Identity):
             return e.identity(_size(node.rows))
         if isinstance(node, sympy.ZeroMatrix):
@@ -168,15 +204,17 @@ class _Importer(Algebra):
             return reduce(join, map(self.convert, node.args))
         if type(node) in _UNARY and len(node.args) == 1:
             return _UNARY[type(node)](self.convert(node.args[0]))
-        if isinstance(node, sympy.matrices.expressions.matexpr.MatrixElement):
+        if isinstance(node, MatrixElement):
             matrix = self.convert(node.parent)
             if matrix.is_scalar:
                 return matrix
+            return e.entry(matrix, *map(self.unit, node.args[1:], matrix.shape))
         if isinstance(node, sympy.Derivative) and len(node.variables) == 1:
             x = self.convert(node.variables[0])
             if x.op == "variable":
-                return e.gradient(self.convert(node.expr), x)
-        raise IllFormed(f"sympy's {type(node).__name__} is not part of the checker's language")
+                y = self.convert(node.expr)
+                return e.jacobian(y, x) if x.is_scalar and not y.is_scalar else e.gradient(y, x)
+        raise unread(f"this {type(node).__name__} of sympy's")
 
 
 def _as_given(fact: AppliedPredicate) -> str:
@@ -187,7 +225,7 @@ def _as_given(fact: AppliedPredicate) -> str:
 
 
 def from_sympy(claim: Any, given: Iterable[Any] | str = ()) -> tuple[Relation | Expr, Givens]:
-    """Read an `Eq`, a pair (left, right) or an expression. Its symbols declare themselves.
+    """Read a relation, a pair (left, right) or an expression. Its symbols declare themselves.
 
     `given` adds properties and hypotheses: strings, equations, or facts such as `Q.symmetric(A)`.
     """
@@ -195,22 +233,23 @@ def from_sympy(claim: Any, given: Iterable[Any] | str = ()) -> tuple[Relation | 
     if any(isinstance(x, bool | sympy.logic.boolalg.BooleanAtom) for x in [claim, *facts]):
         raise IllFormed("sympy has already made this True or False: use Eq(a, b, evaluate=False)")
     parts = (
-        list(claim.args if isinstance(claim, sympy.Eq) else claim)
-        if isinstance(claim, sympy.Eq | tuple | list)
+        list(claim.args if isinstance(claim, Relational) else claim)
+        if isinstance(claim, Relational | tuple | list)
         else [claim]
     )
     if len(parts) not in (1, 2):
         raise IllFormed(f"an equation has two sides, not {len(parts)}")
-    equations = [fact for fact in facts if isinstance(fact, sympy.Eq)]
+    equations = [fact for fact in facts if isinstance(fact, Relational)]
     lines = [
         _as_given(fact) if isinstance(fact, AppliedPredicate) else fact
         for fact in facts
-        if not isinstance(fact, sympy.Eq)
+        if not isinstance(fact, Relational)
     ]
     givens = _givens(_nodes([*parts, *facts]), lines)
     importer = _Importer(givens)
-    hypotheses = tuple(importer.equation(*equation.args) for equation in equations)
-    read = importer.equation(*parts) if len(parts) == 2 else importer.convert(parts[0])
+    hypotheses = tuple(importer.relation(x.args, x.rel_op) for x in equations)
+    typed = claim.rel_op if isinstance(claim, Relational) else "=="
+    read = importer.relation(parts, typed) if len(parts) == 2 else importer.convert(parts[0])
     return read, replace(givens, hypotheses=givens.hypotheses + hypotheses)
 
 
@@ -244,6 +283,17 @@ def to_sympy(expr: Expr, like: Any = None) -> sympy.Expr:
             if node.op == "identity":
                 return sympy.Identity(rows)
             return (sympy.OneMatrix if node.op == "ones" else sympy.ZeroMatrix)(rows, columns)
+        if node.op == "entry":
+            at = (
+                x.data - 1 if isinstance(x.data, int) else sympy.Symbol(x.data)
+                for x in node.args[1:]
+            )
+            return (
+                convert(node.args[0]) if node.args[0].is_scalar else convert(node.args[0])[(*at,)]
+            )
+        if node.op == "sum" and node.is_scalar:
+            term, index = node.args
+            return sympy.Sum(convert(term), (sympy.Symbol(index.data), 0, size(index.shape[0]) - 1))
         return _export(node, [convert(arg) for arg in node.args])
 
     return convert(expr)
@@ -254,7 +304,9 @@ def _export(node: Expr, args: list[sympy.Expr]) -> sympy.Expr:
     op, has_scalar = node.op, any(arg.is_scalar for arg in node.args)
     if op == "number":
         return sympy.Rational(node.data.numerator, node.data.denominator)
-    if op == "named" or (has_scalar and op in ("transpose", "trace", "det", "vec")):
+    if op == "named" or (
+        has_scalar and op in ("transpose", "trace", "det", "vec", "diag", "diagonal")
+    ):
         return args[0]
     if op == "add":
         return reduce(operator.add, args)
@@ -263,7 +315,12 @@ def _export(node: Expr, args: list[sympy.Expr]) -> sympy.Expr:
         return sympy.Trace(product) if node.is_scalar and product.is_Matrix else product
     if op in ("inverse", "power", "size_power"):
         exponent = -1 if op == "inverse" else node.data if op == "power" else args[1]
-        return args[0] ** exponent if has_scalar or op == "power" else sympy.Inverse(args[0])
+        return args[0] ** exponent if has_scalar or op != "inverse" else sympy.Inverse(args[0])
+    if op == "block":
+        cells = [a if a.is_Matrix else a * sympy.Identity(1) for a in args]
+        return sympy.BlockMatrix(
+            [cells[k : k + node.data] for k in range(0, len(cells), node.data)]
+        )
     constructors = {
         "kron": sympy.KroneckerProduct,
         "hadamard": sympy.HadamardProduct,
@@ -272,6 +329,11 @@ def _export(node: Expr, args: list[sympy.Expr]) -> sympy.Expr:
         "det": sympy.Determinant,
         "log": sympy.log,
         "sqrt": sympy.sqrt,
+        "exp": sympy.exp,
+        "abs": sympy.Abs,
+        "pi": lambda: sympy.pi,
+        "diag": sympy.DiagMatrix,
+        "diagonal": sympy.DiagonalOf,
         "vec": Vec,
     }
     if op not in constructors:
