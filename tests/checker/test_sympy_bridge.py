@@ -81,3 +81,22 @@ def test_vec_stacks_columns_and_a_differential_is_a_symbol():
 def test_one_by_one_comes_out_as_a_scalar():
     result = to_sympy(read_expression(r"x'x A + \frac{x x'}{c}", GIVENS), like=c * A * x)
     assert result == sp.Trace(x.T * x) * A + x * x.T / c
+
+
+def test_the_new_families_cross_the_bridge_both_ways():
+    n, m, i = sympy.symbols("n m i")
+    P, Q = sympy.MatrixSymbol("P", n, n), sympy.MatrixSymbol("Q", n, m - 1)
+    c = sympy.Symbol("c")
+    for text, written in [
+        ("[P, Q]", sympy.BlockMatrix([[P, Q]])),
+        (r"\sum_i P_{ii}", sympy.Sum(P[i, i], (i, 0, n - 1))),
+        ("Q_{21}", Q[1, 0]),
+        ("e^{|c|}", sympy.exp(abs(c))),
+        (r"\operatorname{diag}(P)", sympy.DiagonalOf(P)),
+        ("P^m", P**m),
+    ]:
+        givens = read_givens(["P : n x n", "Q : n x (m - 1)", "c : scalar"])
+        assert to_sympy(read_expression(text, givens), like=written) == written
+        assert from_sympy(written, ["m : positive integer"])[0] == read_expression(text, givens)
+    relation, givens = from_sympy(c**2 >= c, [c > 1])
+    assert (relation.sign, relation.left.data, givens.hypotheses[0].sign) == ("<=", "c", "<")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from rp_teach.checker.read.errors import ambiguous
 from rp_teach.checker.read.names import as_word, merged, names_of
 from rp_teach.checker.read.remarks import BREAKS, JOINERS, PUNCTUATION, SPACING, Remark, Remarks
 from rp_teach.checker.read.tokens import (
@@ -39,7 +40,7 @@ class _Row:
     tokens: list[Token]
     remarks: list[Remark]
     indent: set[str]
-    is_closed: bool  # by a comma or a full stop
+    is_closed: bool  # by a comma, a full stop or a remark
 
 
 def _with_words(tokens: list[Token], givens: Givens) -> Iterator[Token]:
@@ -49,6 +50,27 @@ def _with_words(tokens: list[Token], givens: Givens) -> Iterator[Token]:
         if (word := as_word(token)) is not token:
             names.update([word.name] if following and following.kind == "DEFINES" else [])
             token = word if merged([word], frozenset(names))[0].name in names else token
+        yield token
+
+
+def _with_lost_row_ends(tokens: list[Token]) -> Iterator[Token]:
+    """Refuse a line end between two equations that TeX would run together."""
+    lines = [[t for t in line if t.kind != "SKIP"] for line in split_at(tokens, {"NEWLINE"})]
+    pairs = zip(lines, lines[1:], strict=False)
+    for token in tokens:
+        if token.kind == "NEWLINE":
+            above, below = next(pairs)
+            above, below = split_at(above, {"ROW"})[-1], split_at(below, {"ROW"})[0]
+            is_whole = (
+                has(above, SIGNS) and has(below, SIGNS) and not has(above + below, {"NEXT", "TEXT"})
+            )
+            if (
+                is_whole
+                and below[0].kind in OPERAND_STARTS
+                and above[-1].kind not in JOINERS | BREAKS
+            ):
+                fault = ambiguous(r"these two lines would run together: end the first with \\")
+                yield replace(token.beside("BAD"), fault=fault)
         yield token
 
 
@@ -63,6 +85,8 @@ class Layout:
         names = {token.value for token in tokens if token.kind == "SKIP"}
         self._is_multline = bool(names & {"multline", "multlined"})
         self.by_line = by_line and not names - {""} and not has(tokens, {"ROW"})
+        if by_line and not self.by_line:
+            self.tokens = list(_with_lost_row_ends(self.tokens))
         rows, previous = [self._clean(row) for row in self._rows()], None
         for k, row in enumerate(rows):
             touched = self.statements[-1:]
@@ -104,7 +128,10 @@ class Layout:
         body = trimmed(tokens, BREAKS)
         start = next((i for i, token in enumerate(body) if token.kind not in BREAKS), len(body))
         return _Row(
-            body[start:], remarks, set(kinds(body[:start])), has(tokens[len(body) :], PUNCTUATION)
+            body[start:],
+            remarks,
+            set(kinds(body[:start])),
+            has(tokens[len(body) :], PUNCTUATION | {"AND"}),
         )
 
     def _cases(self, whole: Statement) -> Iterator[Statement]:

@@ -406,6 +406,14 @@ class Remarks:
                         rest[0],
                         "this may be a further condition or a claim: give it a row of its own",
                     )
+                if (
+                    found
+                    and found[-1].links
+                    and rest
+                    and rest[0] is row[end]
+                    and rest[0].kind in SIGNS - ARROWS
+                ):
+                    raise _Spoilt(rest[0], r"this may go on from the remark: set it off with \quad")
                 position = end
             return main, remarks + [remark for note in notes for remark in self._note(note)]
         except _Spoilt as spoilt:

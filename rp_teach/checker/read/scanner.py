@@ -173,7 +173,7 @@ class _Scanner:
             self.base = len(self.tokens)
             self.tokens.append(replace(inner[-1], end=self.end))
         elif any(token.kind in SIGNS for token in inner):  # as in \boxed{a = b}
-            brace = self.text.find("{", self.start, inner[0].start)
+            brace = self.text.rfind("{", self.start, inner[0].start)
             edges = [(self.start, brace + 1), (self.end - 1, self.end)] if brace >= 0 else []
             self.tokens.extend([*inner, *(Token("SKIP", "", *edge) for edge in edges)])
         elif inner:
