@@ -12,7 +12,10 @@ if __name__ == "__main__":
     for name, counts in [
         ("Scrambled text", fuzzing.fuzz(range(count))),
         ("Print and read back", fuzzing.round_trips(range(count // 4))),
-        ("A hidden false equation", import_module("support.hidden_equations").run(range(count // 4))),
+        (
+            "A hidden false equation",
+            import_module("support.hidden_equations").run(range(count // 4)),
+        ),
     ]:
         for outcome, number in sorted(counts.items()):
             print(f"| {name} | {outcome} | {number:,} |")

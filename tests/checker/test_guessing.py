@@ -16,6 +16,7 @@ vec(AXB) = (B^T \otimes A) vec(X) ¦ A : m x n; X : n x p; B : p x q
 \sum_{i=1}^n x_i x_i' = S ¦ x_i : m x 1; S : m x m
 Var(Ax) = A Var(x) A' ¦ A : m x n; x : n x 1, random
 d(X^+ X) = e^c I \quad (a) ¦ X : m x n; c : scalar
+E[x] = \mu \Rightarrow E[Ax] = A\mu ¦ x : m x 1, random; \mu : m x 1; A : n x m
 P := X X' \\ P = P' ¦ X : m x n
 """.strip().splitlines()
 

@@ -126,7 +126,7 @@ def test_plain_spellings_mean_what_they_say():
     assert read("0.1") == e.number(Fraction(1, 10))
     assert read("c^T") == e.size_power(c, e.size("T"))
     assert read("(x'y)^T") == e.transpose(e.matmul(e.transpose(x), y))
-    assert read(r"\nabla_x(c)^\top") == e.transpose(e.gradient(c, x))
+    assert read(r"\nabla_x(2c)^\top") == e.transpose(e.gradient(e.scale(e.number(2), c), x))
 
 
 def test_a_bare_identity_takes_its_size_from_the_other_side():

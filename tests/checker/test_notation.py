@@ -66,6 +66,7 @@ def test_each_family_means_what_it_says():
 
 ALIKE = r"""
 [A, Q] | [A : Q] | \begin{pmatrix} A & Q \end{pmatrix} | \left[\begin{array}{c|c} A & Q \end{array}\right]
+[I, 0] [x; Q' y] | [I_n, 0_{n \times k}] [x; Q' y]
 [x; y] | \begin{bmatrix} x \\ y \\ \end{bmatrix}
 \det[A, 0; 0, B] | \begin{vmatrix} A & \\ & B \end{vmatrix} | |\operatorname{diag}(A, B)|
 \sum_{i=1}^n x_i y_i | \sum_i x_i y_i | \sum\limits_{1 \le i \le n} x_i y_i | x_1 y_1 + \dots + x_n y_n
@@ -129,7 +130,10 @@ def test_every_operator_is_among_those_printed():
         ("A > B", r"B \prec A"),
         (r"A \succeq 0", r"A \succeq 0"),
         (r"x \not= y", r"x \neq y"),
-        (r"x \in \operatorname{colsp}(Q)", r"\operatorname{colsp}(x) \subseteq \operatorname{colsp}(Q)"),
+        (
+            r"x \in \operatorname{colsp}(Q)",
+            r"\operatorname{colsp}(x) \subseteq \operatorname{colsp}(Q)",
+        ),
         (r"A \in \mathbb{S}^n_{++}", r"A \succ 0"),
         (r"\frac{\partial g}{\partial x} = Q", r"(\frac{\partial g}{\partial x^\top})^\top = Q"),
         (r"\frac{\partial g}{\partial x} = Q'", r"\frac{\partial g}{\partial x^\top} = Q^\top"),
@@ -194,6 +198,7 @@ A^{-1}_{ij} | ambiguous | either script
 s^{-1}(t) | ambiguous | several meanings
 \frac{d}{dt} t A t | ambiguous | brackets
 E_t[u] | ambiguous | subscript
+E(A) u | ambiguous | all that the moment applies to
 c(t) | ambiguous | product or a function
 \nabla_x c | undeclared | no formula in x
 x_n | undeclared | `% given x_n : n x 1`

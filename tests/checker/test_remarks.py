@@ -45,6 +45,9 @@ A = B \quad \text{by rule } 3 \quad = A ¦ A=B B=A
 A = B \\ \text{By symmetry,} \quad B = A ¦ A=B B=A
 A &= B && \text{(one)} & B &= A && \text{(two)} ¦ A=B B=A
 (a) \quad A = B \\ (b) \quad B = A ¦ A=B B=A
+a = b \quad (a = 0) ¦ a=bIFa=0
+\{x : Ax = 0\} = \{x : Bx = 0\} ¦ ?
+\def\m#1{\if\relax\detokenize{#1}\relax A\else#1\fi} \m{} = \m{B} ¦ A=B
 A = B \quad (= A) ¦ ?
 A = B \quad \text{or} \quad B = A ¦ ?
 A = B \quad \text{if it is invertible} ¦ ?

@@ -51,12 +51,12 @@ def test_sympy_claims_are_judged():
     [
         (sp.Eq(A, A), "already made this True or False"),
         ((A, L), "cannot equate n x n and n x k"),
-        ((A, "__import__('os')"), "str is not part"),
-        (sp.MatrixSymbol("A", n + 1, n), "a size is"),
+        ((A, "__import__('os')"), "does not read this str"),
+        (sp.MatrixSymbol("A", n / 2, n), "a size is"),
         (sp.MatrixSymbol("A", 10**9, n), "limit"),
         ((A, sp.MatrixSymbol("A", k, k)), "both called A"),
         (sp.Symbol("m", integer=True) * A, "nothing else"),
-        (sp.exp(c), "exp is not part"),
+        (sp.sin(c), "does not read this sin"),
     ],
 )
 def test_what_the_checker_lacks_is_refused(claim, cause):
@@ -84,15 +84,15 @@ def test_one_by_one_comes_out_as_a_scalar():
 
 
 def test_the_new_families_cross_the_bridge_both_ways():
-    n, m, i = sympy.symbols("n m i")
-    P, Q = sympy.MatrixSymbol("P", n, n), sympy.MatrixSymbol("Q", n, m - 1)
-    c = sympy.Symbol("c")
+    n, m, i = sp.symbols("n m i")
+    P, Q = sp.MatrixSymbol("P", n, n), sp.MatrixSymbol("Q", n, m - 1)
+    c = sp.Symbol("c")
     for text, written in [
-        ("[P, Q]", sympy.BlockMatrix([[P, Q]])),
-        (r"\sum_i P_{ii}", sympy.Sum(P[i, i], (i, 0, n - 1))),
+        ("[P, Q]", sp.BlockMatrix([[P, Q]])),
+        (r"\sum_i P_{ii}", sp.Sum(P[i, i], (i, 0, n - 1))),
         ("Q_{21}", Q[1, 0]),
-        ("e^{|c|}", sympy.exp(abs(c))),
-        (r"\operatorname{diag}(P)", sympy.DiagonalOf(P)),
+        ("e^{|c|}", sp.exp(abs(c))),
+        (r"\operatorname{diag}(P)", sp.DiagonalOf(P)),
         ("P^m", P**m),
     ]:
         givens = read_givens(["P : n x n", "Q : n x (m - 1)", "c : scalar"])

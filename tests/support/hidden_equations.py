@@ -21,11 +21,20 @@ LABELS += [r"\quad \forall x", r"\quad \text{for all } A, B", "% a comment\n", r
 CARRIERS = [
     *["L = R", "L &= R", r"L \\ &= R", "L\n= R", r"\boxed{L = R}", "{L = R}", r"L \equiv R"],
     *[r"\text{W } L = R", r"\text{W $L = R$}", r"\text{(W } L = R\text{)}", r"(\text{W } L = R)"],
-    *[r"S = T \quad (L = R)", r"S = T \quad [L = R]", r"L = L \quad (= R)", r"L = L \text{ W } = R"],
+    *[
+        r"S = T \quad (L = R)",
+        r"S = T \quad [L = R]",
+        r"L = L \quad (= R)",
+        r"L = L \text{ W } = R",
+    ],
     *[r"S \stackrel{L = R}{=} T", r"\underbrace{L}_{= R} = L", r"\overbrace{L}^{=R \text{ W}} = L"],
     *[r"S = T \tag{$L = R$}", r"\intertext{W $L = R$}", r"L \overset{\text{W}}{=} R"],
     *[r"L = L = R \Rightarrow S = T", r"L &= L \\ &= R \\ \iff S &= T", r"S = T \Rightarrow L = R"],
-    *[r"\newcommand{\eq}[2]{#1 = #2} \eq{L}{R}", r"\def\is{=} L \is R", r"\def\w#1\e{#1} \w L = R \e"],
+    *[
+        r"\newcommand{\eq}[2]{#1 = #2} \eq{L}{R}",
+        r"\def\is{=} L \is R",
+        r"\def\w#1\e{#1} \w L = R \e",
+    ],
     *[r"\newcommand{\why}[1]{\quad\text{(#1)}} S = T \why{W $L = R$}", r"\textcolor{red}{L = R}"],
     *[r"\begin{array}{rcl} L &=& R \end{array}", r"\begin{aligned} L &= R \end{aligned}"],
     *[r"L = \begin{cases} R & c > 0 \\ L & \text{otherwise} \end{cases}", r"\mbox{L = R}"],

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from math import gcd, prod
 from typing import NamedTuple
@@ -84,6 +84,18 @@ def substitute(expr: Expr, values: dict[Expr, Expr]) -> Expr:
     return values[expr]
 
 
+def _partition(expr: Expr, axis: int) -> list[Size]:
+    """Return the heights or the widths of the blocks that `expr` is made of."""
+    if expr.op == "block":
+        rows = e.block_rows(expr)
+        return [a.shape[axis] for a in (rows[0] if axis else [row[0] for row in rows])]
+    if expr.op in ("transpose", "inverse"):
+        return _partition(expr.args[0], 1 - axis)
+    if expr.op in ("named", "scale", "add", "matmul"):
+        return _partition(expr.args[0 if expr.op == "matmul" and not axis else -1], axis)
+    return []
+
+
 class Algebra:
     """The operations of `expr`, with errors that point into `text`.
 
@@ -117,7 +129,20 @@ class Algebra:
                 sizes[axis] = needs
         return recast(expr, (sizes[0], sizes[1]))
 
+    def _conform(self, a: Expr, axis: int, b: Expr, other: int) -> None:
+        """Where sizes are open, let two block matrices be cut alike, as their writer meant."""
+        if is_open(a.shape[axis]) or is_open(b.shape[other]):
+            ours, theirs = (
+                map(self.unknowns.value, x) for x in (_partition(a, axis), _partition(b, other))
+            )
+            with suppress(ValueError):  # They are cut into different numbers of blocks.
+                pairs = list(zip(ours, theirs, strict=True))
+                if all(x == y or is_open(x) or is_open(y) for x, y in pairs):
+                    for pair in pairs:
+                        self.unknowns.equate(*pair)
+
     def square(self, expr: Expr) -> Expr:
+        self._conform(expr, 0, expr, 1)
         side = expr.shape[is_open(expr.shape[0])]
         return self.fit(expr, (side, side))
 
@@ -125,6 +150,9 @@ class Algebra:
         """Give the operands of a sum or an equation one shape; a 0 takes that of the others."""
         shapes = [part.expr.shape for part in parts if not is_zero(part.expr)] or [SCALAR]
         shape = min(shapes, key=lambda shape: sum(map(is_open, shape)))
+        for a, b in zip(parts, parts[1:], strict=False):
+            for axis in (0, 1):
+                self._conform(a.expr, axis, b.expr, axis)
         fitted = [
             e.zero(shape) if is_zero(expr) and shape != SCALAR else self.fit(expr, shape)
             for expr, _, _ in parts
@@ -138,6 +166,7 @@ class Algebra:
     def _chain(self, factors: Sequence[Placed]) -> Expr:
         fitted = [factors[0].expr]
         for previous, factor in zip(factors, factors[1:], strict=False):
+            self._conform(previous.expr, 1, factor.expr, 0)
             fitted.append(self.fit(factor.expr, (previous.expr.shape[1], factor.expr.shape[1])))
             if fitted[-1].shape[0] != previous.expr.shape[1]:
                 with self.blame(previous.start, factor.end, *fitted[-2:]):

@@ -79,7 +79,7 @@ class Blocks(Indices):
         is_list = all(separator.type == "COMMA" for separator in parts[1::2])
         if is_list and (parts[1:] or (kind(parts[0]) == "run" and head(parts[0]).value == "COMMA")):
             items = [
-                self._run(*part.children, is_diagonal=True)
+                self._run(part.children[0], part.children[1], True)
                 if kind(part) == "run"
                 else self.build(part)
                 for part in parts[::2]

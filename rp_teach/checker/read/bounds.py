@@ -80,7 +80,7 @@ class Gauge:
         if known := self._known.get(id(expr)):
             return known[1]
         watch_reading()
-        nodes, depth, power, operations = 1, 0, 1, frozenset([expr.op])
+        nodes, depth, power, operations = 1, 0, 1, frozenset[str]([expr.op])
         variables = frozenset([expr.data] if expr.op == "variable" else [])
         for part in map(self.check, expr.args):
             nodes, depth, power = nodes + part.nodes, max(depth, part.depth), max(power, part.power)

@@ -54,6 +54,7 @@ class Builder(Algebra):
             if token.kind == "NUMBER" and is_open(self.unknowns.value(Size.of(letter))):
                 self.unknowns.equate(Size.of(letter), ONE)
                 self.unknowns.finish()
+                self.notes["A 0 whose place leaves a size open is given size 1 there."] = None
         for letter, token in self.unsized.items():
             if is_open(self.unknowns.value(Size.of(letter))):
                 advice = "give it limits" if token.kind == "SUM" else "add a subscript"

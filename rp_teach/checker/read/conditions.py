@@ -85,9 +85,7 @@ class Supposed:
 
     def _assume(self, relations: list[Relation]) -> None:
         self.relations += relations
-        self.shown += [relation.text for relation in relations[:1] if len(relations) < 2] or [
-            r.text for r in relations
-        ]
+        self.shown += [relation.text for relation in relations]
         self.givens = replace(self.givens, hypotheses=(*self.givens.hypotheses, *relations))
 
     def _deny(self, earlier: Sequence[Supposed], remark: Remark, text: str) -> None:
@@ -104,7 +102,8 @@ class Supposed:
             for i, j, is_equal in case.pairs:
                 self._pair(i, j, not is_equal)
             for x in case.relations:
-                opposite = Relation(*x.sides[:: -1 if is_order else 1], _OPPOSITES[x.sign])
+                left, right = x.sides[:: -1 if is_order else 1]
+                opposite = Relation(left, right, _OPPOSITES[x.sign])
                 self._assume([replace(opposite, text=relation_to_latex(opposite))])
 
     def restricted(self, claim: Relation, text: str) -> Relation:

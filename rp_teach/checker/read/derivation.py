@@ -19,7 +19,7 @@ from rp_teach.checker.read.definitions import (
     name_of,
     parted,
 )
-from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous
+from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous, unread
 from rp_teach.checker.read.families import with_ranges
 from rp_teach.checker.read.layout import Layout, Statement
 from rp_teach.checker.read.macros import Macros
@@ -37,7 +37,7 @@ from rp_teach.checker.read.remarks import BREAKS, Remark
 from rp_teach.checker.read.scanner import tokenize
 from rp_teach.checker.read.sizes import Unknowns
 from rp_teach.checker.read.steps import Display, Kind, Step
-from rp_teach.checker.read.tokens import ARROWS, SIGNS, Token, has, split_at
+from rp_teach.checker.read.tokens import ARROWS, SIGNS, Token, has, is_inside_brackets, split_at
 from rp_teach.checker.terms.claims import Declaration, Givens
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import Shape
@@ -157,7 +157,9 @@ class _Chains:
             reasons = self.suppose(remarks, tokens)
         except IllFormed as error:
             return self.refuse(tokens, error)
-        if len(members) > 1 and max(len(links_of(member)) for member in members) > MAX_PREMISES:
+        if is_inside_brackets(tokens):
+            self.refuse(tokens, unread("relations inside brackets, as in probabilities and sets"))
+        elif len(members) > 1 and max(len(links_of(member)) for member in members) > MAX_PREMISES:
             self.refuse(
                 tokens, PastLimit(f"this is past the limit of {MAX_PREMISES} equations at an arrow")
             )

@@ -168,7 +168,7 @@ class Derivatives(Indices, Moments):
             rows = e.transpose(columns)
         else:
             rows = self._in_vec(y, x)
-            columns = e.transpose(rows)
+            columns = rows.args[0] if rows.op == "transpose" else e.transpose(rows)
             if y.shape[1] != ONE or (x.shape[1] != ONE and not is_vec):
                 self.notes["A derivative of a matrix, or in one, is read as that of its vec."] = (
                     None

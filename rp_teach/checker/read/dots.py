@@ -61,10 +61,8 @@ def _filled(tokens: list[Token], dots: int) -> tuple[int, int, list[Token]] | No
             start = dots - sum(len(item) + 1 for item in before[-count:])
             at = Token("", "", tokens[start].start, last[-1].end)
             above = tuple(replace(t, start=at.start, end=at.end) for t in inline_tokens(end))
-            below = (at.beside("NAME", letter),)
-            if between == "PLUS":
-                below += (at.beside("EQUALS"), at.beside("NUMBER", "1"))
-            run = replace(at, kind="SUM" if between == "PLUS" else "RUN", below=below, above=above)
+            limit = (at.beside("NAME", letter), at.beside("EQUALS"), at.beside("NUMBER", "1"))
+            run = replace(at, kind="SUM" if between == "PLUS" else "RUN", below=limit, above=above)
             group = [at.beside("LBRACE"), *general, at.beside("RBRACE")]
             return start, dots + 2 + len(last), [replace(run, value=between), *group]
     return None

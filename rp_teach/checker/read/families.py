@@ -109,6 +109,9 @@ def with_families(givens: Givens, tokens: Iterable[Token], defined: Iterable[str
         return givens
     letters, varied = _uses(tokens, names)
     letters |= givens.indices
+    for name in names - givens.declarations.keys() if varied else ():  # y_j, for y_i := ...
+        scripts = (parts for stem, parts in stems(as_token(name)) if stem in varied)
+        letters.update(p for parts in scripts for p in parts if is_index(p) and p not in names)
     declarations, members, ranges = dict(givens.declarations), {}, set[str]()
     first: dict[Stem, str] = {}
     for name, declaration in givens.declarations.items() if letters or varied else ():

@@ -204,7 +204,7 @@ def _best(
         x for x in small if (_letter(x) in LETTERS or len(_letter(x)) > 1) and x not in columns
     )
     tried: dict[frozenset[str], tuple[tuple[int, ...], _Guess]] = {}
-    waiting, opened = [usual], set()
+    waiting, opened = [usual], set[frozenset[str] | None]()
     while waiting and len(tried) < MAX_TRIALS:
         for scalars in (x for x in waiting if x not in tried):
             trial = guess.after(layout, sizes, new, scalars)
@@ -213,6 +213,7 @@ def _best(
                 trial.loss - guess.loss,
                 len(scalars & columns),
                 len(scalars ^ usual),
+                len(scalars),
             )
             tried[scalars] = cost, trial
         if min(cost[:2] for cost, _ in tried.values()) == (0, 0):

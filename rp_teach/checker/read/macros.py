@@ -15,6 +15,10 @@ DEFINER = (
     r"|(?:New|Renew|Provide|Declare)DocumentCommand)(?![A-Za-z@])\*?"
 )
 _COMMANDS = lexer(f"(?P<definer>{DEFINER})")
+_IF_EMPTY = re.compile(  # the usual tests of whether an argument is empty
+    r"\\ifx?\s*(?P<mark>\\relax|\\@empty|&)\s*(?:\\detokenize\{)?#(?P<which>\d)\}?\s*(?P=mark)"
+    r"(?P<empty>(?:(?!\\if).)*?)(?:\\else(?![A-Za-z])(?P<full>(?:(?!\\if).)*?))?\\fi(?![A-Za-z])"
+)
 
 
 @dataclass(frozen=True)
@@ -94,7 +98,11 @@ class Macros:
             arguments[index] = on_one_line(argument)
             return _apart(match[1] or "") + _apart(argument)
 
-        body = _apart(re.sub(r"(\\[A-Za-z]+)?#([1-9])", fill, macro.body))
+        def choose(test: re.Match[str]) -> str:
+            is_full = "".join(arguments[int(test["which"]) - 1 :][:1]).strip()
+            return " " + _apart(test["full" if is_full else "empty"] or "")
+
+        body = _apart(re.sub(r"(\\[A-Za-z]+)?#([1-9])", fill, _IF_EMPTY.sub(choose, macro.body)))
         return body + "\n" * (text.count("\n", start, position) - body.count("\n")), position
 
     def expand(self, text: str) -> str:

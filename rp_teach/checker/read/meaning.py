@@ -119,6 +119,15 @@ class Reader(Blocks, Derivatives, Scripts):
                 run = min(run + 1, len(factors))
             else:
                 factors.append(self.operand(part))
+                if (
+                    kind(part) == "moment"
+                    and run
+                    and not self.random_in(factors[-1].expr)
+                    and self.random_in(*(x.expr for x in factors))
+                ):
+                    raise self.refuse(
+                        "put brackets round all that the moment applies to", part, following
+                    )
                 run += 1
         return self.product(factors[::-1])
 

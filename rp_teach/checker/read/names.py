@@ -21,7 +21,7 @@ MOMENTS = frozenset({"E", r"\mathbb{E}", r"\mathbb{V}"})
 _WORD = re.compile("[A-Za-z]{2,}")
 _IN_A_NAME = words("NAME NUMBER TRANSPOSE POWER LBRACE RBRACE OPEN CLOSE DIFFERENTIAL")
 _FIXED = {"POWER": "^", "LBRACE": "{", "RBRACE": "}", "BAR": r"\mid", "NORM": r"\Vert"}
-_SCRIPT_PART = re.compile(r"(?:\\[A-Za-z]+|[A-Za-z])(?:_\w)?|\d+|[^,]")
+_SCRIPT_PART = re.compile(r"(?:\\[A-Za-z]+|[A-Za-z])(?:_\w)?|\d+|[^,\s]")
 
 
 def is_declared(name: str, givens: Givens) -> bool:

@@ -158,8 +158,8 @@ def _entry(a: Expr, *units: Expr) -> str:
         return f"({to_latex(a)})"
     if a.op == "identity":
         return with_indices(r"\delta_i", indices)
-    is_plain = a.op in ("variable", "named") and re.fullmatch(r"\\?[A-Za-z]+|\\\w+\{.*\}", a.data)
-    is_plain = is_plain and not any(index.isdigit() for index in indices)
+    is_letter = a.op in ("variable", "named") and re.fullmatch(r"\\?[A-Za-z]+|\\\w+\{.*\}", a.data)
+    is_plain = is_letter and not any(index.isdigit() for index in indices)
     return (a.data if is_plain else f"[{to_latex(a)}]") + with_indices("_i", indices)
 
 

@@ -101,7 +101,7 @@ def with_more_brackets(sides: list[list[Token]]) -> Iterator[list[list[Token]]]:
         (which, position, stop)
         for which, side in enumerate(sides)
         for position, token in enumerate(side)
-        if token.kind in ("OPERATOR", "DIFFERENTIAL")
+        if token.kind in ("OPERATOR", "DIFFERENTIAL", "MOMENT")
         for stop in _stops(side, position)
     ][: 2 * MAX_REACHES]
     choices = (chosen for n in range(len(places)) for chosen in combinations(places, n + 1))

@@ -230,6 +230,20 @@ class Remarks:
             return Remark(kind, remark, [], subjects, frozenset(found))
         return None
 
+    def _is_bound(self, link: Link) -> bool:
+        """Does this compare a name with something, or set a size or a scalar to a number?"""
+        name, both = link.left[0].name, link.left + link.right
+        if link.left[1:] or any(
+            t.kind == "OPERATOR" or t.name in self.givens.definitions for t in both
+        ):
+            return False
+        declared = self.givens.declarations.get(name)
+        is_number = name in self.givens.sizes or (
+            declared is not None and declared.variable.is_scalar
+        )
+        is_set = is_number and not any(is_declared(t.name, self.givens) for t in link.right)
+        return is_set or link.sign.kind == "COMPARES"
+
     def _run(self, kind: Kind, run: list[Token], said: str) -> list[Remark]:
         """Read the mathematics that follows some words of a remark."""
         links, items = listed_links(run), split_at(run, {"COMMA"}, outer=True)
@@ -251,19 +265,7 @@ class Remarks:
             and all(x.left and x.right for x in links)
         ):
             # In bare brackets, a bound or a size is a condition: (a > 0), (n = 1).
-            is_bound = all(
-                len(x.left) == 1
-                and (x.left[0].name in self.givens.sizes or x.sign.kind == "COMPARES")
-                and not any(
-                    t.kind == "OPERATOR" or t.name in self.givens.definitions
-                    for t in x.left + x.right
-                )
-                and (
-                    x.sign.kind == "COMPARES"
-                    or not any(is_declared(t.name, self.givens) for t in x.right)
-                )
-                for x in links
-            )
+            is_bound = all(map(self._is_bound, links))
             is_supposed = kind == "condition" or (
                 kind in ("plain", "where") and is_bound and "i.e" not in said
             )

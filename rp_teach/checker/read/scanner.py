@@ -15,12 +15,12 @@ from rp_teach.checker.read import spellings
 from rp_teach.checker.read.bounds import MAX_BRACKETS, MAX_DIGITS, watch_reading
 from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous, unread
 from rp_teach.checker.read.pieces import Piece, cut, join, plain
-from rp_teach.checker.read.tokens import SIGNS, Token, kinds, trimmed
+from rp_teach.checker.read.tokens import SIGNS, Token, has, kinds, trimmed
 
 _ALONE = SIGNS | {"PLUS", "MINUS", "TIMES", "KRON", "HADAMARD", "GAP", "TEXT", "BAD", "COMMA"}
 _ATOMS = frozenset({"NAME", "NUMBER", "ONES", "OPERATOR", "DIFFERENTIAL", "GRADIENT", "PARTIAL"})
 _SUBSCRIPTED = spellings.words("NAME ONES GRADIENT PARTIAL NORM BAR CLOSE RANGLE")
-_ARGUMENT_FOLLOWS = re.compile(r"_|\s*(\\left|\\[bB]ig+l?)?\s*[(\[]")
+_ARGUMENT_FOLLOWS = re.compile(r"[_^]|\s*(\\left|\\[bB]ig+l?)?\s*[(\[]")
 _LINKING_WORDS = spellings.words("if by for and or so see use via from when then since with")
 _LABEL = re.compile(r"[(\[](,?(\d+|([A-Za-z]|\\ell)(_\w)?([+-]\d)?)(?=[,)\]]))+[)\]]")
 _STACKERS = (r"\stackrel", r"\overset", r"\underset")
@@ -226,7 +226,7 @@ class _Scanner:
         run = first + self.ahead(8)
         word = "".join(re.findall("^[A-Za-z]+", run))
         end = self.pieces[min(self.position + len(word) - 2, len(self.pieces) - 1)].end
-        is_called = _ARGUMENT_FOLLOWS.match(self.text, end) and self.text[end] != "_"
+        is_called = _ARGUMENT_FOLLOWS.match(self.text, end) and self.text[end] not in "_^"
         if not is_called or not (word in spellings.OPERATORS or word in spellings.FOREIGN_WORDS):
             word = max(filter(run.startswith, spellings.BARE_OPERATORS), key=len, default="")
         self.position += max(len(word) - 1, 0)
@@ -254,7 +254,10 @@ class _Scanner:
         """Is the bracket that was opened last one that commas belong in, as that of diag is?"""
         for k in reversed(range(len(self.tokens))):
             if self.tokens[k].kind in ("OPEN", "CLOSE"):
-                return self.tokens[k].value in ("[", r"\{") or self.tokens[k - 1].value == "diag"
+                is_long = re.match(r",[\d.]+,", self.ahead(12)) or has(self.tokens[k:], {"COMMA"})
+                return self.tokens[k].kind == "OPEN" and bool(
+                    is_long or self.tokens[k].value != "(" or self.tokens[k - 1].value == "diag"
+                )
         return False
 
     def accent(self, accent: str) -> None:
@@ -314,8 +317,8 @@ class _Scanner:
         for k, run in enumerate(runs):
             cut_at = 0 if k % 2 else len(run)
             if not k % 2 and any(spellings.SYMBOLS.get(word) in SIGNS for word in plain(run)):
-                opening = _PROSE.match(self.source(run))
-                cut_at = sum(bool(opening) and p.end <= run[0].start + len(opening[0]) for p in run)
+                length = len(_PROSE.findall(self.source(run))[0])
+                cut_at = sum(piece.end <= run[0].start + length for piece in run)
             if words := run[:cut_at]:
                 self.tokens.append(Token("TEXT", self.source(words), words[0].start, words[-1].end))
             self.tokens += self.scan(run[cut_at:])
@@ -354,7 +357,7 @@ class _Scanner:
             if rest:
                 self.emit("TRANSPOSE")
         elif mark == "*":
-            self.foreign("complex matrices")
+            self.foreign("a star on anything but a name (complex matrices, or an optimum)")
         elif re.fullmatch(r"('|\\prime)+", word):
             for _ in range(word.count("'") + word.count("prime")):
                 self.emit("TRANSPOSE", mark="'")
@@ -460,7 +463,7 @@ class _Scanner:
         if len(inner) != 1 or inner[0].kind not in SIGNS:
             return self.refuse(f"{word} is read only on an equals sign or an arrow")
         (sign,), label = inner, join(plain(note))
-        if label in ("d", "D", r"\mathcal D", "p", "a.s."):  # in distribution, in probability
+        if sign.kind == "EQUALS" and label in ("d", "D", r"\mathcal D", "law"):
             sign = replace(sign, kind="COMPARES", value="equality in distribution")
         elif sign.kind == "EQUALS" and _DEFINITION.fullmatch(label):
             sign = replace(sign, value=r"\equiv")

@@ -83,7 +83,7 @@ FONT_SWITCHES = {r"\bf": r"\mathbf", r"\rm": r"\mathrm", r"\sf": r"\mathsf", r"\
 SPACES = {"~", "\\ ", "\\\n", "\\\t"} | _commands(
     ", ; : ! > thinspace medspace thickspace enspace negthinspace displaystyle textstyle "
     "scriptstyle scriptscriptstyle limits nolimits mathstrut strut allowbreak xspace hline"
-    " hdashline"
+    " hdashline relax"
 )
 SIZERS = _commands(
     "left right middle mleft mright big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr "

@@ -72,7 +72,9 @@ def _name(symbol: sympy.Basic) -> str:
     return str(symbol.name)
 
 
-def _size(size: sympy.Expr) -> Size:
+def _size(size: sympy.Expr | int) -> Size:
+    if isinstance(size, int):
+        return bounded(Size.of(size))
     if size.is_Symbol:
         return Size.of(_name(size))
     is_power = size.is_Pow and size.exp.is_Integer and 0 < size.exp <= MAX_SIZE_FACTORS
@@ -214,7 +216,7 @@ class _Importer(Algebra):
             if x.op == "variable":
                 y = self.convert(node.expr)
                 return e.jacobian(y, x) if x.is_scalar and not y.is_scalar else e.gradient(y, x)
-        raise unread(f"this {type(node).__name__} of sympy's")
+        raise unread(f"this {type(node).__name__} in a sympy claim")
 
 
 def _as_given(fact: AppliedPredicate) -> str:

@@ -10,7 +10,7 @@ from rp_teach.checker.read.errors import IllFormed
 
 COMMENT, COMMAND = r"%[^\n]*", r"\\(?:[A-Za-z@]+|.)"
 _ARGUMENT = re.compile(rf"(?:\s|{COMMENT})*+({COMMAND}|[^}}])", re.DOTALL)
-_OPTION = re.compile(r"\s*\[([^\]]*)\]")
+_OPTION = re.compile(r"\s*\[")
 
 
 def lexer(*wanted: str) -> re.Pattern[str]:
@@ -18,11 +18,11 @@ def lexer(*wanted: str) -> re.Pattern[str]:
     return re.compile("|".join([*wanted, COMMENT, COMMAND]), re.DOTALL)
 
 
-_BRACES = lexer("[{}]")
+_BRACES = lexer(r"[{}\]]")
 
 
 def unbraced(text: str, position: int) -> Iterator[re.Match[str]]:
-    """Yield the comments, commands and closing braces outside the groups after `position`."""
+    """Yield the comments, commands and closing brackets outside the groups after `position`."""
     depth = 0
     for match in _BRACES.finditer(text, position, position + MAX_CHARACTERS):
         if depth == 0 and match.group() != "{":
@@ -45,8 +45,14 @@ def take_argument(text: str, position: int) -> tuple[str, int]:
 
 
 def take_option(text: str, position: int) -> tuple[str | None, int]:
-    match = _OPTION.match(text, position, position + MAX_CHARACTERS)
-    return (match[1], match.end()) if match else (None, position)
+    """Return the optional argument at `position`, if there is one, and where it ends."""
+    if match := _OPTION.match(text, position):
+        for bracket in unbraced(text, match.end()):
+            if bracket.group() == "]":
+                option = text[match.end() : bracket.start()]
+                is_group = option[:1] == "{" and take_argument(option, 0)[1] == len(option)
+                return option[1:-1] if is_group else option, bracket.end()
+    return None, position
 
 
 def on_one_line(text: str) -> str:

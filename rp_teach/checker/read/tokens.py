@@ -92,6 +92,14 @@ def partner(tokens: Sequence[Token], opening: int) -> int:
     return next(positions, len(tokens))
 
 
+def is_inside_brackets(tokens: Sequence[Token]) -> bool:
+    """Does a sign stand inside brackets that pair up?"""
+    outer = list(level(tokens))
+    is_paired = bool(outer) and outer[-1] == len(tokens) - 1 and tokens[-1].kind not in OPENING
+    inner = set(range(len(tokens))).difference(outer)
+    return is_paired and has((tokens[k] for k in inner), SIGNS)
+
+
 def split_at(
     tokens: Sequence[Token], cuts: Collection[str], outer: bool = False
 ) -> list[list[Token]]:
