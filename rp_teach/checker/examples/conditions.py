@@ -23,7 +23,7 @@ from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Givens, Normal, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.properties import PROPERTIES
-from rp_teach.checker.terms.sizes import ONE
+from rp_teach.checker.terms.sizes import ONE, Size
 
 HIGHEST_CONTACT = 4
 
@@ -111,14 +111,30 @@ class Conditions:
         return sorted(found, key=turn) if self.random else found
 
     @cached_property
-    def size_rules(self) -> list[size_rules.Rule]:
+    def floors(self) -> list[Size]:
         """Every size that occurs is at least 1, and no matrix of full column rank is wide."""
         names = [e.left for e in self.givens.definitions.values()]
         floors = size_rules.floors([*self.nodes, *names])
         floors |= {rows - cols + ONE for rows, cols in self.tall}
         known = set(self.letters)
-        low = sorted(n for n in floors if size_rules.may_vanish(n) and known >= {*n.letters})
-        return [*low, *(e for e in self.relations if not self.mentions[e])]
+        return sorted(n for n in floors if size_rules.may_vanish(n) and known >= {*n.letters})
+
+    @cached_property
+    def size_rules(self) -> list[size_rules.Rule]:
+        return [*self.floors, *(e for e in self.relations if not self.mentions[e])]
+
+    @cached_property
+    def squared(self) -> list[str]:
+        """The size letters n that had better be squares, as a relation may need the root of n."""
+        found: set[str] = set()
+        for e in self.relations:
+            nodes = list(structure.nodes([e]))
+            words = [word for name in self.mentions[e] for word in self.properties(name)]
+            roots = [x for node in nodes if node.op == "sqrt" for x in node.walk()]
+            found.update(x.data for x in roots if x.op == "size")
+            if ORTHONORMAL in words:
+                found.update(structure.letters(x for x in nodes if x.op == "ones"))
+        return sorted(found)
 
     @cached_property
     def tall(self) -> list[ex.Shape]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 
 from flint import fmpq_mat
 
-from rp_teach.checker.examples import distributions
+from rp_teach.checker.examples import distributions, matrices
 from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.evaluate import Evaluator
 from rp_teach.checker.examples.exact import Undefined, Unknown
@@ -80,6 +80,11 @@ def _factored(
             for case in cases:
                 S = case.value(node).rational() - case.residual(target).rational() * sign
                 if (L := factor(S, width)) is not None:
-                    wanted.append(L * drawer.orthonormal(L.ncols(), width))
+                    # Rows that are right already may be fixed, as a constant block is: keep them.
+                    present = case.value(F).rational().transpose()
+                    fresh = (L * drawer.orthonormal(L.ncols(), width)).transpose()
+                    order = drawer.random.sample(range(S.nrows()), S.nrows())
+                    case.meter.spend(40 * S.nrows() * width)
+                    wanted.append(matrices.turned(fresh, present, order).transpose())
             if len(wanted) == len(cases):
                 yield _equal(F, wanted)

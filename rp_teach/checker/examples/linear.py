@@ -10,6 +10,7 @@ from rp_teach.checker.examples import matrices
 from rp_teach.checker.examples.conditions import Conditions
 from rp_teach.checker.examples.evaluate import Evaluator
 from rp_teach.checker.examples.exact import Exact, Undefined, Unknown
+from rp_teach.checker.examples.properties import ORTHONORMAL
 from rp_teach.checker.limits import Meter
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.properties import CURVED
@@ -69,8 +70,25 @@ def solved(
             for values in _solutions(
                 conditions, at, group, goal, system, len(system) < len(touched)
             ):
+                values = {x: _kept_orthonormal(conditions, x, at, A) for x, A in values.items()}
                 if all(conditions.suits(name, A, point.sizes) for name, A in values.items()):
                     yield Evaluator(replace(point, values=point.values | values), at.meter)
+
+
+def _kept_orthonormal(conditions: Conditions, name: str, at: Evaluator, new: fmpq_mat) -> fmpq_mat:
+    """Where a solve has set some columns of an orthonormal matrix, turn the others along."""
+    old = at.point.values[name]
+    if ORTHONORMAL not in conditions.properties(name) or conditions.layout(name, at.point)[2] > 1:
+        return new
+    change = new - old
+    changed = [j for j in range(old.ncols()) if matrices.columns(change, [j])]
+    at.meter.spend(40 * len(changed) * old.nrows())
+    result = matrices.turned(old, new, changed)
+    return (
+        result
+        if matrices.columns(result - new, changed) == matrices.columns(new * 0, changed)
+        else new
+    )
 
 
 def _solutions(

@@ -113,6 +113,19 @@ def reflection(A: fmpq_mat) -> fmpq_mat:
     return eye(A.nrows()) - 2 * projector(A)
 
 
+def turned(A: fmpq_mat, wanted: fmpq_mat, which: Iterable[int]) -> fmpq_mat:
+    """Reflect A, which leaves A'A as it is, until it agrees with `wanted` in these columns.
+
+    A column that no reflection can fit without moving an earlier one is passed over.
+    """
+    kept: list[int] = []
+    for j in which:
+        reflected = reflection(columns(A, [j]) - columns(wanted, [j])) * A
+        if columns(reflected, [*kept, j]) == columns(wanted, [*kept, j]):
+            A, kept = reflected, [*kept, j]
+    return A
+
+
 def solve(A: fmpq_mat, b: fmpq_mat) -> fmpq_mat | None:
     """Return an x with A x = b that uses the earliest columns of A, or None if there is none."""
     n = A.ncols()

@@ -33,7 +33,7 @@ from rp_teach.checker.limits import Meter, TooLarge
 from rp_teach.checker.operators import OPERATORS
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Givens, Relation
-from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.expr import Expr, number
 
 Plan = Sequence[tuple[range, Style]]  # the sizes and the style of each attempt
 
@@ -52,6 +52,10 @@ THOROUGH = _plan(
 TYPICAL = _plan((2, 4, GENERIC, 1), (2, 5, GENERIC, 1), (2, 3, SPECIAL, 1))
 TYPICAL_SMALL = _plan((2, 2, GENERIC, 2), (2, 3, SPECIAL, 1))
 KEPT_OUTSIDE = 12
+KEPT_ANCHORS = 64
+_TRUE = Relation(number(0), number(0))
+# Keyed by ids; each entry keeps its givens alive so that the ids stay their own.
+_ANCHORS: dict[tuple[object, ...], tuple[object, Point | None]] = {}
 
 
 @dataclass(frozen=True)
@@ -134,12 +138,13 @@ class Search:
     def _run(
         self, plan: Plan, attempts: int, work: int, one: bool = False, aim: Conditions | None = None
     ) -> Failure | None:
-        stop = self.meter.work + work
-        for _, (sizes, style) in zip(range(attempts), cycle(plan)):
+        stop, anchor = self.meter.work + work, self._anchor
+        for k, (choices, style) in zip(range(attempts), cycle(plan)):
             if self.meter.work > stop or (one and self.witnessed):
                 break
-            at = self._example(aim or self.conditions, self._sizes(sizes), style)
-            if at and (failure := self.test(at)):
+            sizes = self._sizes(choices, anchor if k % 2 == 0 else {})
+            at = self._example(aim or self.conditions, sizes, style)
+            if at and (failure := self.test(at, eager=one)):
                 return failure
         return None
 
@@ -163,8 +168,11 @@ class Search:
         self.obstacle = str(error)
         self.meter.spend(2_000)
 
-    def test(self, at: Evaluator) -> Failure | None:
-        """Evaluate the claim at a point that meets the conditions."""
+    def test(self, at: Evaluator, eager: bool = False) -> Failure | None:
+        """Evaluate the claim at a point that meets the conditions.
+
+        Unless `eager`, the other givens are met at new sizes only for a failure.
+        """
         case, missing, answers = at, None, set()
         try:
             trusted = self._can_occur(at)
@@ -173,14 +181,12 @@ class Search:
                 if answer is False and trusted:
                     break
             else:
-                # Meeting the other givens at new sizes is not worth it for one more agreement.
-                if self.completion(at.point.sizes, only_known=self.witnessed):
+                if self.completion(at.point.sizes, only_known=not eager):
                     self.tried += answers == {True}
                     self.close += answers != {True}
                 return None
         except Undefined as error:
-            if not self.completion(at.point.sizes, only_known=self.met and not error.args):
-                return None
+            self.completion(at.point.sizes, only_known=not eager)
             if error.args and len(self.outside) < KEPT_OUTSIDE:
                 self.outside.append(at.point)
             # A step from one equation to another may not assume what it needs to have a value.
@@ -188,7 +194,7 @@ class Search:
                 return None
             (missing,) = error.args
         except Unknown as error:
-            self.completion(at.point.sizes, only_known=self.met)
+            self.completion(at.point.sizes, only_known=not eager)
             self.obstacle = str(error) or "an example has numbers that cannot be found exactly"
             return None
         except TooLarge as error:
@@ -231,25 +237,59 @@ class Search:
         shared = {letter: sizes[letter] for letter in self.aside.letters if letter in sizes}
         key = tuple(shared.values())
         if key not in self._completions and not (only_known and self.aside.hypotheses):
-            self._completions[key] = None
-            stop = self.meter.work + 300_000
-            for choices, style in [*QUICK, *THOROUGH] if self.aside.hypotheses else QUICK[:4]:
-                at = self._example(self.aside, self._sizes(choices, shared), style)
-                if at or self.meter.work > stop:
-                    self._completions[key] = at.point if at else None
-                    break
+            self._completions[key] = self._meet_aside(shared, work=60_000)
         self.met |= self._completions.get(key) is not None
         return self._completions.get(key)
 
-    def _sizes(self, choices: range, fixed: Sizes | None = None) -> Sizes:
-        """Choose the claim's sizes, unequal where there is room; or, given those, the others."""
+    def _meet_aside(self, shared: Sizes, work: int) -> Point | None:
+        stop = self.meter.work + work
+        for choices, style in [*QUICK, *THOROUGH] * 3 if self.aside.hypotheses else QUICK[:4]:
+            if at := self._example(self.aside, self._sizes(choices, shared, self.aside), style):
+                return at.point
+            if self.meter.work > stop:
+                break
+        return None
+
+    @cached_property
+    def _anchor(self) -> Sizes:
+        """Values of the claim's size letters at which the other givens are known to be met.
+
+        The steps of a paper share those givens, so the answer is kept, with its own seed and meter.
+        """
+        givens = self.aside.givens
+        if not self.aside.hypotheses:
+            return {}
+        stated = (*givens.hypotheses, *givens.normals)
+        known = (*givens.declarations.values(), *map(id, stated), *givens.independent)
+        key = (*known, *self.aside.floors)
+        if key not in _ANCHORS:
+            alone = Search(_TRUE, givens, (), Meter(self.meter.deadline))
+            alone.aside = self.aside
+            found = alone._meet_aside({}, work=600_000)
+            if len(_ANCHORS) == KEPT_ANCHORS:
+                _ANCHORS.clear()
+            _ANCHORS[key] = stated, found
+        if not (point := _ANCHORS[key][1]):
+            return {}
+        shared = {x: point.sizes[x] for x in self.aside.letters if x in self.conditions.letters}
+        self._completions[tuple(shared.values())] = point
+        return shared
+
+    def _sizes(
+        self, choices: range, fixed: Sizes | None = None, of: Conditions | None = None
+    ) -> Sizes:
+        """Choose the sizes of the claim, or `of` the other givens, unequal where there is room."""
         own, letters = self.conditions.letters, self.everything.letters
         pool = self.random.sample(choices, len(choices))
         if self.random.random() < 0.3:
             pool = self.random.choices(choices, k=len(letters) + 1)
         order = own + [letter for letter in letters if letter not in own]
-        sizes = self.fitted(dict(zip(order, cycle(pool))), fixed or {}, roomy=choices.stop > 7)
-        return {key: sizes[key] for key in (own if fixed is None else self.aside.letters)}
+        sizes = dict(zip(order, cycle(pool)))
+        for letter in self.everything.squared:
+            if self.random.random() < 0.7:
+                sizes[letter] = 1 if sizes[letter] == 1 and self.random.random() < 0.5 else 4
+        sizes = self.fitted(sizes, fixed or {}, roomy=choices.stop > 7)
+        return {key: sizes[key] for key in (of or self.conditions).letters}
 
     def fitted(self, sizes: Sizes, fixed: Sizes, roomy: bool = False) -> Sizes:
         """Move sizes towards what the givens allow. If `roomy`, leave no matrix very wide."""

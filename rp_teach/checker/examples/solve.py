@@ -63,6 +63,7 @@ def _drawn(conditions: Conditions, name: str, rows: int, cols: int, drawer: Draw
 def settle(conditions: Conditions, point: Point, drawer: Drawer, meter: Meter) -> Evaluator | None:
     """Return an evaluator at a point that meets the conditions, or None if none was reached."""
     at, stop = Evaluator(point, meter), meter.work + WORK
+    target = None
     for _ in range(2 * len(conditions.on_values) + 2):
         met = [e for e in conditions.on_values if holds(at, e)]
         unmet = [e for e in conditions.on_values if e not in met]
@@ -70,7 +71,9 @@ def settle(conditions: Conditions, point: Point, drawer: Drawer, meter: Meter) -
             break
         if meter.work > stop:
             return None
-        at = _improved(conditions, at, unmet[0], met, drawer)
+        # What resisted one attempt may follow from the others.
+        target = drawer.random.choice(unmet) if unmet[0] is target else unmet[0]
+        at = _improved(conditions, at, target, met, drawer)
     else:
         return None
     if conditions.moving:
