@@ -225,7 +225,7 @@ def separate_ends(first: Question, last: Question, deadline: float) -> Direction
     with suppress(OutOfTime, TooLarge, RecursionError):
         search = Search(ends, last.givens, (), Meter(deadline))
         if failure := search.quick():
-            return Direction(ends, last.givens, (), search, failure=failure)
+            return Direction(Problem(ends, last.givens), search, failure=failure)
     return None
 
 

@@ -12,6 +12,7 @@ check = partial(rp.check, time_limit=120)  # a busy machine must not change a ve
 SQUARE = ["A : n x n", "B : n x n"]
 OBLONG = ["A : m x n", "B : n x p"]
 VECTORS = [*SQUARE, "x : n x 1", "y : n x 1"]
+RANDOM = ["A : n x n", "x, y : n x 1, random"]
 
 
 @pytest.mark.parametrize(
@@ -29,6 +30,20 @@ VECTORS = [*SQUARE, "x : n x 1", "y : n x 1"]
         (r"A + B = 0 \Leftrightarrow A = B", SQUARE, "changes sign"),
         ("dAB = (dA) B + A dB", SQUARE, "Check the brackets"),
         ("d x'Ax = 2 x'A dx", ["A : n x n, symmetric, constant", "x : n x 1"], "brackets"),
+        (r"\log(1 + c)^2 = 2\log(1 + c)", ["c : scalar, positive"], "Check the brackets"),
+        ("tr(A + B)(A - B) = tr(A - B)(A + B)", SQUARE, "Check the brackets"),
+        (r"[A'B]_{ij} = \sum_k A_{ik} B_{kj}", SQUARE, "Swap two indices"),
+        (r"diag(AB) = diag(A) \odot diag(B)", SQUARE, "kind of product"),
+        (r"[A, B]' = \begin{bmatrix} B' \\ A' \end{bmatrix}", SQUARE, "Swap two blocks"),
+        ("Var(Ax) = A Var(x) A", RANDOM, "Add a transpose"),
+        ("E[xx'] = Var(x)", RANDOM, "Mind the means"),
+        ("Cov(x, y) = Cov(y, x)' + Cov(x, y) - Cov(y, x)", RANDOM, "Swap the two arguments"),
+        (r"\frac{\partial (ABx)}{\partial x'} = B'A'", VECTORS, "true with A B in place"),
+        (r"A'A \preceq 0", SQUARE, "Check the direction"),
+        (r"x'x > 0", VECTORS, "can be equal"),
+        ("colsp(AB) = colsp(A)", SQUARE, "Only an inclusion"),
+        (r"e^{x'y} e^{x'y} = e^{x'y}", VECTORS, "multiplied by 2"),
+        (r"S^{1/2} S^{1/2} = S^2", ["S : n x n, positive definite"], "Check an exponent"),
         ("(AB)' = A'B'", OBLONG, "Swap the order"),
         ("(AB)' = B A'", OBLONG, "Add a transpose"),
         ("A I_m = I_m A", OBLONG, "size of an identity"),
@@ -49,10 +64,15 @@ def test_a_slip_is_named_and_its_repair_is_true(claim, given, words):
         (r"Ax = Ay \Rightarrow x = y", VECTORS, "true if A is invertible"),
         ("(A + B)(A - B) = A^2 - B^2", SQUARE, "true if A and B commute"),
         ("(AB)' = BA", SQUARE, "true if A is symmetric and B is symmetric"),
+        (r"x'Ax \ge 0", VECTORS, "true if A is positive semidefinite"),
+        ("A^+ A = I", OBLONG, "true if A has full column rank"),
+        ("Var(x + y) = Var(x) + Var(y)", RANDOM, "Cov}(x, y) = 0"),
+        ("E[x^4] = 3", ["x : scalar, random", "E[x] = 0", "Var(x) = 1"], "true if x is normal"),
     ],
 )
 def test_a_missing_hypothesis_is_named(claim, given, words):
-    assert any(words in hint for hint in check(claim, given).hints)
+    hint = next(hint for hint in check(claim, given).hints if words in hint)
+    assert check(claim, [*given, *hint.givens])
 
 
 @pytest.mark.parametrize(

@@ -105,6 +105,9 @@ def transposes(place: Place) -> Iterator[Change]:
     elif node.op == "covariance" and node.args[0] != node.args[1] and not node.is_scalar:
         a, b, *given = node.args
         yield _instead(node, ex.covariance(b, a, *given), "Swap the two arguments")
+    elif node.op == "matmul" and {factor.op for factor in node.args} == {"transpose"}:
+        plain = ex.matmul(*(factor.args[0] for factor in reversed(node.args)))
+        yield _instead(node, plain, "Drop a transpose")
     elif not node.is_scalar and place.parent != "transpose" and node.op not in ("scale", "colsp"):
         yield _instead(node, ex.transpose(node), "Add a transpose")
 

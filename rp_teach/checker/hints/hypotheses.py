@@ -67,7 +67,9 @@ def candidates(question: Question) -> Iterator[list[Addition]]:
     plain = [name for name in square if not givens.declarations[name].ranges]
     pairs = [(a, b) for a, b in combinations(plain, 2) if shapes[a] == shapes[b]]
     yield [_commuting(givens, a, b) for a, b in pairs]
-    strong = lacking(square, "orthogonal") + lacking(oblong, "orthonormal columns")
+    signed = {"positive semidefinite", "negative semidefinite"}  # if orthogonal too, it is I or -I
+    unsigned = [name for name in square if not givens.declarations[name].properties & signed]
+    strong = lacking(unsigned, "orthogonal") + lacking(oblong, "orthonormal columns")
     yield [_granted(givens, wish) for wish in strong + lacking(square, "diagonal")]
 
 
