@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from itertools import combinations
 
 from rp_teach.checker.read import to_latex
@@ -179,6 +180,8 @@ def operations(place: Place) -> Iterator[Change]:
         yield _instead(node, ex.absolute(node), "Add an absolute value")
     if node.op == "add" and len(node.args) == 2 and {a.op for a in node.args} == {"exp"}:
         yield _instead(node, ex.scale(*node.args), "Multiply the exponentials")
+    for factor in (Fraction(1, 2), 2) if node.op == "exp" else ():
+        yield _instead(node, ex.exp(times(ex.number(factor), node.args[0])), "Check an exponent")
     if node.op == "covariance":
         a, b, *given = node.args
         means = ex.matmul(ex.expectation(a, *given), ex.transpose(ex.expectation(b, *given)))
