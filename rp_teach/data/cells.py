@@ -48,15 +48,19 @@ class Sheet:
         return f"line {row.number}" + ("" if column is None else f", field {column + 1}")
 
 
-def read_sheets(path: str | os.PathLike[str]) -> list[Sheet]:
-    """Return every sheet in a file that has any content, each cell as stripped text."""
+def read_sheets(path: str | os.PathLike[str], heading: str = "") -> list[Sheet]:
+    """Return every sheet in a file that has any content, each cell as stripped text.
+
+    For a table of free text, give a pattern that finds its `heading` row. The separator is then
+    taken from that row, since comments and names may be full of others.
+    """
     path = Path(path).expanduser()
     _check_size(path.name, path.stat().st_size)
     data = path.read_bytes()
     sheets = [
         sheet
         for name, content in _unpack(path.name, data)
-        for sheet in _sheets_in(name, content)
+        for sheet in _sheets_in(name, content, heading)
         if sheet.rows
     ]
     if not sheets:
@@ -95,7 +99,7 @@ def _unpack(name: str, data: bytes) -> list[tuple[str, bytes]]:
     return members
 
 
-def _sheets_in(name: str, data: bytes) -> list[Sheet]:
+def _sheets_in(name: str, data: bytes, heading: str) -> list[Sheet]:
     if is_workbook(data):
         grids, hides_percent = read_workbook(name, data)
         return [
@@ -111,7 +115,7 @@ def _sheets_in(name: str, data: bytes) -> list[Sheet]:
     if hint:
         lines[0] = "\n"
     try:
-        separator = hint[1] if hint else _separator(lines)
+        separator = hint[1] if hint else _separator(lines, heading)
         numbered = _split(lines, separator) if separator.strip(" ") else _split_aligned(lines)
     except (csv.Error, clevercsv.Error) as error:
         raise ValueError(f"{name} is not a table: {error}. Is a quotation mark open?") from error
@@ -133,8 +137,11 @@ def _split(lines: list[str], separator: str) -> list[tuple[int, list[str]]]:
     return records
 
 
-def _separator(lines: list[str]) -> str:
+def _separator(lines: list[str], heading: str) -> str:
     """Return the separator of lines taken from all through the file: a blank or "" if none."""
+    if heading:
+        top = max(lines, key=lambda line: len(re.findall(heading, line)), default="")
+        return max(",;\t|", key=top.count)
     lines = [line for line in lines if not _PROSE.search(line)] or lines
     sample = "".join(lines[:: len(lines) // _SAMPLE_LINES + 1])
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=",;\t| ")

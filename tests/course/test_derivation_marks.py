@@ -47,6 +47,8 @@ def test_every_correct_form_earns_full_marks(text):
         (["A : m x n, full column rank"], "(I - A(A'A)^{-1}A')A", "A - A(A'A)^{-1}A'A", "0 A"),
         (["A : n x n", "B : n x n"], "(A+B)(A-B) + B B", "AA - AB + BA - BB + BB", "AA - AB + BA"),
         (["P : n x n, idempotent"], "(I_n - P) P", "P - P^2", "0"),
+        (["P : n x n, idempotent, symmetric"], "(I_n - P)^T P", "(I_n - P) P", "0"),
+        (["P : n x n, idempotent", "M := I - P", "x : n x 1"], "M(x + Px)", "Mx + MPx", "Mx"),
         (
             ["x : n x 1", "A : n x n"],
             r"\operatorname{tr}(A x x')",

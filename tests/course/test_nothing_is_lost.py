@@ -256,6 +256,14 @@ def test_zeros_typed_for_a_missing_file_do_not_hide_it_when_it_comes(room):
     assert marks(regrade(room)["s3"]) == [""] * 4
 
 
+def test_any_comment_leaves_the_sheet_readable(room):
+    regrade(room)
+    comment = 'a; b; c; d | e\n"x"; y; z; w\n\nid; total; 1 2 3 4 5 6' * 9
+    for student in room.ids:
+        room.type_in(student, comment=comment, why="1")
+    assert [(row["comment"], row["why"]) for row in regrade(room).values()] == [(comment, "1")] * 3
+
+
 def test_a_negative_number_stays_a_number_and_counts_once_it_is_named(room):
     regrade(room)
     room.type_in("s3", why="1", Late="-5", link="=A1")

@@ -60,7 +60,8 @@ def typed_ids(students: list[Student]) -> dict[str, Student]:
 def read_roster(path: Path, named: Mapping[str, str] | None = None) -> list[Student]:
     """Return the students. The heading row, below any title, needs an id or an e-mail column."""
     named = {kind: text for kind, text in (named or {}).items() if kind in HEADINGS}
-    sheets = read_sheets(path)
+    words = ["id", "name", "e-?mail", "student", "identifier", *map(re.escape, named.values())]
+    sheets = read_sheets(path, rf"(?i)(?<![^\W_])(?:{'|'.join(words)})(?![^\W_])")
     for sheet in sheets:
         found = {i: _columns(row, named) for i, row in enumerate(sheet.rows)}
         if headings := [i for i in found if any(found[i][kind] for kind in _IDS)]:

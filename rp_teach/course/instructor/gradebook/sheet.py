@@ -77,7 +77,7 @@ def read_entries(path: Path, layout: Layout) -> dict[str, Entries]:
 
 
 def _find_heading(path: Path) -> tuple[Sheet, int]:
-    for sheet in read_sheets(path):
+    for sheet in read_sheets(path, r"(?i)(?:^|[,;|\t])\W*(?:id|status|total|automatic)\b"):
         for index, row in enumerate(sheet.rows):
             if {"id", "automatic"} <= {cell.casefold() for cell in row.cells}:
                 return sheet, index

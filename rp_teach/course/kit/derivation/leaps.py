@@ -7,6 +7,8 @@ from rp_teach.checker import Expr
 from rp_teach.course.kit.derivation.likeness import Likeness, Line
 from rp_teach.course.kit.derivation.links import Link
 
+# A step that does one of these shows some working, but a leap needs more to be one.
+_CHORES = ("definitions", "brackets")
 _CARRY_SUMS = ("scale", "transpose")
 
 
@@ -16,9 +18,15 @@ def is_leap(link: Link, start: Line, finish: Line, like: Likeness) -> bool:
     Its proof shows whether it draws on the givens. Its two lines show the other kinds.
     """
     needed = _load(start, like) - _load(finish, like)
-    return len({kind for kind, _ in needed}) + link.needs_facts >= 2 and any(
-        needed <= _load(before, like) - _load(after, like) and _lands(before, after, finish, like)
-        for before, after in [(link.before, link.after), (link.after, link.before)]
+    kinds = len({kind for kind, _ in needed} - set(_CHORES)) + link.needs_facts
+    return (
+        len(start) == 1
+        and kinds >= 2
+        and any(
+            needed <= _load(before, like) - _load(after, like)
+            and _lands(before, after, finish, like)
+            for before, after in [(link.before, link.after), (link.after, link.before)]
+        )
     )
 
 
@@ -40,6 +48,7 @@ def _load(line: Line, like: Likeness) -> Counter[tuple[str, str]]:
         if node.op == "matmul" and node not in inner:
             sums = [count for factor in _factors(node) if (count := _terms(factor)) > 1]
             load["multiplying out", ""] += prod(sums) if len(sums) > 1 else 0
+            load["brackets", ""] += len(sums)
         elif node.op == "kron":
             load["Kronecker products", ""] += 1
         elif node.op == "named":

@@ -4,7 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from rp_teach.checker import Givens, Relation, Step, Verdict, judge_equation, judge_implication
+from rp_teach.checker import (
+    Givens,
+    Relation,
+    Step,
+    Verdict,
+    effort,
+    judge_equation,
+    judge_implication,
+)
 from rp_teach.course.kit.derivation.likeness import Likeness, Line
 
 SECONDS_A_STEP = 10
@@ -24,7 +32,7 @@ class Link:
 
 
 def needs_facts(verdict: Verdict) -> bool:
-    return bool(verdict.used or verdict.assumed)
+    return bool(verdict) and effort(verdict).substitutions > 0
 
 
 def judged(before: Line, after: Line, givens: Givens) -> Link | None:
