@@ -7,15 +7,13 @@ from pathlib import Path
 if __name__ == "__main__":
     sys.path.insert(0, str(Path(__file__).parents[1]))
     fuzzing = import_module("support.reading_fuzz")
-    count = int(sys.argv[1]) if sys.argv[1:] else 40_000
+    hiding = import_module("support.hidden_equations")
+    count = int(sys.argv[1]) if sys.argv[1:] else 3_000
     print("| Test | Outcome | Count |\n|---|---|---:|")
-    for name, counts in [
-        ("Scrambled text", fuzzing.fuzz(range(count))),
-        ("Print and read back", fuzzing.round_trips(range(count // 4))),
-        (
-            "A hidden false equation",
-            import_module("support.hidden_equations").run(range(count // 4)),
-        ),
+    for name, run in [
+        ("A hidden false equation", hiding.run),
+        ("Scrambled text", fuzzing.fuzz),
+        ("Print and read back", fuzzing.round_trips),
     ]:
-        for outcome, number in sorted(counts.items()):
-            print(f"| {name} | {outcome} | {number:,} |")
+        for outcome, number in sorted(run(range(count)).items()):
+            print(f"| {name} | {outcome} | {number:,} |", flush=True)

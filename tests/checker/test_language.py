@@ -125,6 +125,7 @@ def test_plain_spellings_mean_what_they_say():
     assert read(r"\det(A)^n") == e.size_power(e.det(A), e.size("n"))
     assert read("0.1") == e.number(Fraction(1, 10))
     assert read("c^T") == e.size_power(c, e.size("T"))
+    assert read("c^{-T}") == e.size_power(c, e.negate(e.size("T")))
     assert read("(x'y)^T") == e.transpose(e.matmul(e.transpose(x), y))
     assert read(r"\nabla_x(2c)^\top") == e.transpose(e.gradient(e.scale(e.number(2), c), x))
 
@@ -163,6 +164,8 @@ d 2 A | put brackets
 cᵐ | does not read
 A^t | power or a transpose
 |x| | single bars
+c^T A^T | power or a transpose
+A^T A^{T-1} | power or a transpose
 A^c | powers of a matrix
 𝒜 | \mathcal{A} is not declared
 B{A + B} | braces do not show
@@ -317,6 +320,11 @@ def test_tidy_latex_prints_as_it_was_written(text):
         (r"\|x\|_{" + "d" * 90) * 20 + "A" + "}" * 20,
         "I" * 2_000,
         "A^{1001}",
+        "[" + "A, " * 100 + "A]",
+        "diag(" + "c, " * 5_000 + "c)",
+        r"\sum_{" + "i," * 2_000 + "j} c",
+        r"\sum_{i=1}^n " * 200 + "c",
+        r"\begin{bmatrix}" * 200 + "A" + r"\end{bmatrix}" * 200,
         "(A^{100})^{100}",
         "2^{2^{2^{2^{2^2}}}}",
         "I_{1000000000}",

@@ -85,6 +85,7 @@ Var(u) | \operatorname{Var}[u] | \mathbb{V}[u] | Cov(u) | \text{cov}(u, u)
 (\nabla f(y))^\top | \nabla f(y)^\top
 [\nabla f]_i | \frac{\partial f}{\partial x_i}
 \frac{ds}{dt} | s'(t) | s' | \partial_t s | \frac{d}{dt} s(t)
+s'(0) | \frac{ds}{dt}(0)
 \frac{d^2 s}{dt^2} | s''(t)
 \exp(c) | e^c | \mathrm{e}^{c} | exp(c) | \exp c
 A^{1/2} | \sqrt{A} | A^{\frac12}
@@ -164,6 +165,11 @@ def test_an_index_is_not_captured_by_the_sum_in_a_definition():
     assert to_latex(read_expression("r_j", givens).args[0]) == r"\sum_{k=1}^{n} A_{jk}"
 
 
+def test_a_declared_shape_sizes_a_definition():
+    givens = read_givens(["L : T x T", "L := e_1 e_1'"])
+    assert describe(givens.definitions["L"].right.shape) == "T x T"
+
+
 def test_givens_of_the_new_families():
     givens = read_givens(
         r"""X : n x (p + q); G := X'X; G : invertible; m := p + q; x, y : m x 1, independent
@@ -199,6 +205,8 @@ s^{-1}(t) | ambiguous | several meanings
 \frac{d}{dt} t A t | ambiguous | brackets
 E_t[u] | ambiguous | subscript
 E(A) u | ambiguous | all that the moment applies to
+s \circ s | ambiguous | compose
+s[c] | ambiguous | product or a function
 c(t) | ambiguous | product or a function
 \nabla_x c | undeclared | no formula in x
 x_n | undeclared | `% given x_n : n x 1`

@@ -86,17 +86,17 @@ def test_one_by_one_comes_out_as_a_scalar():
 def test_the_new_families_cross_the_bridge_both_ways():
     n, m, i = sp.symbols("n m i")
     P, Q = sp.MatrixSymbol("P", n, n), sp.MatrixSymbol("Q", n, m - 1)
-    c = sp.Symbol("c")
+    c, t = sp.Symbol("c"), sp.Symbol("t", integer=True, positive=True)
     for text, written in [
         ("[P, Q]", sp.BlockMatrix([[P, Q]])),
         (r"\sum_i P_{ii}", sp.Sum(P[i, i], (i, 0, n - 1))),
         ("Q_{21}", Q[1, 0]),
         ("e^{|c|}", sp.exp(abs(c))),
         (r"\operatorname{diag}(P)", sp.DiagonalOf(P)),
-        ("P^m", P**m),
+        ("P^t", P**t),
     ]:
-        givens = read_givens(["P : n x n", "Q : n x (m - 1)", "c : scalar"])
+        givens = read_givens(["P : n x n", "Q : n x (m - 1)", "c : scalar", "t : positive integer"])
         assert to_sympy(read_expression(text, givens), like=written) == written
-        assert from_sympy(written, ["m : positive integer"])[0] == read_expression(text, givens)
+        assert from_sympy(written)[0] == read_expression(text, givens)
     relation, givens = from_sympy(c**2 >= c, [c > 1])
     assert (relation.sign, relation.left.data, givens.hypotheses[0].sign) == ("<=", "c", "<")

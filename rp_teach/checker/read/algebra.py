@@ -52,7 +52,11 @@ def _in_sizes(expr: Expr) -> tuple[Size, int] | None:
         return None
     above, below = Size.of(int(expr.op != "add")), 1
     for part in [_in_sizes(arg) for arg in expr.args] * (expr.data if expr.op == "power" else 1):
-        if part is None or len(above.terms) > MAX_SIZE_TERMS:
+        if (
+            part is None
+            or len(above.terms) > MAX_SIZE_TERMS
+            or above.degree + part[0].degree > MAX_SIZE_FACTORS
+        ):
             return None
         is_sum = expr.op == "add"
         above = above * Size.of(part[1]) + part[0] * Size.of(below) if is_sum else above * part[0]

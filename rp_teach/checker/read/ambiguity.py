@@ -20,7 +20,8 @@ def doubt_about(left: Part, right: Part, givens: Givens, gauge: Gauge) -> str:
     if operator and (is_number or (names_touch and operator != "d")):
         return f"put brackets round what {operator} applies to"  # det 2A, or tr AB
 
-    if kind(following) in ("bracket", "blocks") and head(following).value == "(":
+    is_function = kind(last) == "name" and head(last).name in givens.parameters
+    if kind(following) in ("bracket", "blocks") and (head(following).value == "(" or is_function):
         return _as_function(last, right, givens, gauge)
     return ""
 

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from rp_teach.checker.read.algebra import is_zero
-from rp_teach.checker.read.errors import IllFormed, ambiguous
+from rp_teach.checker.read.bounds import MAX_BLOCKS
+from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous
 from rp_teach.checker.read.grammar import Part, head, kind, span
 from rp_teach.checker.read.indices import Indices
 from rp_teach.checker.read.sizes import is_open
@@ -15,6 +16,11 @@ from rp_teach.checker.terms.sizes import ONE, SCALAR, Size, describe
 
 def _known(sizes: list[Size]) -> Size:
     return min(sizes, key=is_open)
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_BLOCKS:
+        raise PastLimit(f"this is past the limit of {MAX_BLOCKS} blocks in a row or a column")
 
 
 class Blocks(Indices):
@@ -34,6 +40,7 @@ class Blocks(Indices):
         for separator, tree in zip(parts[1:-1:2], parts[2::2], strict=True):
             rows += [[]] * (separator.type == "DOWN")
             rows[-1] = [*rows[-1], self._cell(tree)]
+            _check_count(max(len(rows), len(rows[-1])))
         if len({len(row) for row in rows}) > 1:
             return e.block(rows)
         first, *others = rows[0]
@@ -78,6 +85,7 @@ class Blocks(Indices):
         parts = argument.children[1:-1] if kind(argument) in ("bracket", "blocks") else [argument]
         is_list = all(separator.type == "COMMA" for separator in parts[1::2])
         if is_list and (parts[1:] or (kind(parts[0]) == "run" and head(parts[0]).value == "COMMA")):
+            _check_count(len(parts[::2]))
             items = [
                 self._run(part.children[0], part.children[1], True)
                 if kind(part) == "run"

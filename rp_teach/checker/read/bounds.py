@@ -28,6 +28,8 @@ MAX_SIZE_TERMS = 64
 MAX_DIGITS = 100
 MAX_UNSIZED = 1_000  # bare I's and the like, in one equation
 MAX_PREMISES = 20  # equations on one side of an arrow
+MAX_INDICES = 6  # under one sum
+MAX_BLOCKS = 50  # in one row or column of a block matrix
 MAX_WEIGHT = 30  # symbols in the subscript of a norm
 LEAST_READING_TIME = 1.0  # seconds, so that even a tiny time limit gives a verdict for each step
 

@@ -21,8 +21,8 @@ _COMMENT = re.compile(r"\\.|%([^\n]*)|<!--(.*?)(?:-->|\Z)", re.DOTALL)
 _SHAPE = r"(?:\w\)? *(?:x|×|\\times) *\(?\w|scalar|symmetric|invertible|definite|integer|random)"
 _DECLARATION = rf"[^\s%:=][^%:=\n]{{0,40}}:(?!=)[^=\n]{{0,40}}?{_SHAPE}[^=\n]*"
 _UNMARKED = re.compile(
-    rf"^[ \t]*(?:[Gg]ivens?:?[ \t]+(?P<bare>[^\n]*[:=<>\\][^\n]*)"
-    rf"|(?:%[ \t]*)?(?![^:\n]*[A-Za-z]{{2}} |[A-Za-z]{{4}})(?P<line>{_DECLARATION}))$",
+    rf"^[ \t]*+(?:[Gg]ivens?:?[ \t]++(?P<bare>[^\n:=<>\\]*+[^\n]+)"
+    rf"|(?:%[ \t]*+)?(?![^:\n]{{0,40}}[A-Za-z]{{2}} |[A-Za-z]{{4}})(?P<line>{_DECLARATION}))$",
     re.MULTILINE,
 )
 

@@ -53,7 +53,8 @@ _COMPARISONS = {  # with 0, by the sign and whether the 0 is its smaller side
 }
 _SYMMETRIC_SETS = {"": "symmetric", "+": "positive semidefinite", "++": "positive definite"}
 _SEPARATORS = lexer(
-    r"(?P<colon>:(?!=)|\\colon\b|(?:\\in(?![A-Za-z])|∈)(?![^{(]*(\{|\s|\\)(col|row|range|span))"
+    r"(?P<colon>:(?!=)|\\colon\b|(?:\\in(?![A-Za-z])|∈)"
+    r"(?! *(\\[a-z]+ *\{|\\)? *(?i:col|row|range|span))"
     r"|\s(in|(is|are)( an?)?)\s)",
     r"[=<>()\[\]{}]",
 )
@@ -122,7 +123,7 @@ def as_set(tokens: list[Token], text: str) -> tuple[Shape, set[str]] | None:
     (name, *rest), script = tokens, []
     if kinds(rest[:1] + rest[-1:]) == ["POWER", "RBRACE"]:
         script = rest[2:-1]
-    elif kinds(rest) == ["TRANSPOSE"] and rest[0].mark == "T":
+    elif kinds(rest) == ["TRANSPOSE"] and rest[0].name == "^{T}":
         script = [rest[0].beside("NAME", "T")]
     if name.value == r"\mathbb{S}" and script and name.index in _SYMMETRIC_SETS:
         size = read_sizes(script, text, name.start, between="")[0]

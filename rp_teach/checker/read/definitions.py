@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from rp_teach.checker.read.builder import Scope
 from rp_teach.checker.read.errors import IllFormed, ambiguous
 from rp_teach.checker.read.names import (
     could_be_name,
+    is_declared,
     is_expression,
     mentioned,
     merged,
@@ -19,6 +21,7 @@ from rp_teach.checker.read.tokens import Token, kinds, level, split_at
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.sizes import Shape
 
 
 def parted(link: Link) -> tuple[list[Token], list[Token]]:
@@ -70,28 +73,28 @@ def check_head(head: Sequence[Token], names: Collection[str], text: str, at: int
         raise ambiguous("this is an expression in other names, so write = in place of :=", *place)
 
 
-def _body(head: Sequence[Token], body: list[Token], scope: Scope, at: int) -> Expr:
+def _body(link: Link, scope: Scope, shape: Shape | None) -> Expr:
     """In `x_i := X e_i` the last factor picks a column, even if e is a variable too."""
-    last = body[-1] if len(body) > 1 else Token("", "", 0, 0)
+    (head, body), at = parted(link), link.sign.start
     if (
-        last.value == "e"
-        and last.index == head[0].index != ""
-        and "e" in scope.givens.declarations | scope.givens.definitions
+        body[1:]
+        and body[-1].name == f"e_{head[0].index}"
+        and not is_declared(body[-1].name, scope.givens)
     ):
-        try:
-            picked = expression_of([*body[:-1], replace(last, bare="unit")], scope, at)
-            if picked.op == "matmul" and last.name not in scope.givens.declarations:
+        with suppress(IllFormed):
+            picked = expression_of(
+                [*body[:-1], replace(body[-1], above=(*head,))], scope, at, shape
+            )
+            if picked.op == "matmul":
                 return picked
-        except IllFormed:
-            pass
-    return expression_of(body, scope, at)
+    return expression_of(body, scope, at, shape)
 
 
-def define(link: Link, scope: Scope, source: str) -> Givens:
-    """Return the givens with one more definition."""
-    (head, tokens), givens = parted(link), scope.givens
+def define(link: Link, scope: Scope, source: str, shape: Shape | None) -> Givens:
+    """Return the givens with one more definition. A declared `shape` sizes a bare I in it."""
+    head, givens = parted(link)[0], scope.givens
     name, parameters = name_of(head, givens.declarations)
-    body = _body(head, tokens, scope, link.sign.start)
+    body = _body(link, scope, shape)
     place = (scope.text, head[0].start, head[-1].end)
     if name in givens.sizes or body.op == "colsp":
         raise IllFormed("a column space cannot be defined, and a size only by other sizes", *place)

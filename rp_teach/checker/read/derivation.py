@@ -279,8 +279,11 @@ class _Chains:
             raise ambiguous("a definition cannot have a condition", *place)
         others = {key: value for key, value in givens.declarations.items() if key != name}
         scope = replace(self.scope, givens=replace(givens, declarations=others))
-        givens = define(link, scope, " := ".join(map(self.page.line, parted(link))))
-        declared = self.givens.declarations.get(name)
+        declared, source = (
+            givens.declarations.get(name),
+            " := ".join(map(self.page.line, parted(link))),
+        )
+        givens = define(link, scope, source, declared.variable.shape if declared else None)
         if declared and not _says_only_shape(declared, givens.definitions[name].left.shape, givens):
             raise ambiguous(
                 f"{name} is a variable of the givens, so it cannot be defined as well", *place

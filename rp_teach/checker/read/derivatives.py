@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -86,7 +85,7 @@ class Derivatives(Indices, Moments):
                 r"this prime may be a transpose or a derivative: write ^\top or \frac{d}{dt}"
             )
         for _ in function.value.above:
-            expr = e.gradient(expr, *values)
+            self.gauge.check(expr := e.gradient(expr, *values))
         return self._evaluated(expr, values)
 
     def _at(self, base: Part, point: Part) -> Expr:
@@ -195,16 +194,12 @@ class Derivatives(Indices, Moments):
                     f"{hidden[0]} has no formula in {x.data}: add `% given {hidden[0]} := ...`"
                 )
                 raise IllFormed(message, cause="undeclared", subject=hidden[0])
-        first, *second = variables
-        if second and (second[0].is_row or first.x == second[0].x):
-            return self._once(
-                self._once(y, first, not first.is_vec and y.is_scalar),
-                second[0]._replace(is_row=True),
-                False,
-            )
+        first, last = variables[0], variables[-1]
+        if len(variables) == 2 and (last.is_row or first.x == last.x):  # a Hessian
+            gradient = self._once(y, first, is_nabla=y.is_scalar and not first.is_vec)
+            return self._once(gradient, last._replace(is_row=True), is_nabla=False)
         for variable in variables:
-            y = self._once(y, variable, token.value != "partial")
-        self.gauge.check(y)
+            self.gauge.check(y := self._once(y, variable, token.value != "partial"))
         return y
 
     def _at_a_point(self, token: Token, call: Part, variables: list[_Variable]) -> Expr | None:
@@ -219,7 +214,11 @@ class Derivatives(Indices, Moments):
         moving = {x.whole.data for x in variables}
         is_own = all(x.whole in values for x in variables)
         is_composite = any(moving & self.gauge.check(value).variables for value in values.values())
-        if not is_own or (is_composite and token.below and not token.bare):
+        if is_own and is_composite and token.below and not token.above:
+            if any(values[x.whole] != x.whole for x in variables):
+                self.notes["The argument is put in first, and the result is differentiated."] = None
+            return None
+        if not is_own:
             return None
         return self._evaluated(self._derive(token, named, variables), values)
 
@@ -253,7 +252,7 @@ class Derivatives(Indices, Moments):
             elif token.value != "partial" or not token.below:
                 raise self.refuse("put brackets round what the gradient applies to", tree)
         with self.blame(token.start, function.end, function.expr):
-            gradient = self._at_a_point(replace(token, bare=""), argument, variables)
+            gradient = self._at_a_point(token, argument, variables)
         is_whole = function.expr.is_scalar or x.is_scalar
         is_whole = bool(gradient) or (
             is_whole and x.data in self.gauge.check(function.expr).variables

@@ -48,7 +48,8 @@ from rp_teach.checker.terms.properties import PROPERTIES, implied_by
 from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape, describe
 
 _NEXT_GIVEN = re.compile(
-    r"(?<!\\);(?![^(\[]*[)\]])(?=[^;]*(?:[:=≔∈<>≠≻⪰≤≥]|\\(?:in|succ|prec|ne|ge|le[q ]|sim|colon)))"
+    r"(?<!\\);(?![^(\[]{0,200}[)\]])"
+    r"(?=[^;]*(?:[:=≔∈<>≠≻⪰≤≥]|\\(?:in|succ|prec|ne|ge|le[q ]|sim|colon)))"
 )
 _LAYOUT = re.compile(r"layout\s*:\s*(numerator|denominator)\.?", re.IGNORECASE)
 _TRUE_OF_SIZES = {"positive", "nonzero", "constant", "positive semidefinite"}
@@ -368,27 +369,29 @@ def read_givens(lines: Iterable[str] | str, known: Givens | None = None) -> Give
 
     They are added to those that are `known`, which are not read again.
     """
-    sorted_lines = _Lines()
+    parts = _Lines()
     for text in split_givens(lines):
-        sorted_lines.add(text)
-    links = [link for link, _ in (*sorted_lines.defined, *sorted_lines.stated)]
+        parts.add(text)
+    links = [link for link, _ in (*parts.defined, *parts.stated)]
     tokens = [token for link in links for token in (*link.left, link.sign, *link.right)]
-    tokens += [token for x in sorted_lines.declared if len(x.subject) > 1 for token in x.subject]
-    givens = _with_sizes(sorted_lines, known or Givens(), tokens)
-    givens = _with_declarations(
-        sorted_lines, replace(givens, layout=sorted_lines.layout or givens.layout)
-    )
-    definitions = _in_order(sorted_lines.defined, givens)
-    tokens += [x.subject[0] for x in sorted_lines.declared]
+    tokens += [token for x in parts.declared if len(x.subject) > 1 for token in x.subject]
+    givens = _with_sizes(parts, known or Givens(), tokens)
+    givens = _with_declarations(parts, replace(givens, layout=parts.layout or givens.layout))
+    definitions = _in_order(parts.defined, givens)
+    tokens += [x.subject[0] for x in parts.declared]
+
+    shapes = {
+        spell(x.subject): _resolved(x.item.shape, givens) for x in parts.declared if x.item.shape
+    }
 
     def read(givens: Givens) -> Givens:
         gauge = Gauge()
-        for link, text in (stated for same in definitions.values() for stated in same):
+        for name, (link, text) in ((name, x) for name, same in definitions.items() for x in same):
             givens = _with_parameters(link, text, givens)
-            givens = define(link, Scope(text, givens, gauge), text)
-        for x in sorted_lines.declared:
+            givens = define(link, Scope(text, givens, gauge), text, shapes.get(name))
+        for x in parts.declared:
             givens = _with_facts(x, givens, gauge)
-        for link, text in sorted_lines.stated:
+        for link, text in parts.stated:
             scope = Scope(text, givens, gauge)
             if link.sign.value == r"\sim":
                 givens = with_normal(link, scope, text)

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rp_teach.checker.read.algebra import substitute
+from rp_teach.checker.read.bounds import MAX_INDICES
 from rp_teach.checker.read.builder import Builder, Scope
-from rp_teach.checker.read.errors import IllFormed, ambiguous, unread
+from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous, unread
 from rp_teach.checker.read.families import RangeFound, indices_of
 from rp_teach.checker.read.grammar import Part
 from rp_teach.checker.read.names import (
@@ -124,16 +125,15 @@ class Indices(Builder):
         return e.named(with_indices(name, parts), substitute(body, new))
 
     def _member(self, token: Token) -> Expr | None:
+        """Return the member of a declared or defined family that a name stands for."""
         for stem, parts in stems(token):
             for name in (*self.givens.declarations, *self.givens.definitions):
-                own = (
-                    dict(stems(as_token(name))).get(stem, ["0"]) if name[0] == stem[0][0] else ["0"]
-                )
-                given = list(parts[0]) if len(parts) < len(own) and parts[0].isdigit() else parts
-                fits = (
-                    len(own) == len(given) and all(map(is_index, own)) and self._are_indices(given)
-                )
-                if fits and (found := self._instance(name, own, given)):
+                own = dict(stems(as_token(name))).get(stem) if name[0] == stem[0][0] else None
+                if not own or not all(map(is_index, own)):
+                    continue
+                typed = list(parts[0]) if len(parts) < len(own) and parts[0].isdigit() else parts
+                fits = len(own) == len(typed) and self._are_indices(typed)
+                if fits and (found := self._instance(name, own, typed)):
                     return found
         return None
 
@@ -196,6 +196,8 @@ class Indices(Builder):
             raise unread("sums that do not start at 1")
         if not letters or has(lists, {t.kind for t in lists} - {"NAME", "COMMA"}):
             raise unread(r"sums with no index, or limits other than those of \sum_{i=1}^n")
+        if len(letters) > MAX_INDICES:
+            raise PastLimit(f"this sum is past the limit of {MAX_INDICES} indices")
         limit = self.sizes(parts[2] if is_between else token.above)
 
         def nested(rest: list[str]) -> Expr:

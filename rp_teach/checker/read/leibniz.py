@@ -1,7 +1,7 @@
 """Turn the ways to write a derivative into one token that holds its order and its variables.
 
 A DERIVATIVE token is followed by its function in braces. A GRADIENT token is an operator, and has
-the value "partial" unless it is a nabla.
+the value "partial" unless it is a nabla. `above` marks a derivative that a point follows.
 """
 
 from __future__ import annotations
@@ -61,7 +61,7 @@ def _fraction(tokens: list[Token], position: int, text: str, givens: Givens) -> 
         if not has(tokens[end + 2 : closing], {"COMMA"}) and closing > end + 3:
             message = r"this bracket may be a point or a factor: write \nabla f(...), or \cdot"
             raise after[0].blamed(ambiguous(message), text)
-        written[0] = replace(written[0], bare="at")
+        written[0] = replace(written[0], above=(*after,))
         written[3:] = [*tokens[end + 1 : closing + 1], tokens[closing].beside("RBRACE")]
         end = closing
     tokens[position : end + 1] = written

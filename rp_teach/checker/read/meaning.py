@@ -12,7 +12,7 @@ from rp_teach.checker.read.ambiguity import doubt_about
 from rp_teach.checker.read.blocks import Blocks
 from rp_teach.checker.read.derivatives import Derivatives
 from rp_teach.checker.read.errors import IllFormed, ambiguous, unread
-from rp_teach.checker.read.grammar import LOOSE, Part, Tree, kind, span
+from rp_teach.checker.read.grammar import LOOSE, Part, Tree, head, kind, span
 from rp_teach.checker.read.names import as_token, is_declared
 from rp_teach.checker.read.scripts import Scripts
 from rp_teach.checker.read.sizes import is_builtin
@@ -47,7 +47,7 @@ class Reader(Blocks, Derivatives, Scripts):
             variant = token.name.replace(r"\epsilon", r"\varepsilon").replace(r"\phi", r"\varphi")
             if is_declared(variant, self.givens) and not is_declared(token.name, self.givens):
                 token = replace(as_token(variant), start=token.start, end=token.end)
-        is_unit = token.bare == "unit"
+        is_unit = bool(token.above)  # It picks a column, for the family above it.
         if found := (not is_unit and self.resolve(token)) or self.builtin_unit(token):
             return found
         if token.name == r"\pi":
@@ -90,6 +90,11 @@ class Reader(Blocks, Derivatives, Scripts):
     def _tensor(self, *parts: Part) -> Expr:
         if len({sign.type for sign in parts[1::2]}) > 1:
             raise ambiguous(r"use brackets to say whether \otimes or \odot comes first")
+        functions = [
+            x for x in parts[::2] if kind(x) == "name" and head(x).name in self.givens.parameters
+        ]
+        if functions and parts[1].value.value == r"\circ":
+            raise ambiguous(r"\circ may compose functions: write f(g(x)), or \odot")
         left, *others = (self.operand(part, ("sum", "tensor")) for part in parts[::2])
         for right in others:
             if parts[1].type == "KRON":

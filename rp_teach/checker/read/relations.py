@@ -152,8 +152,16 @@ def _side(reader: Reader, tree: Tree) -> Placed:
     return side
 
 
-def expression_of(tokens: Sequence[Token], scope: Scope, at: int = 0) -> Expr:
-    return _read([scope.parse(tokens, at)], scope, lambda r, trees: _side(r, trees[0]).expr)[0]
+def expression_of(
+    tokens: Sequence[Token], scope: Scope, at: int = 0, shape: Shape | None = None
+) -> Expr:
+    """Read an expression. `shape` fills in the sizes that it leaves open."""
+
+    def join(reader: Reader, trees: Sequence[Tree]) -> Expr:
+        expr = _side(reader, trees[0]).expr
+        return reader.fit(expr, shape) if shape else expr
+
+    return _read([scope.parse(tokens, at)], scope, join)[0]
 
 
 def _relation(typed: str, shape: Shape | None, reader: Reader, trees: Sequence[Tree]) -> Relation:
@@ -213,7 +221,7 @@ def relation_of(link: Link, scope: Scope, source: str, shape: Shape | None = Non
         )
         raise link.sign.blamed(unread(subject), scope.text)
     if typed == r"\in" and (members := as_set(link.right, scope.text)):
-        a = expression_of(link.left, scope, link.sign.start)
+        a = expression_of(link.left, scope, link.sign.start, members[0])
         with Reader(scope).blame(link.left[0].start, link.right[-1].end):
             return Reading(replace(_in_set(a, *members, scope), text=source), a)
     trees = [scope.parse(side, link.sign.start) for side in (link.left, link.right)]

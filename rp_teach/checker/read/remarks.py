@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 from typing import Literal
 
+from rp_teach.checker.read.bounds import watch_reading
 from rp_teach.checker.read.declarations import take_properties
 from rp_teach.checker.read.errors import ambiguous
 from rp_teach.checker.read.names import INDEX_LETTERS, is_declared, names_of
@@ -107,6 +108,11 @@ class Remarks:
         for position in reversed(range(len(row))):
             if row[position].value not in ("(", "[") or row[position].kind != "OPEN":
                 continue
+            if position and not has(
+                [row[position - 1], *row[position + 1 : position + 2]], SPACING | {"TEXT"}
+            ):
+                continue
+            watch_reading()
             before = trimmed(row[:position], SPACING)
             is_apart = not before or len(before) < position or before[-1].kind == "TEXT"
             opens_in_words = "TEXT" in kinds(row[position + 1 : position + 2])
@@ -374,49 +380,35 @@ class Remarks:
             return start + 1, []
         return end, self._read(row[start:end])
 
+    def _check_after(self, remark: Remark, rest: list[Token], follows_claim: bool) -> None:
+        """Refuse mathematics after a remark that could as well be more of the remark."""
+        symbols = [token for token in rest if token.kind not in BREAKS]
+        if remark.links and symbols and rest[0].kind in SIGNS - ARROWS:
+            raise _Spoilt(rest[0], r"this may go on from the remark: set it off with \quad")
+        is_another = (
+            has(symbols[1:], SIGNS) and not has(symbols[:1], SIGNS) and not has(rest[:2], {"CELL"})
+        )
+        if remark.kind == "condition" and follows_claim and is_another:
+            message = "this may be a further condition or a claim: give it a row of its own"
+            raise _Spoilt(symbols[0], message)
+
     def split(self, row: list[Token]) -> tuple[list[Token], list[Remark]]:
         """Return a row's mathematics, with AND where a remark stood, and its remarks."""
         notes, row = [t for t in row if t.kind == "NOTE"], [t for t in row if t.kind != "NOTE"]
         if not notes and not has(row, {"TEXT", "GAP", "CELL", "COMMA"}):
             return row, []
-        row, main, remarks, position = (
-            self._with_last_bound(self._set_off(row)),
-            list[Token](),
-            list[Remark](),
-            0,
-        )
+        row = self._with_last_bound(self._set_off(row))
+        main, remarks, position = list[Token](), list[Remark](), 0
         try:
             while position < len(row):
-                token = row[position]
-                end, found = (
-                    self._next(row, position, main)
-                    if token.kind == "TEXT"
-                    else (position + 1, None)
-                )
+                token, found, position = row[position], None, position + 1
+                if token.kind == "TEXT":
+                    watch_reading()
+                    position, found = self._next(row, position - 1, main)
+                if found:
+                    self._check_after(found[-1], row[position:], has(main, SIGNS))
+                    remarks += found
                 main.append(token if found is None else token.beside("AND"))
-                remarks += found or []
-                is_open = found and found[-1].kind == "condition" and has(main[:-1], SIGNS)
-                rest = [t for t in row[end:] if t.kind not in BREAKS]
-                if (
-                    is_open
-                    and rest
-                    and rest[0].kind not in SIGNS
-                    and has(rest, SIGNS)
-                    and "CELL" not in kinds(row[end : end + 2])
-                ):
-                    raise _Spoilt(
-                        rest[0],
-                        "this may be a further condition or a claim: give it a row of its own",
-                    )
-                if (
-                    found
-                    and found[-1].links
-                    and rest
-                    and rest[0] is row[end]
-                    and rest[0].kind in SIGNS - ARROWS
-                ):
-                    raise _Spoilt(rest[0], r"this may go on from the remark: set it off with \quad")
-                position = end
             return main, remarks + [remark for note in notes for remark in self._note(note)]
         except _Spoilt as spoilt:
             self.excused += row

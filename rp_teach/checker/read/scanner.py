@@ -346,6 +346,7 @@ class _Scanner:
         base, word = self.base, "".join(plain(pieces))
         owner = None if base is None else self.tokens[base]
         mark, rest = _split_mark(pieces)
+        typed = "".join(piece.word for piece in pieces if not piece.is_space)
         if base is not None and owner and owner.kind == "NAME" and mark:
             if owner.mark or base != len(self.tokens) - 1:
                 return self.refuse("this mark must stand directly on a name")
@@ -362,12 +363,11 @@ class _Scanner:
             for _ in range(word.count("'") + word.count("prime")):
                 self.emit("TRANSPOSE", mark="'")
         elif word in spellings.TRANSPOSES:  # A plain T may be an exponent.
-            is_plain = [piece.word for piece in pieces if not piece.is_space] == ["T"]
-            self.emit("TRANSPOSE", mark="T" if is_plain else "")
+            self.emit("TRANSPOSE", mark="T" if typed == "T" else "")
         elif word.removeprefix("-") in spellings.TRANSPOSES or re.fullmatch(
             r"-1\\(top|prime|intercal)|\\(top|prime|intercal)-1", word
         ):
-            self.emit("TRANSPOSE", "inverse")
+            self.emit("TRANSPOSE", "inverse", mark="T" if typed == "-T" else "")
         else:
             self.emit("POWER")
             self.enclose(self.scan(pieces))

@@ -13,14 +13,14 @@ from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE, describe
 
+_EITHER_T = r"^T may be a power or a transpose here: write ^{1 \cdot T} or ^\top"
+
 
 def _is_matrix_product(a: Expr) -> bool:
-    """Is this scalar a product of matrices, such as x'Ay, which people do transpose?"""
-    if a.op == "add":
-        return any(map(_is_matrix_product, a.args))
-    return a.op == "matmul" or (
-        a.op in ("scale", "transpose") and any(map(_is_matrix_product, a.args))
-    )
+    """Is this scalar made of products of matrices, such as x'Ay, which people do transpose?"""
+    if a.op in ("add", "scale", "transpose"):
+        return (all if a.op == "add" else any)(map(_is_matrix_product, a.args))
+    return a.op == "matmul"
 
 
 class Scripts(Indices):
@@ -50,31 +50,30 @@ class Scripts(Indices):
             raise ambiguous("on a scalar this may be the positive part: write ^{-1}")
         return e.pinv(a)
 
+    def _prime(self, base: Part, a: Expr) -> Expr:
+        """Read a prime on a scalar. On a function of one scalar it is the derivative."""
+        own = self.givens.parameters.get(a.data, ()) if kind(base) == "name" else ()
+        x = [self.givens.declarations[name].variable for name in own]
+        if kind(base) == "transpose" and a.op == "gradient":
+            x = [a.args[1]]
+        if len(x) == 1 and x[0].is_scalar:
+            return e.gradient(a, x[0])
+        raise ambiguous(r"a prime on a scalar may be a derivative: write \frac{d}{dx}, or ^\top")
+
     def _transpose(self, base: Part, sign: Part) -> Expr:
-        if sign.value.value == "inverse":
-            return e.transpose(e.inverse(self.square(self._base(base, True, is_swap=True))))
-        a, typed = self._base(base, is_power=False, is_swap=True), sign.value.mark
+        is_inverse, typed = sign.value.value == "inverse", sign.value.mark
+        a, letter = self._base(base, is_inverse, is_swap=True), sign.value.beside("NAME", "T")
         if not a.is_scalar or _is_matrix_product(a):
             self.transposing.add(typed)
         elif typed == "'":
-            own = self.givens.parameters.get(a.data, ()) if kind(base) == "name" else ()
-            x = [self.givens.declarations[name].variable for name in own]
-            if kind(base) == "transpose" and a.op == "gradient":
-                x = [a.args[1]]
-            if len(x) == 1 and x[0].is_scalar:
-                return e.gradient(a, x[0])
-            raise ambiguous(
-                r"a prime on a scalar may be a derivative: write \frac{d}{dx}, or ^\top"
-            )
-        elif typed == "T" and (exponent := self.resolve(sign.value.beside("NAME", "T"))):
-            message = r"^T on a scalar may be a power or a transpose: write ^{1 \cdot T} or ^\top"
-            if exponent.is_scalar:
-                self.doubtful["T"] = self.refuse(message, base, sign)
-                self.notes["$T$ above a scalar is read as an exponent."] = None
-                return self.power(a, exponent)
+            return self._prime(base, a)
+        elif typed == "T" and (exponent := self.resolve(letter)) and exponent.is_scalar:
+            self.doubtful["T"] = self.refuse(_EITHER_T, base, sign)
+            self.notes["$T$ above a scalar is read as an exponent."] = None
+            return self.power(a, e.negate(exponent) if is_inverse else exponent)
         elif typed == "T" and constant_value(a) is not None:
-            raise self.undeclared(sign.value.beside("NAME", "T"), "positive integer")
-        return e.transpose(a)
+            raise self.undeclared(letter, "positive integer")
+        return e.transpose(e.inverse(self.square(a)) if is_inverse else a)
 
     def _power(self, base: Part, _: Part, script: Part) -> Expr:
         inside = script.children[1]
@@ -98,6 +97,8 @@ class Scripts(Indices):
         if kind(base) == "norm" and value and value % 2 == 0:
             return self.power(self._squared_norm(*base.children), e.number(value / 2))
         operand = self._base(base, is_power=True, is_swap=value is not None and value < 0)
+        if not operand.is_scalar and kind(inside) == "sum" and e.size("T") in exponent.walk():
+            self.doubtful["T"] = self.refuse(_EITHER_T, base, script)  # as in A^T = A^{T-1} A
         with self.blame(*span(base, script), operand):
             return self.power(operand, exponent)
 

@@ -121,6 +121,7 @@ def _givens(nodes: list[sympy.Basic], lines: list[str]) -> Givens:
             raise IllFormed(f"two different symbols are both called {_name(node)}")
     shapes = [_shape(node) for node in nodes if isinstance(node, sympy.MatrixExpr)]
     sizes = frozenset(letter for shape in shapes for size in shape for letter in size.letters)
+    sizes |= {name for name, x in symbols.items() if x.is_Symbol and x.is_integer and x.is_positive}
     entries = [node for node in nodes if isinstance(node, MatrixElement)]
     letters = [index for entry in entries for index in entry.args[1:] if index.is_Symbol]
     letters += [index for node in nodes if isinstance(node, sympy.Sum) for index in node.variables]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from rp_teach.checker.read import spellings
+from rp_teach.checker.read.bounds import watch_reading
 from rp_teach.checker.read.errors import IllFormed
 
 EQUALITIES = spellings.words("EQUALS DEFINES NAMES COMPARES")
@@ -75,6 +76,7 @@ def everywhere(tokens: Iterable[Token]) -> Iterator[Token]:
 
 def level(tokens: Sequence[Token], start: int = 0, step: int = 1) -> Iterator[int]:
     """Yield the positions from `start` that are in no further bracket, until its own one ends."""
+    watch_reading()
     depth = 0
     for position in range(start, len(tokens) if step > 0 else -1, step):
         kind = tokens[position].kind
