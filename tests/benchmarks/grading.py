@@ -1,6 +1,6 @@
 """Time `rp-teach course grade` beside plain `nbgrader autograde`, on the same submissions.
 
-Four in five hold the reference solutions, and the rest are blank. Each command runs once, as a
+Four in five hold the solutions, reworded, and the rest are blank. Each command runs once, as a
 user would type it. Ours includes the sandbox and the feedback pages; nbgrader's has neither.
 """
 

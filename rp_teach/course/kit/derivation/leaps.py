@@ -23,7 +23,7 @@ def is_leap(link: Link, start: Line, finish: Line, like: Likeness) -> bool:
         len(start) == 1
         and kinds >= 2
         and any(
-            needed <= _load(before, like) - _load(after, like)
+            needed <= _load(before, like) - _load(finish, like)
             and _lands(before, after, finish, like)
             for before, after in [(link.before, link.after), (link.after, link.before)]
         )
