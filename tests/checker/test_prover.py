@@ -33,7 +33,8 @@ def test_true_claims_are_proved_and_false_ones_are_not(path):
     for claim in claims([path]):
         if claim.mark != "?":
             efforts = (1, 2) if claim.true else (1,)
-            if prove(Problem(*claim.read()), efforts=efforts, concise=False).proved != claim.true:
+            result = prove(Problem(*claim.read()), efforts=efforts, concise=False)
+            if result.proved != (claim.mark == "+") or (claim.mark == "!" and not result.unproved):
                 wrong.append(claim.place)
     assert not wrong
 

@@ -59,9 +59,8 @@ def test_results_agree_with_exact_evaluation_and_have_d_on_variables_only():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (r"\nabla_S \operatorname{tr}(S)", "constrained variable"),
-        (r"\mathrm{d}\operatorname{rank}(A)", "rank has no differential"),
-        (r"\nabla_A \operatorname{tr}((A \otimes S) C)", "partial trace"),
+        (r"\mathrm{d}\operatorname{rank}(A)", "rank has no rule of differentiation"),
+        (r"\mathrm{d}(S^{1/2})", "root of a matrix"),
     ],
 )
 def test_a_refusal_names_its_cause(text, cause):

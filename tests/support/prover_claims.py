@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from rp_teach.checker.read import read_equation, read_givens
+from rp_teach.checker.read import read_derivation, read_givens
 
 FOLDER = Path(__file__).parent.parent / "checker" / "prover_claims"
 
@@ -21,10 +21,11 @@ class Claim:
         return self.mark != "-"
 
     def read(self):
-        """Return the arguments of `prove`."""
-        givens = read_givens(self.given)
-        premises = (read_equation(self.premise, givens),) if self.premise else ()
-        return read_equation(self.text, givens), givens, premises
+        """Return the claim, its givens and its premises."""
+        text = rf"{self.premise} \Rightarrow {self.text}" if self.premise else self.text
+        (step,) = read_derivation(text, read_givens(self.given))
+        assert step.claim, step.error
+        return step.claim, step.givens, (step.premise,) if step.premise else ()
 
 
 def claims(paths=None):

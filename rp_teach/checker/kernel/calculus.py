@@ -20,10 +20,13 @@ def variable_of(leaf: Expr) -> Expr:
     return leaf if leaf.op == "variable" else variable_of(leaf.args[0])
 
 
-def _bound_indices(e: Expr, *sizes: Size) -> list[Expr]:
-    """Return units for new sums round `e`. Named by depth, they make equal sums look alike."""
-    names = (str(node.data) for node in e.walk() if node.op == "unit")
-    depth = max((int(name[1:]) for name in names if name.startswith(BOUND)), default=0)
+def _bound_indices(e: Expr, target: Expr, *sizes: Size) -> list[Expr]:
+    """Return units to put where `target` is in `e`, with names that no sum there captures.
+
+    They are named by depth, so that equal sums look alike.
+    """
+    around = [node for node in e.walk() if node.op == "sum" and target in node.walk()]
+    depth = max((int(node.args[1].data[1:]) for node in around), default=0)
     return [ex.unit(f"{BOUND}{depth + k}", size) for k, size in enumerate(sizes, 1)]
 
 
@@ -54,17 +57,17 @@ class Calculus:
             case "differential", (f,):
                 return self._derive(f, self._vary) or ex.zero(e.shape)
             case "gradient", (f, x):
-                i, j = _bound_indices(f, *x.shape)
+                i, j = _bound_indices(f, x, *x.shape)
                 direction = ex.matmul(i, ex.transpose(j))
                 change = ex.scale(self.along(f, x, direction), direction)
                 return ex.summation(ex.summation(change, i), j)
             case "jacobian", (y, x) if x.is_scalar:
                 return self.along(y, x, ex.number(1))
             case "jacobian", (y, x):
-                (j,) = _bound_indices(y, x.shape[0])
+                (j,) = _bound_indices(y, x, x.shape[0])
                 return ex.summation(ex.matmul(self.along(y, x, j), ex.transpose(j)), j)
             case "sum", (term, index):
-                (bound,) = _bound_indices(term, index.shape[0])
+                (bound,) = _bound_indices(term, index, index.shape[0])
                 return ex.summation(replaced(term, {index: bound}), bound)
             case "at", (f, *pairs):
                 if any(

@@ -31,20 +31,11 @@ def evaluate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
         yield k.cite("det_of_product" if pair[0].legs else "det_of_multiple", *pair)
     if pair := k.written.kronecker(a):
         yield k.cite("det_of_kronecker", *pair)
-    for symbol, form in k.symbols(a):
-        if (
-            form == a
-            and symbol.key[0] == "inverse"
-            and (same := k.cite("right_inverse", symbol.key[1]))
-        ):
-            yield _product(k, symbol.key[1], a, a.identity, same)
-        if (
-            form == a
-            and symbol.key[0] == "sqrt"
-            and (same := k.cite("root_squared", symbol.key[1]))
-        ):
-            square = linear((-UNIT, _product(k, a, a, symbol.key[1], same)))
-            yield k.cite("root_unique", det(symbol.key[1]), det(a), using=[linear((-UNIT, square))])
+    match k.key(a):
+        case "inverse", body if same := k.cite("right_inverse", body):
+            yield _product(k, body, a, a.identity, same)
+        case "sqrt", body if same := k.cite("root_squared", body):
+            yield k.cite("root_unique", det(body), det(a), using=[_product(k, a, a, body, same)])
     for split, A, B, P in signs.projector_splits(k, a):
         yield k.cite("det_on_projector", A, B, P, k.reduce(P.trace), split.last)
     yield from _of_blocks(k, a)
@@ -230,6 +221,10 @@ def _searched(k: Knowledge, a: Form) -> Iterator[Fact | None]:
         visited.add(min(waiting))
     if found and min(found) < _size(k, a):
         yield found[min(found)].prove()[2]
+    written = k.algebra.forms.values()
+    for move in found.values():
+        if move.target not in (a, a.T) and k.algebra.symbols.get(("det", move.target)) in written:
+            yield move.prove()[2]
 
 
 def products(k: Knowledge, goal: Form) -> Iterator[Fact]:

@@ -75,7 +75,12 @@ class Search:
             return fact
         if self.brief:
             return None
-        k.deep = True
+        k.deep, self.original = True, original
+        inverted = [
+            s.key[1] for s, form in k.symbols(goal) if s.key[0] == "inverse" and not form.is_plain
+        ]
+        if fact := self._cancels(goal, inverted, self.work) if inverted else None:
+            return fact
         if fact := self._settles(goal):
             return fact
         for fact in list(k.assumed):
@@ -85,7 +90,6 @@ class Search:
             if work == self.work:
                 determinants.learn_cayley_hamilton(k)
             methods = (self._rewrites, self._other_ways, self._relates_scalars, self._by_uniqueness)
-            self.original = original
             if fact := next(filter(None, (method(goal, work) for method in methods)), None):
                 return fact
             if work < self.work and (entries := Entries(k)).cuts and entries.covers(goal):
@@ -170,40 +174,42 @@ class Search:
         ]
         return Matcher(self.k, list({fact.form: fact for fact in facts}.values()))
 
-    def _other_ways(self, goal: Form, work: int) -> Fact | None:
-        k, matcher = self.k, self._matcher()
-
-        def closes(form: Form, allowed: int) -> Fact | None:
-            rest, same = k.normal(as_matrix(form))
-            if rest and not (matcher.patterns and (found := matcher.spans(rest, allowed))):
+    def _closes(self, matcher: Matcher, work: int, form: Form) -> Fact | None:
+        rest, same = self.k.normal(as_matrix(form))
+        if rest:
+            if not (found := matcher.spans(rest, work) if matcher.patterns else None):
                 return None
-            return relaid(linear((UNIT, same), (UNIT, found)) if rest else same, len(form.rows))
+            same = linear((UNIT, same), (UNIT, found))
+        return relaid(same, len(form.rows))
 
-        if fact := closes(goal, work // 2):
-            return fact
-        (at,) = blocks(goal.legs)
+    def _cancels(self, goal: Form, factors: list[Form], work: int) -> Fact | None:
+        """Multiply the goal by an invertible matrix, on either side or as a column."""
+        matcher, (at,) = self._matcher(), blocks(goal.legs)
+        cut = len(goal.cols)
         views: dict[Form, Callable[[Fact], Fact]] = {
-            goal.vec: lambda f: contracted(
-                f, f.form.legs, at[len(goal.cols) :], at[: len(goal.cols)], at
-            ),
+            goal.vec: lambda f: contracted(f, f.form.legs, at[cut:], at[:cut], at),
             self.original.T: lambda f: relaid(transposed(f), len(goal.rows)),
             self.original: lambda f: relaid(f, len(goal.rows)),
             goal.T: transposed,
             goal: lambda f: f,
         }
-        for factor in self.cancellable:
-            for (form, back), side in itertools.product(
-                views.items(), dict.fromkeys([factor, factor.T])
-            ):
-                if side.cols == form.rows and (fact := closes(side @ form, work // 8)):
-                    if fact := k.cite("cancel", side, form, using=[fact]):
-                        return back(fact)
-        if k.assumed or self.rewriter.rules:
-            for back, z in ((views[goal], goal), (transposed, goal.T)):
-                if fact := self._by_squares(
-                    z, partial(closes, allowed=work // 32), depth=bool(k.assumed)
-                ):
-                    return back(fact)
+        sides = dict.fromkeys(side for factor in factors for side in (factor, factor.T))
+        for side, (form, back) in itertools.product(sides, views.items()):
+            product = self._closes(matcher, work, side @ form) if side.cols == form.rows else None
+            if fact := product and self.k.cite("cancel", side, form, using=[product]):
+                return back(fact)
+        return None
+
+    def _other_ways(self, goal: Form, work: int) -> Fact | None:
+        k, matcher = self.k, self._matcher()
+        if fact := self._closes(matcher, work // 2, goal) or self._cancels(
+            goal, self.cancellable, work // 8
+        ):
+            return fact
+        closes = partial(self._closes, matcher, work // 32)
+        for z in dict.fromkeys([goal, goal.T]) if k.assumed or self.rewriter.rules else ():
+            if fact := self._by_squares(z, closes, depth=bool(k.assumed)):
+                return fact if z is goal else transposed(fact)
         return None
 
     def _by_squares(

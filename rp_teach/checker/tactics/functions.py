@@ -10,9 +10,6 @@ from math import lcm
 from flint import fmpz
 
 from rp_teach.checker.kernel import symbols
-from rp_teach.checker.kernel.alphabet import (
-    Key,
-)
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.kernel.scalars import UNIT, Scalar, monomial, product
 from rp_teach.checker.tactics import signs
@@ -32,11 +29,6 @@ def _bases(c: Scalar) -> tuple[bool, list[tuple[Scalar, int]]]:
     return number < 0, [*primes, *c.factors.items()]
 
 
-def _key(k: Knowledge, a: Form) -> Key:
-    """Return the key of a form that is one symbol."""
-    return next((symbol.key for symbol, form in k.symbols(a) if form == a), ("",))
-
-
 def log(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     scalar = k.algebra.scalar
     yield k.congruence("log", a)
@@ -47,12 +39,17 @@ def log(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     if negative or len(bases) > 1 or e != 1:
         pair = (scalar(base), scalar(a.value / base)) if e > 0 else (scalar(base), a)
         yield k.cite("log_of_product", *pair)
-    match _key(k, a):
+    match k.key(a):
         case "power", inner, p:
             yield k.cite("log_of_power", inner, p)
+        case "sqrt", inner if same := k.cite("root_squared", inner):
+            whole = lemma("congruence", ("log", a @ a, inner), same)
+            yield k.cite("log_of_product", a, a) and linear(
+                (UNIT, whole), (-UNIT, k.cite("log_of_product", a, a))
+            )
         case "exp", inner:
             yield k.cite("log_of_exp", inner)
-    # A root, or det Q, may stay as it is although its square is simpler.
+    # det Q, say, may stay as it is although its square is simpler.
     if same := k.congruence("log", a @ a):
         yield linear((UNIT, same), (-UNIT, k.cite("log_of_product", a, a)))
 
@@ -85,6 +82,16 @@ def exp(k: Knowledge, a: Form) -> Iterator[Fact | None]:
             yield k.cite("root_unique", base, symbols.exp(a), using=[square])
 
 
+def _root_of_factor(k: Knowledge, a: Form) -> Form:
+    match k.key(a):
+        case "power", base, p if same := k.cite("root_squared", base):
+            root = symbols.sqrt(base)
+            whole = lemma("congruence", ("power", root @ root, base, p), same)
+            k.learn(linear((UNIT, whole), (-UNIT, lemma("power_of_product", (root, root, p)))))
+            return symbols.power(root, p)
+    return symbols.sqrt(a)
+
+
 def _scalar_root(k: Knowledge, c: Scalar) -> Form:
     """Return a candidate for the root, made of the roots of the factors."""
     scalar, (negative, bases) = k.algebra.scalar, _bases(c)
@@ -93,12 +100,7 @@ def _scalar_root(k: Knowledge, c: Scalar) -> Form:
         if not signs.sign_of(k, scalar(base)) and signs.sign_of(k, scalar(-base)):
             base, rest = -base, -rest if e % 2 else rest
         if signs.sign_of(k, scalar(base)):
-            name, inner, *p = (*_key(k, scalar(base)), None)
-            root = (
-                symbols.power(symbols.sqrt(inner), p[0])
-                if name == "power" and signs.sign_of(k, inner)
-                else symbols.sqrt(scalar(base))
-            )
+            root = _root_of_factor(k, scalar(base))
             outside = outside * base ** (e // 2) * (root.value if e % 2 else UNIT)
         elif e % 2 == 0 and k.rewriter.unit(base) or e == 2 * (e // 2) > 0:
             size = symbols.sqrt(scalar(base * base)).value
@@ -122,7 +124,7 @@ def _matrix_roots(k: Knowledge, a: Form) -> Iterator[Form]:
         yield written.product(factors[: len(factors) // 2])
     if pair := written.kronecker(a):
         yield written.kron(*map(sqrt, pair))
-    if (key := _key(k, a))[0] == "inverse":
+    if (key := k.key(a))[0] == "inverse":
         yield symbols.inverse(sqrt(key[1]))
     for split, A, B, P in signs.projector_splits(k, a):
         yield split.join(sqrt(A), P.identity - P) + split.join(sqrt(B), P)
@@ -207,7 +209,7 @@ def power(k: Knowledge, a: Form, p: Form) -> Iterator[Fact | None]:
     base, e = (-UNIT, 1) if negative else bases[0]
     if a.value != base:
         yield k.cite("power_of_product", scalar(base), scalar(a.value / base) if e > 0 else a, p)
-    if (key := _key(k, a))[0] == "power":
+    if (key := k.key(a))[0] == "power":
         yield k.cite("exponents_multiply", key[1], key[2], p)
     yield from _split_exponent(k, a, p)
     square = k.reduce(a @ a)

@@ -64,30 +64,19 @@ def _unlisted(k: Knowledge, a: Form) -> Fact | None:
 
 
 def _of_symbol(k: Knowledge, a: Form) -> Fact | None:
-    for symbol in (symbol for symbol, form in k.symbols(a) if form == a):
-        name, body, *more = (*symbol.key, None)
-        match name:
-            case "inverse" if same := k.cite("left_inverse", body):
-                return k.cite("one_sided_inverse", a, body, using=[same])
-            case "det":
-                return k.cite("det_nonzero", body, False)
-            case "sqrt" if (same := k.cite("root_squared", body)) and (
-                whole := k.prove("invertible", body)
-            ):
-                square = k.cite(
-                    "restate", "invertible", body, a @ a, using=[whole, linear((-UNIT, same))]
-                )
-                return k.cite("invertible_factor", a, a, False, False, using=[square])
-            case "power" if same := k.cite("exponents_add", body, more[0], -more[0], True):
-                return k.cite(
-                    "one_sided_inverse",
-                    a,
-                    symbols.power(body, -more[0]),
-                    using=[linear((-UNIT, same))],
-                )
-            case "exp":
-                same = linear((-UNIT, lemma("exp_of_sum", (body, -body))))
-                return k.cite("one_sided_inverse", a, symbols.exp(-body), using=[same])
+    match k.key(a):
+        case "inverse", body if same := k.cite("left_inverse", body):
+            return k.cite("one_sided_inverse", a, body, using=[same])
+        case "det", body:
+            return k.cite("det_nonzero", body, False)
+        case "sqrt", body if same := k.cite("root_squared", body):
+            square = k.cite("restate", "invertible", body, a @ a, using=[linear((-UNIT, same))])
+            return square and lemma("invertible_factor", (a, a, False, False), square)
+        case "power", body, p if same := k.cite("exponents_add", body, p, -p, True):
+            return lemma("one_sided_inverse", (a, symbols.power(body, -p)), linear((-UNIT, same)))
+        case "exp", body:
+            same = linear((-UNIT, lemma("exp_of_sum", (body, -body))))
+            return lemma("one_sided_inverse", (a, symbols.exp(-body)), same)
     return None
 
 
@@ -109,7 +98,7 @@ def _scalar_attempts(k: Knowledge, a: Form) -> Iterator[Fact | None]:
             if alone
             else k.cite("one_sided_inverse", a, k.algebra.scalar(UNIT / a.value))
         )
-    if a in k.written.products or a in k.written.parts["add"] or a in k.written.parts["trace"]:
+    if a in k.written.products or any(a in parts for parts in k.written.parts.values()):
         yield (sign := signs.sign_of(k, a)) and sign.definite()
     if (short := k.rewriter.reduce(a)[0]) != a or (
         k.pending.isdisjoint(s.serial for s, _ in k.symbols(a)) and (short := k.reduce(a)) != a
@@ -167,7 +156,7 @@ def _closed_forms(k: Knowledge, a: Form, known: Fact | None = None) -> Iterator[
         # The first block is absent if P = I, so the whole says nothing about its inverse.
         if A and k.prove("invertible", A):
             if known and not k.prove("invertible", B):
-                _learn_determinant(k, known)
+                learn_determinant(k, known)
             if k.prove("invertible", B):
                 yield split.join(inverse(A), P.identity - P) + split.join(inverse(B), P)
     if (
@@ -176,11 +165,11 @@ def _closed_forms(k: Knowledge, a: Form, known: Fact | None = None) -> Iterator[
         and 1 < (a.height.value.number or 0) <= 4
         and not block_tactics.written_cuts(k)
     ):
-        _learn_determinant(k, known)
+        learn_determinant(k, known)
         k.learn(lemma("adjugate_product", (a, False)))
         yield (UNIT / symbols.det(a).value) * symbols.adjugate(a)
     if known and block_tactics.cuts_of(k, a.rows) and not any(block_tactics.inverses(k, a)):
-        _learn_determinant(k, known)
+        learn_determinant(k, known)
     yield from block_tactics.inverses(k, a)
     if (update := low_rank_update(a)) and update[0] and k.prove("invertible", update[0]):
         base, columns, rows = k.reduce(inverse(update[0])), *update[1:]
@@ -190,7 +179,7 @@ def _closed_forms(k: Knowledge, a: Form, known: Fact | None = None) -> Iterator[
         ]
         volume = _determinant(table)
         if known and not k.rewriter.unit(volume):
-            _learn_determinant(k, known)
+            learn_determinant(k, known)
         if volume and k.rewriter.unit(volume):  # the Sherman-Morrison-Woodbury formula
             pairs = itertools.product(enumerate(columns), enumerate(rows))
             terms = (
@@ -200,7 +189,7 @@ def _closed_forms(k: Knowledge, a: Form, known: Fact | None = None) -> Iterator[
             yield base - k.algebra.add(*terms)
 
 
-def _learn_determinant(k: Knowledge, known: Fact) -> None:
+def learn_determinant(k: Knowledge, known: Fact) -> None:
     fact = lemma("det_nonzero", (known.form, False), known)
     k.learn(fact)
     k.activate(fact.form)
@@ -251,7 +240,7 @@ def evaluate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
         else None
     ):
         yield same
-    bodies = [s.key[1] for s, form in k.symbols(a) if form == a and s.key[0] == "inverse"]
+    bodies = k.key(a)[1:] if k.key(a)[0] == "inverse" else ()
     for candidate in itertools.chain(
         bodies, _closed_forms(k, a, known), [a.T] * (len(a.terms) == 1)
     ):

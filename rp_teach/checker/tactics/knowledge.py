@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from rp_teach.checker.kernel.alphabet import (
     CLOSED,
     TENSOR,
+    Key,
     Symbol,
     kind,
 )
@@ -176,6 +177,16 @@ class Knowledge:
             for _, s in sorted(found.items())
             if s.key in algebra.symbols
         ]
+
+    def key(self, a: Form) -> Key:
+        """If a form is one function symbol, return the function and its operands."""
+        for symbol, form in self.symbols(a) if len(a.terms) == 1 else ():
+            name, *operands = symbol.key
+            if form == a:
+                return symbol.key
+            if form.T == a and name in ("inverse", "adjugate", "power"):
+                return (name, operands[0].T, *operands[1:])
+        return ("",)
 
     def activate(self, a: Form, again: bool = False) -> None:
         """Look into each function symbol of a form that is new, from the inside out."""

@@ -18,6 +18,8 @@ def in_order(given: Iterable[Form]) -> list[Form]:
 def evaluate(k: Knowledge, a: Form, known: frozenset[Form]) -> Iterator[Fact | None]:
     given = in_order(known)
     yield k.congruence("expectation", a, *given)
+    for wider in conditionings(k):
+        yield _iterated(k, a, given, wider)
     yield k.cite("expectation_linear", a, *given)
     for dropped in given:
         kept = [form for form in given if form != dropped]
@@ -33,20 +35,21 @@ def evaluate(k: Knowledge, a: Form, known: frozenset[Form]) -> Iterator[Fact | N
         )
         if symbols.random(a) == symbols.random(x) and order > 2:
             yield k.cite("isserlis", which, order)
-    for wider in _conditionings(k, a) if k.deep else ():
-        new = [form for form in wider if form not in known]
-        nested = any(
-            s.key[0] == "expectation" and s.key[2] == known.union(new) for s, _ in k.symbols(a)
-        )
-        if new and not nested and not symbols.random(a) <= held(*wider, *given):
-            yield k.cite("iterated_expectations", a, len(given), *given, *new)
+    for group in k.setting.problem.givens.independent if k.deep else ():
+        if len(own := sorted(key for key in symbols.random(a) if key[1] in group)) > 1:
+            yield _iterated(k, a, given, [k.algebra.symbols[own[0]]])
 
 
-def _conditionings(k: Knowledge, a: Form) -> Iterator[list[Form]]:
-    """Yield what the problem conditions on, and each variable of `a` that is independent of another."""
-    stated = [key[2] for key, form in k.algebra.symbols.items() if key[0] == "expectation"]
-    yield from map(in_order, dict.fromkeys(filter(None, stated)))
-    for group in k.setting.problem.givens.independent:
-        own = sorted(key for key in symbols.random(a) if key[1] in group)
-        if len(own) > 1:
-            yield [k.algebra.symbols[own[0]]]
+def conditionings(k: Knowledge) -> list[list[Form]]:
+    """List what the problem conditions on."""
+    written = [k.algebra.forms[e] for e in k.algebra.forms if e.op in ("expectation", "covariance")]
+    keys = [s.key for form in written for s, _ in k.symbols(form) if s.key[0] == "expectation"]
+    return list(map(in_order, dict.fromkeys(key[2] for key in keys if key[2])))
+
+
+def _iterated(k: Knowledge, a: Form, given: list[Form], wider: list[Form]) -> Fact | None:
+    """Take the expectation given more first, unless that has been done."""
+    new = [form for form in wider if form not in given]
+    if new and not symbols.random(a) <= held(*given).union(*(form.depends for form in wider)):
+        return k.cite("iterated_expectations", a, len(given), *given, *new)
+    return None

@@ -8,16 +8,19 @@ from fractions import Fraction
 from functools import partial
 
 from rp_teach.checker.kernel import symbols
+from rp_teach.checker.kernel.alphabet import outer_parts
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.kernel.scalars import UNIT, ZERO, Scalar, monomial
 from rp_teach.checker.tactics import ranks, signs
 from rp_teach.checker.tactics.blocks import cuts_of, schur_complement
 from rp_teach.checker.tactics.knowledge import Knowledge
-from rp_teach.checker.tactics.rewriting import words_of
+from rp_teach.checker.tactics.moments import conditionings
+from rp_teach.checker.tactics.rewriting import Words, words_of
 from rp_teach.checker.tactics.scalar_rules import coefficients
 from rp_teach.checker.tactics.signs import Sign, sign_of, stated
+from rp_teach.checker.tactics.written import kronecker_splits
 
-_DEEPEST = 3
+_DEEPEST, _WIDEST = 3, 5
 
 
 def _stock(k: Knowledge, goal: Form) -> Iterator[Sign | None]:
@@ -49,6 +52,13 @@ def _stock(k: Knowledge, goal: Form) -> Iterator[Sign | None]:
                     k, k.cite(rule, *[name] * (rule == "monotone"), G, H, using=[larger.fact])
                 )
     for sign in filter(None, known):
+        for split in kronecker_splits(sign.form) if len(sign.form.rows) > 1 else ():
+            for column, _ in filter(None, map(outer_parts, split.parts)):
+                yield signs.sandwich(
+                    k,
+                    sign,
+                    split.join(split.parts[max(split.parts)].identity, k.algebra.word(column)),
+                )
         for U, V in cuts_of(k, sign.form.rows):
             yield signs.sandwich(k, sign, U)
             if found := schur_complement(k, sign.form, U, V):
@@ -83,18 +93,24 @@ def _regressions(k: Knowledge) -> Iterator[Sign | None]:
     variables = [form for key, form in k.algebra.symbols.items() if key[0] == "variable"]
     columns = [x for x in dict.fromkeys(variables + inside) if symbols.random(x) and not x.cols][:4]
     E = symbols.expectation
+    for y, given in itertools.product(columns, conditionings(k)):
+        rest = y - E(y, *given)
+        yield sign_of(k, E(k.written.product([rest, rest.T])))
     for centre in (lambda x: x - E(x), lambda x: x):
         for y in map(centre, columns):
             yield sign_of(k, E(k.written.product([y, y.T])))
         for y, x in itertools.permutations(map(centre, columns), 2):
             if not (x.legs or y.legs):
                 yield stated(k, k.cite("moment_cauchy_schwarz", x, y))
-            if k.prove("invertible", spread := k.reduce(E(x @ x.T))):
-                rest = y - k.reduce(E(y @ x.T) @ symbols.inverse(spread)) @ x
+            spread = k.reduce(E(x @ x.T))
+            for known in [
+                a for a in k.facts["invertible"] if a.legs == spread.legs and k.reduce(a) == spread
+            ][:1]:
+                rest = y - k.reduce(E(y @ x.T)) @ symbols.inverse(known) @ x
                 yield sign_of(k, E(k.written.product([rest, rest.T])))
 
 
-def _words(k: Knowledge, goal: Form) -> dict[str, Scalar]:
+def _words(k: Knowledge, goal: Form) -> Words:
     """Return the words of a matrix, or each reading of the products in a scalar, with their factors."""
     if goal.legs:
         return words_of(goal)
@@ -117,39 +133,59 @@ def _halves(k: Knowledge, words: Iterable[str]) -> Iterator[tuple[str, str]]:
                 yield word[half : len(word) - half], u
 
 
+def _completed_squares(k: Knowledge, goal: Form, words: Words) -> Iterator[Sign]:
+    """For each u, collect the terms u'Gu and u'v, and yield the square that has them all."""
+    algebra, middles = k.algebra, {}  # type: Algebra, dict[str, Words]
+    for g, u in dict.fromkeys(_halves(k, (word for word, c in words.items() if c))):
+        if u or goal.legs:
+            middles.setdefault(u, {})[g] = words[algebra.flip(u) + g + u]
+    half = UNIT if goal.legs else Scalar.of(Fraction(1, 2))
+    for u, terms in middles.items():
+        U, front = algebra.word(u) if u else goal.identity, algebra.flip(u)
+        tails = {w[len(front) :]: x for w, x in words.items() if x and w.startswith(front)}
+        for own in dict.fromkeys([tuple(terms.items()), *((pair,) for pair in terms.items())]):
+            if not (G := sign_of(k, algebra.collect(U.rows, U.rows, own))):
+                continue
+            others = [(v, half * x) for v, x in tails.items() if v not in (g + u for g, _ in own)]
+            (g, c), *more = own
+            if (
+                not more
+                and k.rewriter.unit(c)
+                and (after := [(v[len(g) :], x / c) for v, x in others if v.startswith(g)])
+            ):
+                yield signs.sandwich(k, G, U + U.with_terms(after))
+            if others and G.form.letters and G.definite():
+                # With no u, each term stands for itself and its transpose.
+                for cross in [others] if u else [[(v, x / Scalar.of(2))] for v, x in others]:
+                    yield signs.sandwich(k, G, U + symbols.inverse(G.form) @ U.with_terms(cross))
+
+
+def _cauchy_schwarz(k: Knowledge, goal: Form, words: Words) -> Iterator[Fact | None]:
+    word, pairs = k.algebra.word, []
+    for g, u in dict.fromkeys(_halves(k, words)):
+        if u and (G := sign_of(k, word(g) if g else word(u).identity)):
+            pairs.append((G, word(u)))
+    for (G, U), (H, V) in itertools.permutations(pairs[:6], 2):
+        for other in dict.fromkeys([V, H.form @ V]):
+            yield k.cite("cauchy_schwarz", G.form, U, other, using=[G.fact])
+    for w in (w for w in words if len(w) > 1 and k.algebra.is_ones(w[0])):
+        yield k.cite("cauchy_schwarz", word(w[1:]).identity, word(w[0]).T, word(w[1:]))
+
+
 def _candidates(k: Knowledge, goal: Form, stock: list[Sign]) -> Iterator[Sign]:
+    """Yield semidefinite forms that may be terms of the goal."""
     algebra, words = k.algebra, _words(k, goal)
     shaped = (lambda sign: sign) if goal.legs else partial(signs.trace, k)
     yield from (shaped(sign) for sign in stock if sign.form.legs == goal.legs or not goal.legs)
-    squares = []
-    for g, u in dict.fromkeys(_halves(k, words)):
-        U = algebra.word(u) if u else goal.identity
+    for g, u in dict.fromkeys(_halves(k, (word for word, c in words.items() if c))):
         for sign in stock if u else ():
-            if sign.form.rows == U.rows and g in sign.form.terms:
-                yield shaped(signs.sandwich(k, sign, U))
-        if (u or goal.legs) and (G := sign_of(k, algebra.word(g) if g else U.identity)):
-            squares.append((G, U, algebra.flip(u) + g, words[algebra.flip(u) + g + u]))
-    for G, U, front, c in squares:  # complete the square
-        cross = {w[len(front) :]: x for w, x in words.items() if x and w.startswith(front)}
-        cross = {
-            v: x
-            for v, x in cross.items()
-            if (algebra.word(v) if v else U.identity).legs == U.legs
-            and (v or goal.legs or U.is_square)
-        }
-        if len(cross) > 1 and c and k.rewriter.unit(c):
-            half = UNIT if goal.legs else Scalar.of(Fraction(1, 2))
-            others = algebra.collect(
-                U.rows, U.cols, ((v, half * x / c) for v, x in cross.items() if v not in U.terms)
-            )
-            yield shaped(signs.sandwich(k, G, U + others))
+            if sign.form.rows == algebra.word(u).rows and g in sign.form.terms:
+                yield shaped(signs.sandwich(k, sign, algebra.word(u)))
+    yield from map(shaped, _completed_squares(k, goal, words))
     if goal.legs:
         return
-    for (G, U, *_), (H, V, *_) in itertools.permutations(squares, 2):
-        for other in (V, H.form @ V):
-            yield from filter(
-                None, [stated(k, k.cite("cauchy_schwarz", G.form, U, other, using=[G.fact]))]
-            )
+    if any(sum(e for _, e in powers) > 1 for powers, _ in goal.value.terms()):
+        yield from filter(None, (stated(k, fact) for fact in _cauchy_schwarz(k, goal, words)))
     for atom in goal.atoms:  # complete the square in a scalar
         parts = coefficients(goal.value, atom) if atom not in goal.value.denominator.atoms else []
         if len(parts) == 3 and parts[1] and k.rewriter.unit(parts[2]):
@@ -183,25 +219,27 @@ def _length(a: Form) -> int:
 def _decomposed(k: Knowledge, goal: Form, stock: list[Sign], depth: int) -> Sign | None:
     if (sign := sign_of(k, goal)) or not depth:
         return sign
-    options = []
-    for candidate in _candidates(k, goal, stock):
-        short = k.reduce(candidate.form)
-        for c in _multiples(k, goal, short) if short else ():
-            if weight := sign_of(k, k.algebra.scalar(c)):
-                rest = k.reduce(goal - c * short)
-                options.append(
-                    (_length(rest), len(options), rest, signs.scale(k, weight, candidate))
-                )
-                if not rest:
-                    return signs.carried(k, options[-1][3], goal)
-    for length, _, rest, part in sorted(options)[:6]:
-        if length <= _length(goal) + 1 and (other := _decomposed(k, rest, stock, depth - 1)):
-            return signs.carried(k, signs.add(k, part, other), goal)
-    return (
+    simpler = (
         _by_blocks(k, goal, stock, depth)
         if goal.legs
         else _by_factors(k, goal, stock, depth) or _by_squares(k, goal, stock, depth)
     )
+    if simpler:
+        return simpler
+    options = []
+    for candidate in _candidates(k, goal, stock):
+        short = k.reduce(candidate.form)
+        for c in _multiples(k, goal, short) if short else ():
+            if _length(rest := k.reduce(goal - c * short)) <= _length(goal) + 1:
+                options.append((_length(rest), len(options), rest, c, candidate))
+    signed = (
+        (rest, sign_of(k, k.algebra.scalar(c)), part) for _, _, rest, c, part in sorted(options)
+    )
+    for rest, weight, part in itertools.islice((option for option in signed if option[1]), _WIDEST):
+        if weight and (other := _decomposed(k, rest, stock, depth - 1)):
+            term = signs.scale(k, weight, part)
+            return signs.carried(k, signs.add(k, term, other) if rest else term, goal)
+    return None
 
 
 def _by_blocks(k: Knowledge, goal: Form, stock: list[Sign], depth: int) -> Sign | None:
@@ -264,8 +302,10 @@ def semidefinite(k: Knowledge, goal: Form, depth: int = _DEEPEST) -> Sign | None
             for sign in stock
             if (short := signs.carried(k, sign, k.reduce(sign.form))) and short is not sign
         ]
-        for start in dict.fromkeys([k.reduce(goal), goal]):
-            if sign := signs.carried(k, _decomposed(k, start, stock, depth), goal):
+        for limit, start in itertools.product(
+            range(1, depth + 1), dict.fromkeys([k.reduce(goal), goal])
+        ):
+            if sign := signs.carried(k, _decomposed(k, start, stock, limit), goal):
                 return sign
         return None
     finally:

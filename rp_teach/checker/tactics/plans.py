@@ -11,7 +11,7 @@ from rp_teach.checker.kernel.budget import GiveUp, OutOfTime, allow
 from rp_teach.checker.kernel.forms import Misfit
 from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.tactics.readback import Writer
-from rp_teach.checker.tactics.search import Reach, Plan, Run, defined_names, relations_of
+from rp_teach.checker.tactics.search import Plan, Reach, Run, defined_names, relations_of
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.structure import nodes

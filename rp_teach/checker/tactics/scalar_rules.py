@@ -47,6 +47,7 @@ class ScalarRules:
         self.definitions: dict[int, Fact] = {}  # each is the atom less its value
         self.substitutions: dict[int, Fact] = {}
         self.rules: list[Fact] = []  # polynomials that lead with 1
+        self.keeps_radicands = False  # if not, a = sqrt(a)^2 may be used to be rid of a
         self.nonzero: dict[Scalar, Fact] = {}
         self._values: dict[int, Fact | None] = {}
 
@@ -150,6 +151,8 @@ class ScalarRules:
                 for atom in reversed(rest.atoms)
                 if atom not in self.substitutions
             )
+            if self.keeps_radicands and self.algebra.atoms[rest.atoms[-1]].key[0] == "sqrt":
+                solutions = itertools.islice(solutions, 1)
             if simpler := split(fact):
                 waiting.extendleft(simpler)
             elif found := next(((atom, step) for atom, step in solutions if step), None):

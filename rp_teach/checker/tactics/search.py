@@ -97,6 +97,7 @@ class Run:
         self.plan, self.setting = plan, Setting(problem, plan.whole, opened)
         self.k = Knowledge(self.setting, PROVERS, EVALUATORS, plan.work)
         self.k.split = partial(consequences.split_scalar, self.k)
+        self.k.rewriter.scalars.keeps_radicands = problem.claim.sign != "="
         self.expands = False
         self.goal: Form | None = None  # the last that was tried
         self.unproved: list[Relation] = []  # conditions that could not be proved or assumed
@@ -244,6 +245,11 @@ class Run:
             if candidate != symbols.inverse(form) and (
                 fact := k.cite("one_sided_inverse", form, candidate)
             ):
+                return fact
+        if self.setting.problem.claim.sign == "!=" and k.deep:
+            for known in [fact for fact in k.facts["invertible"].values() if fact.form.legs]:
+                inverses.learn_determinant(k, known)
+            if fact := k.cite("det_nonzero", form, True) if form.legs else k.prove("invertible", form):
                 return fact
         if self.setting.problem.claim.sign != "=" or not form.legs:
             for side in (form, -form):

@@ -234,6 +234,9 @@ def _attempts(k: Knowledge, a: Form) -> Iterator[Sign | None]:
 
 def _as_written(k: Knowledge, a: Form) -> Iterator[Sign | None]:
     written = k.written
+    if a.legs and len(factors := written.factors(-a)) > 2 and factors[0].T == factors[-1]:
+        middle = sign_of(k, -written.product(factors[1:-1]))
+        yield middle and sandwich(k, middle, factors[-1])
     if a in written.products:
         factors = written.products[a]
         scalars = [f for f in written.products[a] if not f.legs]
@@ -250,8 +253,19 @@ def _as_written(k: Knowledge, a: Form) -> Iterator[Sign | None]:
                 else number(k, UNIT, factors[-1].rows)
             )
             yield middle and carried(k, sandwich(k, middle, factors[-1]), a)
+    for s, form in k.symbols(a) if len(a.atoms) == 1 and not a.legs else ():
+        if (
+            form == -a
+            and s.key[0] == "path"
+            and len(word := s.key[1]) > 2
+            and k.algebra.flip(word[0]) == word[-1]
+        ):
+            middle = sign_of(k, -k.algebra.word(word[1:-1]))
+            yield middle and sandwich(k, middle, k.algebra.word(word[-1]))
+    if a in written.parts["sum"]:
+        yield carried(k, _of_symbol(k, "sum", *written.parts["sum"][a]), a)
     for op, parts in written.parts.items():
-        if parts.get(a) and all(signs := [sign_of(k, part) for part in parts[a]]):
+        if op != "sum" and parts.get(a) and all(signs := [sign_of(k, part) for part in parts[a]]):
             signs = list(filter(None, signs))
             x, y = signs[0], signs[-1]
             if op == "hadamard":
@@ -267,7 +281,8 @@ def _term_by_term(k: Knowledge, a: Form) -> Iterator[Sign | None]:
     signs = []
     for term, c in a.terms.items():
         alone = a.with_terms([(term, UNIT)])
-        weight = sign_of(k, k.algebra.scalar(c))
+        if not (weight := sign_of(k, k.algebra.scalar(c))) and len(a.terms) > 1:
+            weight, alone = sign_of(k, k.algebra.scalar(-c)), -alone
         own = weight and (_of_term(k, alone) if alone == a else sign_of(k, alone))
         if not (weight and own):
             return
@@ -284,8 +299,7 @@ def _of_term(k: Knowledge, a: Form) -> Sign | None:
     if pair := k.written.kronecker(a):
         x, y = (sign_of(k, part) for part in pair)
         return x and y and kron(k, x, y)
-    own = [symbol for symbol, form in k.symbols(a) if form == a]
-    return _of_symbol(k, *own[0].key) if own else _of_diagonal(k, a)
+    return _of_symbol(k, *k.key(a)) or _of_diagonal(k, a)
 
 
 def _of_diagonal(k: Knowledge, a: Form) -> Sign | None:
@@ -321,7 +335,7 @@ def of_word(k: Knowledge, word: str) -> Sign | None:
 
 
 def _of_symbol(k: Knowledge, name: str, *operands: Any) -> Sign | None:
-    a, *more = (*operands, None)[: len(operands) or 1]
+    a, *more = operands or [None]
     match name:
         case "path":
             return of_word(k, a)

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from rp_teach.checker.kernel.forms import Form
-from rp_teach.checker.tactics.facts import Fact, kronecker, lemma
+from rp_teach.checker.kernel.scalars import UNIT
+from rp_teach.checker.tactics.facts import Fact, kronecker, lemma, linear
 from rp_teach.checker.tactics.knowledge import Knowledge
 from rp_teach.checker.terms.sizes import Size
 
@@ -13,6 +14,16 @@ from rp_teach.checker.terms.sizes import Size
 def evaluate(k: Knowledge, a: Form, unit: Form) -> Iterator[Fact | None]:
     yield k.congruence("sum", a, unit)
     yield k.cite("sum_linear", a, unit)
+    for symbol, form in k.symbols(a) if len(a.terms) == 1 else ():
+        # The reciprocals of the terms have become a column of their own: tie it to the terms.
+        if (
+            symbol.key[0] == "inverse"
+            and not form.legs
+            and (same := k.cite("right_inverse", symbol.key[1]))
+        ):
+            stack = kronecker(same, unit, True)
+            whole = lemma("congruence", ("sum", stack.form, 0 * stack.form, unit), stack)
+            k.rewriter.add(linear((UNIT, whole), (-UNIT, lemma("sum_linear", (stack.form, unit)))))
 
 
 def unit(k: Knowledge, index: str, size: Size) -> Iterator[Fact | None]:

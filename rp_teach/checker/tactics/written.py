@@ -34,10 +34,7 @@ class Written:
         self.algebra = setting.algebra
         self.products: dict[Form, list[Form]] = {}
         self.parts: dict[str, dict[Form, list[Form]]] = {
-            "add": {},
-            "kron": {},
-            "hadamard": {},
-            "trace": {},
+            op: {} for op in ("add", "kron", "hadamard", "trace", "sum")
         }
         self._seen = 0
 
