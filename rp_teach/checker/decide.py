@@ -9,12 +9,11 @@ from dataclasses import dataclass, field, replace
 
 from rp_teach.checker.examples.domains import Domain
 from rp_teach.checker.examples.search import Failure, Search
-from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.limits import Meter, OutOfTime, TooLarge
 from rp_teach.checker.proving import Attempt, prove
 from rp_teach.checker.read import Step, relation_to_latex
 from rp_teach.checker.terms import structure
-from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.claims import Givens, Problem, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.properties import CURVED, FLAT
 

@@ -6,11 +6,10 @@ import json
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rp_teach.checker.kernel.budget import OutOfTime
-from rp_teach.checker.kernel.problem import Problem
+from rp_teach.checker.budget import OutOfTime
 from rp_teach.checker.kernel.replay import Replay, lasting, replay
-from rp_teach.checker.tactics.plans import Finding, find
-from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.tactics.plans import FAULT, Finding, find
+from rp_teach.checker.terms.claims import Problem, Relation
 from rp_teach.checker.terms.expr import Expr
 
 
@@ -68,9 +67,10 @@ def prove(
                 certificate = json.loads(json.dumps(found.certificate | {"lasting": proofs}))
                 if proof := replay(problem, certificate, deadline):
                     return Attempt(proof, certificate)
-                found.reason = "the kernel refused the proof that was found"
+                found.reason = f"{FAULT} (the kernel refused its proof)"
             failures.append(found)
     except OutOfTime as stop:
         failures.append(Finding(reason=str(stop)))
     unproved = min((found.unproved for found in failures if found.unproved), key=len, default=())
-    return Attempt(unproved=unproved, remainder=failures[0].remainder, reason=failures[0].reason)
+    reason = next((f.reason for f in failures if f.reason.startswith(FAULT)), failures[0].reason)
+    return Attempt(unproved=unproved, remainder=failures[0].remainder, reason=reason)

@@ -11,10 +11,10 @@ from support.prover_claims import FOLDER, claims
 
 import rp_teach as rp
 from rp_teach.checker.examples.search import Search
-from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.limits import Meter
 from rp_teach.checker.proving import prove
 from rp_teach.checker.read import read_equation, read_givens, to_latex
+from rp_teach.checker.terms.claims import Problem
 
 FILES = sorted(FOLDER.glob("*.txt"))
 SQUARE = ["A : n x n", "B : n x n", "a : scalar", "b : scalar"]
@@ -125,7 +125,7 @@ def test_a_deadline_that_has_passed_ends_the_attempt():
 def test_the_account_does_not_depend_on_the_hash_seed():
     script = (
         "from support.prover_claims import claims\n"
-        "from rp_teach.checker.kernel.problem import Problem\n"
+        "from rp_teach.checker.terms.claims import Problem\n"
         "from rp_teach.checker.proving import prove\n"
         "for claim in list(claims())[::23]:\n"
         "    result = prove(Problem(*claim.read()), efforts=(1,))\n"

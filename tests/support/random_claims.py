@@ -11,13 +11,12 @@ from rp_teach.checker.decide import written
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.hints.edits import places
 from rp_teach.checker.judge import judge_equation, judge_implication
-from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.limits import Meter, deadline_after
 from rp_teach.checker.proving import prove
 from rp_teach.checker.read import read_equation, read_givens
 from rp_teach.checker.tactics.simplification import simplify
 from rp_teach.checker.terms import expr as ex
-from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.claims import Problem, Relation
 from rp_teach.checker.terms.sizes import ONE, SCALAR, Size
 
 M, N = Size.of("m"), Size.of("n")

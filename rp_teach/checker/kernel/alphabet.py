@@ -10,9 +10,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from rp_teach.checker.kernel.budget import GiveUp, check_size, spend
-from rp_teach.checker.kernel.scalars import UNIT, Scalar, product, total
-from rp_teach.checker.terms.sizes import Size
+from ..budget import GiveUp, check_size, spend
+from ..terms.sizes import Size
+from .scalars import UNIT, Scalar, product, total
 
 # The sizes of the indices that a row or column number stands for: two for a Kronecker product,
 # one for a plain matrix, none for a size of 1.

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-from rp_teach.checker.kernel import symbols
-from rp_teach.checker.kernel.alphabet import CLOSED, Key, Symbol
-from rp_teach.checker.kernel.budget import check_size
-from rp_teach.checker.kernel.forms import Form, Indices
-from rp_teach.checker.kernel.graphs import Network, Piece
-from rp_teach.checker.kernel.scalars import UNIT, Scalar, monomial, product
+from ..budget import check_size
+from . import symbols
+from .alphabet import CLOSED, Key, Symbol
+from .forms import Form, Indices
+from .graphs import Network, Piece
+from .scalars import UNIT, Scalar, monomial, product
 
 Varies = Callable[[Symbol], bool]
 

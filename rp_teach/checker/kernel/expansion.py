@@ -5,35 +5,17 @@ from collections.abc import Collection
 from functools import reduce
 from typing import assert_never
 
-from rp_teach.checker.kernel import symbols
-from rp_teach.checker.kernel.alphabet import CLOSED, Legs
-from rp_teach.checker.kernel.binding import summed
-from rp_teach.checker.kernel.budget import GiveUp, spend
-from rp_teach.checker.kernel.forms import Algebra, Form, blocks, require
-from rp_teach.checker.kernel.graphs import letters_of
-from rp_teach.checker.kernel.scalars import UNIT, Scalar
-from rp_teach.checker.terms import expr as ex
-from rp_teach.checker.terms.claims import Givens
-from rp_teach.checker.terms.expr import Expr
-from rp_teach.checker.terms.sizes import NONE, ONE, Size
-
-Part = tuple[Size, Size, Size]  # the offset and length of a block, and the length of the whole
-
-
-def parts_of(lengths: list[Size]) -> list[Part]:
-    *offsets, whole = itertools.accumulate(lengths, initial=NONE)
-    return [(offset, length, whole) for offset, length in zip(offsets, lengths, strict=True)]
-
-
-def partitions(e: Expr) -> list[list[Part]]:
-    """Return how a block matrix cuts its rows, and its columns."""
-    rows = ex.block_rows(e)
-    return [parts_of([row[0].shape[0] for row in rows]), parts_of([a.shape[1] for a in rows[0]])]
-
-
-def position(e: Expr) -> Part:
-    """Return the block that a unit with a numbered position picks out."""
-    return Size.of(e.data - 1), ONE, e.shape[0]
+from ..budget import GiveUp, spend
+from ..terms.blocks import partitions, position
+from ..terms.claims import Givens
+from ..terms.expr import Expr
+from ..terms.sizes import NONE, ONE, Size
+from . import symbols
+from .alphabet import CLOSED, Legs
+from .binding import summed
+from .forms import Algebra, Form, blocks, require
+from .graphs import letters_of
+from .scalars import UNIT, Scalar
 
 
 class Expansion(Algebra):
@@ -112,7 +94,7 @@ class Expansion(Algebra):
         )
 
     def _sum(self, a: Form, unit: Form) -> Form:
-        """Carry a sum out, unless a function hides its index: that may have to be rewritten first."""
+        """Carry a sum out, unless a function that may need rewriting hides its index."""
         if not unit.legs:
             return a
         index, atoms = symbols.index_of(unit), [self.atoms[atom] for atom in a.atoms]
@@ -132,7 +114,7 @@ class Expansion(Algebra):
             case "pi":
                 return symbols.symbol(self, ("pi",))
             case "named":
-                return a if e.data in self.opened else symbols.named(e.data, a)
+                return a if e.data in self.opened else symbols.named(a, e.data)
             case "identity":
                 return self.identity(rows)
             case "ones":

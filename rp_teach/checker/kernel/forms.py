@@ -9,16 +9,16 @@ from fractions import Fraction
 from functools import cached_property
 from math import prod
 
-from rp_teach.checker.kernel.alphabet import TENSOR, Alphabet, Key, Legs, kind
-from rp_teach.checker.kernel.budget import check_size, spend
-from rp_teach.checker.kernel.graphs import GROUND, Network, Term, letters_of
-from rp_teach.checker.kernel.scalars import UNIT, ZERO, Scalar, product, total
-from rp_teach.checker.terms.sizes import ONE
+from ..budget import check_size, spend
+from ..terms.sizes import ONE
+from .alphabet import TENSOR, Alphabet, Key, Legs, kind
+from .graphs import GROUND, Network, Term, letters_of
+from .scalars import UNIT, ZERO, Scalar, product, total
 
 Indices = list[int]
 
 
-class Misfit(Exception):
+class Misfit(ValueError):
     """Operands do not fit an operation, as in a certificate that is damaged."""
 
 
@@ -244,7 +244,8 @@ class Algebra(Alphabet):
         return Form(self, legs, legs, {term: UNIT})
 
     def all_ones(self, rows: Legs, cols: Legs = ()) -> Form:
-        return self.contract(rows + cols, *blocks(rows, cols))
+        i, j = blocks(rows, cols)
+        return self.contract(rows + cols, i, j)
 
     def contract(self, legs: Legs, rows: Indices, cols: Indices, *at: tuple[Form, Indices]) -> Form:
         """Multiply forms placed on indices of sizes `legs`, as einsum would."""

@@ -7,23 +7,13 @@ way that does not depend on how the network was built.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby, islice, permutations
+from collections.abc import Iterable, Sequence
+from itertools import chain, count, groupby, islice, permutations, product
 
-from rp_teach.checker.kernel.alphabet import (
-    COLUMN,
-    DIAGONAL,
-    MATRIX,
-    ROW,
-    TENSOR,
-    Alphabet,
-    Symbol,
-    kind,
-    sort_diagonals,
-)
-from rp_teach.checker.kernel.budget import check_size, spend
-from rp_teach.checker.kernel.scalars import UNIT, Scalar
-from rp_teach.checker.terms.sizes import ONE, Size
+from ..budget import check_size, spend
+from ..terms.sizes import ONE, Size
+from .alphabet import COLUMN, DIAGONAL, MATRIX, ROW, TENSOR, Alphabet, Symbol, kind, sort_diagonals
+from .scalars import UNIT, Scalar
 
 # A piece is a word with its two ends, or a tensor letter with one end for each leg. Ends below
 # JUNCTION are the free legs, rows first; the others are shared indices, or GROUND for a size of 1.
@@ -221,15 +211,6 @@ def _relabelled(alphabet: Alphabet, pieces: list[Piece], labels: dict[int, int])
     return tuple((word, ends) for ends, word in sorted(result))
 
 
-def _orders(groups: list[list[int]]) -> Iterator[tuple[int, ...]]:
-    if not groups:
-        yield ()
-        return
-    for first in permutations(groups[0]):
-        for rest in _orders(groups[1:]):
-            yield first + rest
-
-
 def _canonical(alphabet: Alphabet, pieces: list[Piece]) -> Graph:
     """Tell junctions apart by their surroundings, then try the orders of those still alike."""
     junctions = _junctions(pieces)
@@ -249,10 +230,9 @@ def _canonical(alphabet: Alphabet, pieces: list[Piece]) -> Graph:
         colours = {j: ranks[views[j]] for j in junctions}
     by_colour = sorted(junctions, key=colours.__getitem__)
     groups = [list(group) for _, group in groupby(by_colour, key=colours.__getitem__)]
-    return min(
-        _relabelled(alphabet, pieces, {j: JUNCTION + i for i, j in enumerate(order)})
-        for order in islice(_orders(groups), _MOST_RELABELLINGS)
-    )
+    orders = product(*(islice(permutations(group), _MOST_RELABELLINGS) for group in groups))
+    labels = (dict(zip(chain(*order), count(JUNCTION))) for order in orders)
+    return min(_relabelled(alphabet, pieces, new) for new in islice(labels, _MOST_RELABELLINGS))
 
 
 def letters_of(term: Term) -> str:

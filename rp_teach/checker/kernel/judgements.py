@@ -6,7 +6,7 @@ of almost every outcome of what is random.
 
 from typing import Literal, NamedTuple
 
-from rp_teach.checker.kernel.forms import Form
+from .forms import Form
 
 Kind = Literal["zero", "nonnegative", "invertible"]
 

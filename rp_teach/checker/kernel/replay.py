@@ -3,7 +3,7 @@
 A certificate is JSON data with these keys.
 
 `whole`, `opened`  how the problem is expanded; see `Expansion`.
-`lasting`  premises that may be differentiated, each with its number and a certificate; see `lasting`.
+`lasting`  premises that may be differentiated, each a number and a certificate; see `lasting`.
 `sizes`    the sizes that the rest refers to by number. Each must occur in the problem.
 `symbols`  the letters and atoms that the rest refers to by number, each as [name, *operands].
 `steps`    each derives one judgement from earlier ones, which it refers to by number:
@@ -22,29 +22,22 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
-from rp_teach.checker.kernel import symbols
-from rp_teach.checker.kernel.alphabet import Legs
-from rp_teach.checker.kernel.budget import GiveUp, OutOfTime, allow, check_size
-from rp_teach.checker.kernel.forms import Form, Misfit, require
-from rp_teach.checker.kernel.judgements import Judgement, zero
-from rp_teach.checker.kernel.lemmas import LEMMAS
-from rp_teach.checker.kernel.problem import Problem, Setting
-from rp_teach.checker.kernel.scalars import UNIT, Scalar, product, total
-from rp_teach.checker.terms.claims import Relation
-from rp_teach.checker.terms.expr import differential
-from rp_teach.checker.terms.sizes import Size
-from rp_teach.checker.terms.structure import contains, order
+from ..budget import GiveUp, OutOfTime, allow, check_size
+from ..operators.calculus import DERIVATIVES
+from ..terms.claims import Problem, Relation
+from ..terms.expr import differential
+from ..terms.sizes import Size
+from ..terms.structure import contains, order
+from . import symbols
+from .alphabet import Legs
+from .forms import Form, require
+from .judgements import Judgement, zero
+from .lemmas import LEMMAS
+from .problem import Setting
+from .scalars import UNIT, Scalar, product, total
 
 _WORK = 3_000_000
-_DAMAGE = (
-    Misfit,
-    ArithmeticError,
-    AttributeError,
-    LookupError,
-    RecursionError,
-    TypeError,
-    ValueError,
-)
+_DAMAGE = (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError)
 
 
 def _item(items: Any, number: Any) -> Any:
@@ -59,18 +52,17 @@ class Replay:
         self.setting = setting = Setting(problem, bool(certificate["whole"]), certificate["opened"])
         self.algebra = setting.algebra
         self.sizes = [Size.sum((tuple(t), x) for t, x in terms) for terms in certificate["sizes"]]
-        self.nonzero = {
-            self.algebra.count(Size.of(n)) for size in setting.sizes for n in size.letters
-        }
+        self.nonzero = set(map(Scalar.atom, range(len(self.algebra.atoms))))  # the size letters
         self.divisors: set[Scalar] = set()  # those met, which must be nonzero by the next step
-        self.symbols: list[Form] = []
-        self.hidden: list[set[Scalar]] = []  # the divisors inside each symbol
+        self.symbols: list[tuple[Form, set[Scalar]]] = []  # each with the divisors inside it
         self.judgements: list[Judgement] = []
         for name, *operands in certificate["symbols"]:
-            self.symbols.append(self._symbol(name, operands))
-        self.divisors.clear()  # a symbol's own are checked when a step uses the symbol
+            self.divisors = set()
+            self.symbols.append((self._symbol(name, operands), self.divisors))
+        self.divisors = set()  # a symbol's own are checked when a step uses the symbol
+        rules: dict[str, Any] = {"given": self._given, "lemma": self._lemma, "sum": self._sum}
         for rule, *data in certificate["steps"]:
-            judgement = {"given": self._given, "lemma": self._lemma, "sum": self._sum}[rule](*data)
+            judgement = rules[rule](*data)
             require(self.divisors <= self.nonzero)
             self._check_legs(judgement.form.legs)
             self.judgements.append(judgement)
@@ -112,44 +104,33 @@ class Replay:
         return zero(goal)
 
     def _symbol(self, name: str, operands: Any) -> Form:
-        algebra, self.divisors = self.algebra, set()
-        values = list(map(self._operand, operands))
-        if name == "variable":
-            require(any(e.op == "variable" and e.data == values[0] for e in self.setting.nodes))
-            require(type(values[1]) is int)
-            form = algebra.variable(*values)
-        elif name == "unit":
-            form = algebra.unit(values[0], self._legs([operands[1]["size"]])[0])
-        elif name == "size":
-            require(Size.of(str(values[0])) in self.setting.sizes)
-            form = algebra.scalar(algebra.count(Size.of(values[0])))
-        elif name.startswith("named "):
-            form = symbols.named(name.removeprefix("named "), *values)
-        elif name == "product":
-            (form,) = values
-        else:
-            others = {
-                "ones": algebra.all_ones,
-                "pi": lambda: symbols.symbol(algebra, ("pi",)),
-                "injection": self.setting.block,
-                "regrouping": algebra.regrouping,
-            }
-            form = (symbols.FUNCTIONS | others)[name](*values)
+        algebra, values = self.algebra, list(map(self._operand, operands))
+        makers: dict[str, Any] = symbols.FUNCTIONS | {
+            "variable": algebra.variable,
+            "unit": algebra.unit,
+            "size": lambda letter: algebra.scalar(algebra.count(Size.of(letter))),
+            "ones": algebra.all_ones,
+            "injection": self.setting.block,
+            "regrouping": algebra.regrouping,
+            "product": lambda form: form,
+            "pi": lambda: symbols.symbol(algebra, ("pi",)),
+        }
+        require(name != "size" or Size.of(values[0]) in self.setting.sizes)
+        form = makers[name](*values)
         self._check_legs(form.legs)
-        self.hidden.append(self.divisors)
         return form
 
     def _operand(self, data: Any) -> Any:
         if isinstance(data, str | int):
             return data
         ((what, value),) = data.items()
-        match what:
-            case "form":
-                return self.read_form(value)
-            case "size":
-                return _item(self.sizes, value)
-        require(what == "sizes")
-        return tuple(_item(self.sizes, k) for k in value)
+        if what == "form":
+            return self.read_form(value)
+        return (
+            tuple(_item(self.sizes, k) for k in value)
+            if what == "sizes"
+            else _item(self.sizes, value)
+        )
 
     def _legs(self, numbers: Any) -> Legs:
         return self._check_legs(tuple(_item(self.sizes, k) for k in numbers))
@@ -160,8 +141,9 @@ class Replay:
         return legs
 
     def _used(self, number: int) -> Form:
-        self.divisors |= _item(self.hidden, number)
-        return self.symbols[number]
+        form, divisors = _item(self.symbols, number)
+        self.divisors |= divisors
+        return form
 
     def read_scalar(self, data: Any) -> Scalar:
         """Read a number, or a numerator and a denominator as lists of [number, *powers]."""
@@ -184,31 +166,20 @@ class Replay:
         """Read rows, columns and terms. A term is a scalar, then a word or an index graph."""
         rows, cols, *terms = data
         empty = Form(self.algebra, self._legs(rows), self._legs(cols), {})
-        parts = [
-            self.read_scalar(c)
-            * (self._graph(*term) if len(term) > 1 else self._word(term[0], empty))
-            for c, *term in terms
-        ]
-        require(all((part.rows, part.cols) == (empty.rows, empty.cols) for part in parts))
-        return self.algebra.add(empty, *parts)
-
-    def _word(self, numbers: Any, frame: Form) -> Form:
-        """Read symbols by number, with ~k for the transpose of symbol k."""
-        result = frame.identity
-        for k in numbers:
-            letter = self._used(k) if k >= 0 else self._used(~k).T
-            result = result @ letter
-        return result
+        parts = [empty]
+        for c, *term in terms:
+            part = self._graph(*term) if len(term) > 1 else empty.identity
+            for k in term[0] if len(term) == 1 else ():  # ~k is the transpose of symbol k
+                part = part @ (self._used(k) if k >= 0 else self._used(~k).T)
+            require((part.rows, part.cols) == (empty.rows, empty.cols))
+            parts.append(self.read_scalar(c) * part)
+        return self.algebra.add(*parts)
 
     def _graph(self, sizes: Any, rows: Any, cols: Any, nodes: Any) -> Form:
         """Read the sizes of some indices, those that are free, and each symbol with its indices."""
         legs = self._legs(sizes)
-        require(
-            all(
-                type(k) is int and 0 <= k < len(legs)
-                for k in [*rows, *cols, *(k for _, at in nodes for k in at)]
-            )
-        )
+        for k in [*rows, *cols, *(k for _, at in nodes for k in at)]:
+            _item(legs, k)
         return self.algebra.contract(legs, rows, cols, *((self._used(k), at) for k, at in nodes))
 
 
@@ -218,13 +189,11 @@ def lasting(problem: Problem, number: int) -> Problem | None:
     A premise holds at one point, unless the claim does no more than restate its differential.
     """
     claim, premise = problem.claim, _item(problem.premises, number)
-    moving = contains(problem.premises, "differential") or contains(
-        [claim, *problem.premises], "gradient", "jacobian"
-    )
+    moving = contains(problem.premises, *DERIVATIVES) or contains([claim], "gradient", "jacobian")
     if moving or not order(claim) or not claim.sign == premise.sign == "=":
         return None
     for _ in range(order(claim)):
-        premise = Relation(*map(differential, premise.sides))
+        premise = Relation(differential(premise.left), differential(premise.right))
     return Problem(premise, problem.givens, (claim,))
 
 

@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from fractions import Fraction
-from functools import lru_cache, cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx
 
-from rp_teach.checker.kernel.budget import GiveUp, check_size, spend
+from ..budget import GiveUp, check_size, spend
 
 Polynomial = Any  # flint's fmpq_mpoly
 Monomial = tuple[tuple[int, int], ...]  # atoms with their exponents, the newest first
@@ -68,7 +68,8 @@ class Scalar:
     def widened(self, other: Scalar) -> Scalar:
         if self.width >= other.width:
             return self
-        return Scalar(*(_widened(p, other.width) for p in (self.above, self.below)), other.width)
+        above, below = (_widened(p, other.width) for p in (self.above, self.below))
+        return Scalar(above, below, other.width)
 
     def __bool__(self) -> bool:
         return bool(self.above)

@@ -8,10 +8,11 @@ assumes anything: `inverse` is the Moore-Penrose inverse, `log` is that of the a
 
 from collections.abc import Callable
 from itertools import permutations
+from typing import Any
 
-from rp_teach.checker.kernel.alphabet import DIAGONAL, Key, Legs, Permutation, kind
-from rp_teach.checker.kernel.forms import Algebra, Form, require
-from rp_teach.checker.kernel.scalars import UNIT
+from .alphabet import DIAGONAL, Key, Legs, Permutation, kind
+from .forms import Algebra, Form, require
+from .scalars import UNIT
 
 _MOST_PERMUTED = 4
 _HIGHEST_EXPANDED = 8
@@ -42,16 +43,13 @@ def transposition(rows: Legs, spare: int = 0) -> Permutation:
     return (*range(n, 2 * n), *range(n), *range(2 * n, 2 * n + spare))
 
 
-def _function(
-    name: str, a: Form, rows: Legs, cols: Legs, *more: Form, symmetric: bool = False
-) -> Form:
+def _function(name: str, a: Form, rows: Legs, cols: Legs, *more: Any) -> Form:
     """Return f(a) for an f that commutes with transposition and keeps a diagonal a diagonal."""
     algebra, key = a.algebra, (name, a, *more)
     if key not in algebra.symbols:
-        depends = a.depends.union(*(form.depends for form in more))
-        orders = (transposition(rows),) if rows and (symmetric or a == a.T) else ()
+        orders = (transposition(rows),) if rows and (name == "sqrt" or a == a.T) else ()
         diagonal = a.is_plain and rows == cols and all(kind(x) == DIAGONAL for x in a.letters)
-        form = symbol(algebra, key, rows, cols, depends, orders, diagonal)
+        form = symbol(algebra, key, rows, cols, a.depends, orders, diagonal)
         algebra.symbols.setdefault((name, a.T, *more), form.T)
     return algebra.symbols[key]
 
@@ -64,9 +62,9 @@ def is_integer(p: Form) -> bool:
 
 
 def inverse(a: Form) -> Form:
-    if not a.legs and len(a.value.terms()) == 1:
-        if all(a.algebra.atoms[atom].key[0] == "size" for atom in a.atoms):
-            return a.algebra.scalar(UNIT / a.value)  # a number times sizes is never zero
+    sizes = not a.legs and all(a.algebra.atoms[atom].key[0] == "size" for atom in a.atoms)
+    if sizes and len(a.value.above) == 1:  # a number times sizes is never zero
+        return a.algebra.scalar(UNIT / a.value)
     return _function("inverse", a, a.cols, a.rows)
 
 
@@ -75,9 +73,7 @@ def adjugate(a: Form) -> Form:
 
 
 def sqrt(a: Form) -> Form:
-    return (
-        _function("sqrt", a.square, a.rows, a.rows, symmetric=True) if a and a != a.identity else a
-    )
+    return _function("sqrt", a.square, a.rows, a.rows) if a and a != a.identity else a
 
 
 def power(a: Form, p: Form) -> Form:
@@ -106,9 +102,9 @@ def exp(a: Form) -> Form:
     return _function("exp", a, (), ()) if a.value else a.identity
 
 
-def named(name: str, a: Form) -> Form:
+def named(a: Form, name: str) -> Form:
     """Return a form under the name that a definition gives it, so that it stays unopened."""
-    return _function(f"named {name}", a, a.rows, a.cols)
+    return _function("named", a, a.rows, a.cols, str(name))
 
 
 def null(a: Form) -> Form:
@@ -161,17 +157,6 @@ def whole_kron(a: Form, b: Form, rows: Legs, cols: Legs) -> Form:
     return form
 
 
-FUNCTIONS: dict[str, Callable[..., Form]] = {
-    "inverse": inverse,
-    "adjugate": adjugate,
-    "sqrt": sqrt,
-    "power": power,
-    "det": det,
-    "rank": rank,
-    "log": log,
-    "exp": exp,
-    "null": null,
-    "sum": total,
-    "expectation": expectation,
-    "kron": whole_kron,
-}
+FUNCTIONS: dict[str, Callable[..., Form]] = {"sum": total, "kron": whole_kron, "named": named}
+FUNCTIONS |= {"expectation": expectation, "power": power}
+FUNCTIONS |= {f.__name__: f for f in (inverse, adjugate, sqrt, det, rank, log, exp, null)}

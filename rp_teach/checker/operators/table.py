@@ -1,6 +1,6 @@
 """One record for each operator. No field has a default, so a new operator must answer them all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal, get_args
 
@@ -102,3 +102,8 @@ def conditions(*roots: Expr) -> dict[Expr, Relation]:
     """Map each subexpression that may have no value to what it needs, innermost first."""
     domains = ((e, OPERATORS[e.op].domain) for e in inner_first(*roots))
     return {e: needed for e, domain in domains if domain and (needed := domain(e))}
+
+
+def are(nodes: Iterable[Expr], *kinds: str) -> bool:
+    """Tell whether every one of these operations has one of these kinds of regularity."""
+    return all(OPERATORS[e.op].regularity in kinds for e in nodes)

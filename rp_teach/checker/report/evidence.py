@@ -44,14 +44,17 @@ def proved(question: Question, outcome: Outcome) -> Verdict:
 
 def _inverted(condition: Relation) -> str:
     a = condition.left
-    return f"${to_latex(with_index_letters(a.args[0] if a.op == 'det' and not a.args[0].is_scalar else a))}$"
+    return f"${to_latex(with_index_letters(a.args[0] if a.op == 'det' else a))}$"
 
 
 def _needed(condition: Relation) -> str:
     if condition.sign == "!=":
-        return f"{_inverted(condition)} is invertible"
+        return _inverted(condition) + (
+            " is invertible" if condition.left.op == "det" else " is not 0"
+        )
+    a = with_index_letters(condition.right)
     signs = {"<": (">", r"\succ"), "<=": (r"\ge", r"\succeq")}[condition.sign]
-    return f"${to_latex(with_index_letters(condition.right))} {signs[not condition.right.is_scalar]} 0$"
+    return f"${to_latex(a)} {signs[not a.is_scalar]} 0$"
 
 
 def undecided(outcome: Outcome) -> Verdict:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from rp_teach.checker.kernel.budget import GiveUp, allow
+from rp_teach.checker.budget import GiveUp, allow
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.kernel.judgements import Judgement
 from rp_teach.checker.kernel.lemmas import LEMMAS
@@ -29,7 +29,7 @@ _ROLES = {
     "premise": "The line that is assumed.",
     "size": "A size is at least 1.",
     "assumption": "Assumed, so that both sides exist.",
-    "limit": "Both sides are continuous and this holds almost everywhere, so the rest follows by taking limits.",
+    "limit": "This holds almost everywhere. Both sides are continuous, so limits give the rest.",
 }
 
 
@@ -80,8 +80,8 @@ class _Telling:
         else:
             plus = a.algebra.scalar(_positive_part(a.value))
         sides = [plus, plus - a] if plus else [-a, plus]
-        shown = [self._latex(side) if side else "0" for side in sides]
-        return " = ".join(shown) if all(shown) else ""
+        texts = [self._latex(side) if side else "0" for side in sides]
+        return " = ".join(texts) if all(texts) else ""
 
     def lines(self) -> Iterator[Sentence]:
         body = list(self._expansions())
@@ -113,7 +113,8 @@ class _Telling:
             yield Sentence(f"Put in the definition{'s' * (len(self.opened) > 1)} of {names}.")
         if claim.left.op == "colsp":
             yield Sentence(
-                r"A column space is the orthogonal complement of the null space of the transpose, so compare those."
+                r"A column space is the orthogonal complement of the null space of the transpose, "
+                "so compare those."
             )
             return
         yield from map(Sentence, rules_in(claim.sides, self.opened))

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 
-from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.kernel.replay import replay
 from rp_teach.checker.proving import Attempt
 from rp_teach.checker.report.givens import stated
 from rp_teach.checker.report.sentence import Sentence
-from rp_teach.checker.terms.claims import Givens
+from rp_teach.checker.terms.claims import Givens, Problem
 from rp_teach.checker.terms.properties import implied_by, strongest
 
 
@@ -38,22 +37,18 @@ def used(problem: Problem, attempt: Attempt) -> list[Sentence]:
     properties = [source.about for source in sources if source.role == "property"]
     variables = {entry[1] for entry in attempt.certificate["symbols"] if entry[0] == "variable"}
     variables |= {e.data for e in problem.claim.difference.walk() if e.op == "variable"}
-    moves = any(e.op == "differential" for e in setting.written)
+    moves = any(e.op == "differential" for e in setting.nodes)
     lines = []
     for name, declared in givens.declarations.items():
         if name in variables:
             cited = implied_by(p for p in declared.properties if (name, p) in properties)
-            own = (
-                cited
-                | _built_in(problem, attempt, name, cited)
-                | (declared.properties & {"constant"} if moves else set())
+            own = cited | _built_in(problem, attempt, name, cited)
+            words = ", ".join(
+                strongest(own | (declared.properties & {"constant"} if moves else set()))
             )
-            if words := ", ".join(strongest(frozenset(own))):
-                lines.append(
-                    Sentence(
-                        f"${name}$ : {words.replace('positive semidefinite', 'nonnegative') if declared.variable.is_scalar else words}"
-                    )
-                )
+            if declared.variable.is_scalar:
+                words = words.replace("positive semidefinite", "nonnegative")
+            lines += [Sentence(f"${name}$ : {words}")] if words else []
     abouts = [source.about for source in sources if source.role == "hypothesis"]
     lemmas = {step[1] for step in attempt.certificate["steps"] if step[0] == "lemma"}
     rest = Givens(

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
 
 from rp_teach.checker.kernel import symbols
-from rp_teach.checker.kernel.alphabet import (
-    Legs,
-)
+from rp_teach.checker.kernel.alphabet import Legs
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.tactics.knowledge import Knowledge
 
 
 def written_cuts(k: Knowledge) -> list[int]:
-    """Number the cuts that block matrices make, and those of fixed sizes that have an entry named."""
+    """Number the cuts that block matrices make, and those of sizes with a numbered entry."""
     setting = k.setting
     count = 2 * sum(e.op == "block" for e in setting.nodes)
     numbered = {whole for _, _, whole in setting.positions}
@@ -68,12 +65,3 @@ def schur_complement(k: Knowledge, a: Form, U: Form, V: Form) -> tuple[Form, For
         return None
     multiplier = k.reduce(V.T @ a @ U @ symbols.inverse(pivot))
     return k.reduce(V.T @ a @ V - multiplier @ U.T @ a @ V), multiplier
-
-
-def inverses(k: Knowledge, a: Form) -> Iterator[Form]:
-    """Yield the inverse of a block matrix through the Schur complement of a block."""
-    for U, V in cuts_of(k, a.rows):
-        if (found := schur_complement(k, a, U, V)) and k.prove("invertible", found[0]):
-            pivot = symbols.inverse(k.reduce(U.T @ a @ U))
-            left, right = V - U @ pivot @ k.reduce(U.T @ a @ V), V.T - found[1] @ U.T
-            yield U @ pivot @ U.T + left @ symbols.inverse(found[0]) @ right

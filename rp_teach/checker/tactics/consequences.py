@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rp_teach.checker.kernel import symbols
-from rp_teach.checker.kernel.alphabet import (
-    outer_parts,
-)
+from rp_teach.checker.kernel.alphabet import outer_parts
 from rp_teach.checker.kernel.forms import Form, blocks
 from rp_teach.checker.kernel.scalars import UNIT, Scalar, monomial, product
-from rp_teach.checker.tactics import inverses, signs
+from rp_teach.checker.tactics import invertibility, semidefinite, signs
 from rp_teach.checker.tactics.facts import (
     Fact,
     between,
@@ -19,21 +17,24 @@ from rp_teach.checker.tactics.facts import (
     lemma,
     linear,
     matrix_fact,
+    restated,
     traced,
     transposed,
 )
 from rp_teach.checker.tactics.knowledge import Knowledge
 from rp_teach.checker.tactics.rewriting import words_of
-from rp_teach.checker.tactics.signs import Sign
+from rp_teach.checker.tactics.semidefinite import Sign
 from rp_teach.checker.tactics.written import kronecker_splits
+
+_MOST_SQUARED = 24
 
 
 def vanishing_squares(k: Knowledge, sign: Sign, zero: Fact) -> Iterator[Fact]:
     """`zero` says that the trace of a semidefinite form is zero. Yield each of its squares."""
-    traces = [signs.trace(k, signs.sandwich(k, G, B)) for G, B in sign.terms]
+    traces = [semidefinite.trace(k, semidefinite.sandwich(k, G, B)) for G, B in sign.terms]
     for place, (G, B) in enumerate(sign.terms):
         own, others = traces[place], traces[:place] + traces[place + 1 :]
-        whole = own.form + (rest := signs.add(k, *others)).form if others else own.form
+        whole = own.form + (rest := semidefinite.add(*others)).form if others else own.form
         same = k.vanishes(whole - zero.form)
         fact = same and linear((UNIT, same), (UNIT, zero))
         if fact and others:
@@ -49,51 +50,43 @@ def split_scalar(k: Knowledge, fact: Fact) -> list[Fact]:
     scalar, factors = k.algebra.scalar, fact.value.factors
     if max(factors.values()) > 1:
         root = scalar(product(f ** ((e + 1) // 2) for f, e in factors.items()))
-        square = linear(((root @ root).value / fact.value, fact))
-        return [k.cite("vanishing_square", root.identity, root, using=[square])]
-    terms = [
-        signs.sign_of(k, scalar(Scalar.of(x) * monomial(m))) if x > 0 else None
-        for m, x in fact.value.terms()
-    ]
-    if len(terms) < 2 or not all(terms):
-        return []
+        square, one = linear((root.value**2 / fact.value, fact)), semidefinite.number(k, UNIT)
+        return [lemma("vanishing_square", (one.form, root), one.fact, square)]
+    parts = [scalar(Scalar.of(x) * monomial(powers)) for powers, x in fact.value.terms() if x > 0]
+    terms = [sign for part in parts if (sign := signs.sign_of(k, part))]
     found = []
-    for own in filter(None, terms):
-        rest = signs.add(k, *(sign for sign in terms if sign and sign is not own))
+    for own in terms if len(terms) == len(fact.value.above) > 1 else ():
+        rest = semidefinite.add(*(sign for sign in terms if sign is not own))
         found.append(lemma("vanishing_summand", (own.form, rest.form), own.fact, rest.fact, fact))
     return found
 
 
 def _of_product(k: Knowledge, fact: Fact) -> Iterator[Fact]:
-    a = fact.form
     for side in (fact, linear((-UNIT, fact))):
-        root = next(
-            (s.key[1] for s, form in k.symbols(a) if form == side.form and s.key[0] == "sqrt"), None
-        )
-        if root and (square := k.cite("root_squared", root)):
-            yield from _of_product(k, linear((UNIT, between(side.form, side)), (-UNIT, square)))
+        match k.key(side.form):
+            case "sqrt", inner if square := k.cite("root_squared", inner):
+                yield from _of_product(k, linear((UNIT, between(side.form, side)), (-UNIT, square)))
         if sign := signs.sign_of(k, side.form):
             yield from vanishing_squares(k, sign, traced(side))
     for side in (fact, transposed(fact)):
         for left, right in k.written.cuts(side.form):
             if sign := signs.sign_of(k, left) or signs.sign_of(k, -left):
-                turned = linear((UNIT if sign.form == left else -UNIT, side))
+                whole = between(right.T if sign.form == left else -right.T, side)
                 yield from vanishing_squares(
-                    k, signs.sandwich(k, sign, right), traced(between(right.T, turned))
+                    k, semidefinite.sandwich(k, sign, right), traced(whole)
                 )
-            if gram := signs.injective(k, left):
+            if gram := semidefinite.injective(k, left):
                 yield lemma("cancel", (gram.form, right), gram, between(left.T, side))
 
 
 def of_equation(k: Knowledge, fact: Fact) -> None:
     for found in _of_product(k, fact):
-        if k.reduce(found.form):
-            k.learn(found)
-    fact = matrix_fact(
-        k.rewriter.reduced(fact) if not fact.form.is_plain and k.reduce(fact.form) else fact
-    )
-    for side in (fact, transposed(fact)):
-        _probe(k, side)
+        k.learn(found if k.reduce(found.form) else None)
+    if not fact.form.is_plain and k.reduce(fact.form):
+        fact = k.rewriter.reduced(fact)
+    fact = matrix_fact(fact)
+    _probe(k, fact)
+    _probe(k, transposed(fact))
     _trace_out(k, fact)
 
 
@@ -113,54 +106,81 @@ def _trace_out(k: Knowledge, fact: Fact) -> None:
         i, j = blocks(a.rows, a.cols)
         own, rest = (-1, slice(-1)) if split.last else (0, slice(1, None))
         for word in list(dict.fromkeys(["", *split.parts]))[:4]:
-            k.learn(
-                contracted(
-                    fact, a.legs, i[rest], j[rest], i + j, (split.matrix(word), [i[own], j[own]])
-                )
-            )
+            against = (split.matrix(word), [i[own], j[own]])
+            k.learn(contracted(fact, a.legs, i[rest], j[rest], i + j, against))
 
 
 def of_sides(k: Knowledge, fact: Fact, left: Form, right: Form) -> None:
     """Draw on the two sides of an equation as they were written."""
-    for own, other, sign in ((left, right, UNIT), (right, left, -UNIT)):
-        turned = linear((sign, fact))
-        for symbol, form in k.symbols(own):
-            for side in (
-                (symbol.key[1], symbol.key[1].T) if form == own and symbol.key[0] == "rank" else ()
-            ):
-                inverses.learn_invertible(k, k.cite("full_rank", side, True, using=[turned]))
-        if own.rows == own.cols == other.rows == other.cols and own.legs:
-            if any(key[0] in ("det", "adjugate") for key in k.algebra.symbols):
-                k.learn(lemma("congruence", ("det", own, other), turned))
-            if own not in k.facts["invertible"] and (known := k.prove("invertible", other)):
-                inverses.learn_invertible(
-                    k, lemma("restate", ("invertible", other, own), known, linear((-UNIT, turned)))
-                )
-                for A, B in k.written.cuts(own) if other == other.identity else ():
-                    if A.is_square and (
-                        fact_ := k.cite(
-                            "cancel", A.square, B @ A - B.identity, using=[between(None, turned, A)]
-                        )
-                    ):
-                        k.learn(fact_)
+    for own, other, same in ((left, right, fact), (right, left, linear((-UNIT, fact)))):
+        name, body, *_ = (*k.key(own), None)
+        for side in (body, body.T) if name == "rank" and body else ():
+            invertibility.learn(k, k.cite("full_rank", side, True, using=[same]))
+        if not (own.legs and own.rows == own.cols == other.rows == other.cols):
+            continue
+        if k.functions("det") or k.functions("adjugate"):
+            k.learn(lemma("congruence", ("det", own, other), same))
+        if own not in k.facts["invertible"] and (known := k.prove("invertible", other)):
+            invertibility.learn(k, restated(known, own, linear((-UNIT, same))))
+            for A, B in k.written.cuts(own) if other == other.identity else ():
+                if A.is_square:  # a one-sided inverse serves on both sides
+                    twice = between(None, same, A)
+                    k.learn(k.cite("cancel", A.square, B @ A - B.identity, using=[twice]))
 
 
 def cancellable(k: Knowledge) -> list[Form]:
-    """Find the invertible matrices among the factors in the problem, and bring in their inverses."""
+    """Find the invertible matrices among the problem's factors, and bring in their inverses."""
     written, found = k.written, []
     candidates = list(k.facts["invertible"])
     for factors in list(written.products.values()):
         for start, end in itertools.combinations(range(len(factors) + 1), 2):
-            if factors[start].rows == factors[end - 1].cols and all(
-                f.legs for f in factors[start:end]
-            ):
-                candidates.append(written.product(factors[start:end]))
+            run = factors[start:end]
+            if run[0].rows == run[-1].cols and all(factor.legs for factor in run):
+                candidates.append(written.product(run))
     candidates += [a for a in written.parts["add"] if a.rows == a.cols]
-    for a, fact in list(k.facts["nonnegative"].items()):
-        if a.legs and k.vanishes(a @ a - a.identity):
-            candidates.append(a + a.identity)
+    signed = [a for a in k.facts["nonnegative"] if a.legs]
+    candidates += [a + a.identity for a in signed if k.vanishes(a @ a - a.identity)]
     for a in dict.fromkeys(candidates):
         if a.legs and a.terms.keys() != a.identity.terms.keys() and k.prove("invertible", a):
             k.activate(symbols.inverse(a))
             found.append(a)
     return found
+
+
+Closes = Callable[[Form], Fact | None]
+
+
+def by_squares(k: Knowledge, goal: Form, weights: list[Sign], closes: Closes) -> Fact | None:
+    """Show that Z'WZ is zero for a semidefinite W, where the goal is a multiple of Z or WZ."""
+    short, same = k.normal(goal)
+    for start in dict.fromkeys([goal, short]):
+        for front, weight, z in _weighted_tails(k, start, weights):
+            square = z.T @ weight.form @ z
+            if not (fact := k.vanishes(square.trace)) and (whole := closes(square)):
+                fact = traced(whole)
+            if fact:
+                k.learn(fact := lemma("vanishing_square", (weight.form, z), weight.fact, fact))
+                fact = between(front, fact)
+                if rest := k.vanishes(start - fact.form):
+                    parts = [fact, rest] if start is goal else [fact, rest, same]
+                    return linear(*((UNIT, part) for part in parts))
+    return None
+
+
+def _weighted_tails(
+    k: Knowledge, a: Form, weights: list[Sign]
+) -> Iterator[tuple[Form, Sign, Form]]:
+    """Yield F, W and Z such that `a` is F W Z, with W the identity, a weight or a letter of `a`."""
+    front, z = a.identity, a
+    while z and len(z.terms) <= _MOST_SQUARED:
+        yield front, semidefinite.number(k, UNIT, z.rows), z
+        for weight in (weight for weight in weights if weight.form.rows == z.rows):
+            yield front @ symbols.inverse(weight.form), weight, z
+        firsts = {word[:1] for word in words_of(z)}
+        if not z.is_plain or len(firsts) > 1 or not (first := firsts.pop()):
+            return
+        letter = k.algebra.word(first)
+        z = k.algebra.collect(letter.cols, z.cols, ((w[1:], c) for w, c in words_of(z).items()))
+        if sign := signs.sign_of(k, letter):
+            yield front, sign, z
+        front = front @ letter

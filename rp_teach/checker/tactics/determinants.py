@@ -8,9 +8,7 @@ from typing import Any, NamedTuple
 
 from rp_teach.checker.kernel import symbols
 from rp_teach.checker.kernel.forms import Form
-from rp_teach.checker.kernel.graphs import (
-    letters_of,
-)
+from rp_teach.checker.kernel.graphs import letters_of
 from rp_teach.checker.kernel.scalars import UNIT, ZERO, Scalar
 from rp_teach.checker.tactics import signs
 from rp_teach.checker.tactics.blocks import cuts_of, schur_complement, written_cuts
@@ -121,6 +119,10 @@ def _multiplied(k: Knowledge, L: Form, a: Form) -> Move:
     return Move(target, lambda: (det(L).value, UNIT, _factored(k, L, a, target)))
 
 
+def _divided(L: Form, rest: Form) -> Move:
+    return Move(rest, lambda: (UNIT, det(L).value, lemma("det_of_product", (L, rest))))
+
+
 def _rotated(k: Knowledge, c: Form, U: Form, V: Form) -> Move:
     turned = c @ V.identity + V @ U
 
@@ -153,21 +155,14 @@ def _moves(k: Knowledge, a: Form) -> Iterator[Move]:
         if len(firsts) == 1 and a.is_plain and "" not in words:
             cut = len(next(iter(first.terms)))
             rest = a.with_terms((word[cut:], c) for word, c in words.items())
-            yield Move(
-                rest, lambda L=first, B=rest: (UNIT, det(L).value, lemma("det_of_product", (L, B)))
-            )
+            yield _divided(first, rest)
         elif k.prove("invertible", first):
             yield _multiplied(k, symbols.inverse(first), a)
-    for key, inverse in list(algebra.symbols.items()):
-        if (
-            key[0] == "inverse"
-            and len(key[1].terms) > 1
-            and key[1].rows == a.rows
-            and key[1] in k.facts["invertible"]
-        ):
+    for body, inverse in k.functions("inverse"):
+        if len(body.terms) > 1 and body.rows == a.rows and body in k.facts["invertible"]:
             if inverse.letters in a.letters:
-                yield _multiplied(k, key[1], a)
-            elif key[1].terms.keys() < a.terms.keys():
+                yield _multiplied(k, body, a)
+            elif body.terms.keys() < a.terms.keys():
                 yield _multiplied(k, inverse, a)
     (unit,) = a.identity.terms
     shift = algebra.scalar(a.terms.get(unit, ZERO))

@@ -5,9 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 
-from rp_teach.checker.kernel.alphabet import (
-    Legs,
-)
+from rp_teach.checker.kernel.alphabet import Legs
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.kernel.scalars import UNIT
 from rp_teach.checker.tactics.blocks import learn_cut
@@ -18,7 +16,7 @@ from rp_teach.checker.tactics.knowledge import Knowledge
 class Entries:
     def __init__(self, k: Knowledge) -> None:
         self.k = k
-        self.cuts = {
+        self.cuts: dict[Legs, int] = {
             (cut[0][2],): n
             for n, cut in enumerate(k.setting.cuts)
             if len(cut) == cut[0][2].constant
@@ -84,9 +82,9 @@ class Entries:
         k.settle()
         parts = []
         for u, v, entry in entries:
-            if not (fact := k.vanishes(entry)):
+            if not (zero := k.vanishes(entry)):
                 return None
-            parts.append((UNIT, between(u @ v.T, fact)))
+            parts.append((UNIT, between(u @ v.T, zero)))
         spread = goal
         if goal.rows:
             parts.append((-UNIT, between(None, self._cover(goal.rows), goal)))

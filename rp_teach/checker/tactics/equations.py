@@ -6,13 +6,9 @@ import itertools
 from collections.abc import Callable, Iterator
 from functools import partial
 
+from rp_teach.checker.budget import spent
 from rp_teach.checker.kernel import symbols
-from rp_teach.checker.kernel.alphabet import (
-    DIAGONAL,
-    kind,
-    outer_parts,
-)
-from rp_teach.checker.kernel.budget import spent
+from rp_teach.checker.kernel.alphabet import DIAGONAL, kind, outer_parts
 from rp_teach.checker.kernel.forms import Form, blocks
 from rp_teach.checker.kernel.lemmas import LEMMAS
 from rp_teach.checker.kernel.scalars import UNIT
@@ -31,8 +27,8 @@ from rp_teach.checker.tactics.facts import (
 )
 from rp_teach.checker.tactics.knowledge import Knowledge
 from rp_teach.checker.tactics.matching import Matcher
-from rp_teach.checker.tactics.rewriting import words_of
 
+_UNIQUE = {"sqrt": "root_unique", "inverse": "penrose_unique"}
 _MOST_RULES = 30
 _MOST_TIED = 6
 _LONGEST_SCALAR = 16
@@ -57,11 +53,7 @@ class Search:
         self.cancellable: list[Form] = []
 
     def zero(self, original: Form) -> Fact | None:
-        if (
-            fact := self.k.vanishes(original)
-            if not self.k.assumed
-            else rearranged(self.k, original)
-        ):
+        if fact := rearranged(self.k, original):
             return fact
         fact = self._as_matrix(original, as_matrix(original))
         if not fact and (units := sums.free_units(original)):
@@ -137,8 +129,8 @@ class Search:
                     self.rewriter.add(fact)
                 if spent() > limit:
                     break
-            if len(relations) > before and (fact := self._settles(goal)):
-                return fact
+            if len(relations) > before and (found := self._settles(goal)):
+                return found
             if spent() > limit or (round_number and len(relations) == before):
                 break
         return None
@@ -154,13 +146,8 @@ class Search:
             if factor is None and fact.form.is_square or factor and factor.T.legs == fact.form.legs:
                 yield traced(between(None, fact, factor))
         for word in words if any(not rule.words for rule in rules) else ():
-            yield from filter(
-                None,
-                (
-                    k.cite("nilpotent", k.algebra.word(word), order, k.algebra.scalar(0), True)
-                    for order in (2, 3, 4)
-                ),
-            )
+            a, unused = k.algebra.word(word), k.algebra.scalar(0)
+            yield from filter(None, (k.cite("nilpotent", a, n, unused, True) for n in (2, 3, 4)))
 
     def _matcher(self) -> Matcher:
         """Collect the relations that rewriting words may not make full use of."""
@@ -202,82 +189,41 @@ class Search:
 
     def _other_ways(self, goal: Form, work: int) -> Fact | None:
         k, matcher = self.k, self._matcher()
-        if fact := self._closes(matcher, work // 2, goal) or self._cancels(
-            goal, self.cancellable, work // 8
+        if fact := self._closes(matcher, work // 2, goal):
+            return fact
+        if (fact := self._cancels(goal, self.cancellable, work // 8)) or not (
+            k.assumed or self.rewriter.rules
         ):
             return fact
+        weights = [sign for a in self.cancellable if (sign := signs.sign_of(k, a))]
         closes = partial(self._closes, matcher, work // 32)
-        for z in dict.fromkeys([goal, goal.T]) if k.assumed or self.rewriter.rules else ():
-            if fact := self._by_squares(z, closes, depth=bool(k.assumed)):
+
+        def squared_again(a: Form) -> Fact | None:
+            """A symmetric matrix can be nilpotent only by being zero."""
+            return closes(a) or (consequences.by_squares(k, a, [], closes) if a == first else None)
+
+        for z in dict.fromkeys([goal, goal.T]):
+            first = z.T @ z if k.assumed else None
+            if fact := consequences.by_squares(k, z, weights, squared_again):
                 return fact if z is goal else transposed(fact)
         return None
 
-    def _by_squares(
-        self, goal: Form, closes: Callable[[Form], Fact | None], depth: int
-    ) -> Fact | None:
-        """Show that Z'WZ is zero for a semidefinite W, where the goal is a multiple of Z or WZ."""
-        k = self.k
-        definite = [s for a in self.cancellable if (s := signs.sign_of(k, a))]
-        short, same = k.normal(goal)
-        for start in dict.fromkeys([goal, short]):
-            z, front, before, last = start, None, None, None
-            while z and len(z.terms) <= 24:
-                weights = [
-                    signs.number(k, UNIT, z.rows),
-                    *(s for s in definite if s.form.rows == z.rows),
-                ]
-                for weight in weights + ([last] if last else []):
-                    square = z.T @ weight.form @ z
-                    fact = k.vanishes(square.trace) or ((whole := closes(square)) and traced(whole))
-                    if not fact and depth and weight is weights[0] and z is goal:
-                        # A symmetric matrix can be nilpotent only by being zero, so square once more.
-                        fact = (whole := self._by_squares(square, closes, depth - 1)) and traced(
-                            whole
-                        )
-                    if fact:
-                        k.learn(
-                            fact := lemma("vanishing_square", (weight.form, z), weight.fact, fact)
-                        )
-                        if weight is last:
-                            fact = between(before, fact)
-                        else:
-                            fact = between(front, k.cite("cancel", weight.form, z, using=[fact]))
-                        return fact if start is goal else linear((UNIT, same), (UNIT, fact))
-                firsts = {word[:1] for word in words_of(z)}
-                if not z.is_plain or len(firsts) > 1 or not (first := firsts.pop()):
-                    break
-                letter, before = k.algebra.word(first), front
-                front, last = front @ letter if front else letter, signs.sign_of(k, letter)
-                z = k.algebra.collect(
-                    letter.cols, z.cols, ((w[1:], c) for w, c in words_of(z).items())
-                )
-        return None
-
     def _by_uniqueness(self, goal: Form, work: int) -> Fact | None:
-        """If the goal gives a value for a root or a pseudo-inverse, test the equations that define it."""
+        """If the goal gives a value to a root or a pseudo-inverse, test what defines that."""
         k = self.k
         for symbol, form in k.symbols(goal):
-            name, body, *_ = (*symbol.key, None)
-            if (
-                name not in ("sqrt", "inverse")
-                or form.legs != goal.legs
-                or (form, work) in k.pending
-            ):
+            rule, body = _UNIQUE.get(symbol.key[0]), symbol.key[-1]
+            if not rule or form.legs != goal.legs or (form, work) in k.pending:
                 continue
-            if name == "inverse" and k.prove("invertible", body):
+            if symbol.key[0] == "inverse" and k.prove("invertible", body):
                 continue
-            rule = "root_unique" if name == "sqrt" else "penrose_unique"
-            for candidate in (form - goal, form + goal):
+            for c in (UNIT, -UNIT):
+                candidate = form - c * goal
                 if all(other != form for _, other in k.symbols(candidate)):
                     k.pending.add((form, work))
                     needed = LEMMAS[rule].instance(body, candidate)[:-1]
-                    facts = []
-                    for what, a in needed:
-                        facts.append(
-                            Search(k, work // 4).zero(a) if what == "zero" else k.prove(what, a)
-                        )
-                        if not facts[-1]:
-                            break
-                    if fact := k.cite(rule, body, candidate, using=facts):
-                        return linear((UNIT if fact.form == goal else -UNIT, fact))
+                    found = (Search(k, work // 4).zero(a) for what, a in needed if what == "zero")
+                    using = list(itertools.takewhile(bool, found))
+                    if fact := k.cite(rule, body, candidate, using=using):
+                        return linear((c, fact))
         return None

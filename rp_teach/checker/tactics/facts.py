@@ -6,9 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from rp_teach.checker.kernel.alphabet import (
-    Legs,
-)
+from rp_teach.checker.kernel.alphabet import Legs
 from rp_teach.checker.kernel.forms import Form, Indices, blocks
 from rp_teach.checker.kernel.judgements import Kind
 from rp_teach.checker.kernel.lemmas import LEMMAS

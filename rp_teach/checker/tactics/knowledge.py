@@ -8,18 +8,10 @@ from copy import copy
 from functools import wraps
 from typing import Any, TypeVar
 
-from rp_teach.checker.kernel.alphabet import (
-    CLOSED,
-    TENSOR,
-    Key,
-    Symbol,
-    kind,
-)
-from rp_teach.checker.kernel.budget import spend
+from rp_teach.checker.budget import spend
+from rp_teach.checker.kernel.alphabet import CLOSED, TENSOR, Key, Symbol, kind
 from rp_teach.checker.kernel.forms import Form, Misfit
-from rp_teach.checker.kernel.graphs import (
-    letters_of,
-)
+from rp_teach.checker.kernel.graphs import letters_of
 from rp_teach.checker.kernel.judgements import Kind
 from rp_teach.checker.kernel.lemmas import LEMMAS
 from rp_teach.checker.kernel.problem import Setting
@@ -42,18 +34,15 @@ Found = TypeVar("Found")
 def remembered(
     find: Callable[[Knowledge, Form], Found | None],
 ) -> Callable[[Knowledge, Form], Found | None]:
-    """Keep what a search finds. A failure is kept until more is known, and no search waits on itself."""
+    """Keep what a search finds, and a failure until more is known. No search waits on itself."""
 
     @wraps(find)
     def recall(k: Knowledge, a: Form) -> Found | None:
         key = (find, a)
         if key not in k.found and key not in k.pending and k.failed.get(key) != k.stamp:
             spend(3)
-            k.pending.add(key)
-            try:
+            with k.working_on(key):
                 result = find(k, a)
-            finally:
-                k.pending.discard(key)
             if result is None:
                 k.failed[key] = k.stamp
             else:
@@ -119,14 +108,19 @@ class Knowledge:
             for part, state in parts:
                 vars(part).update(state)
 
+    @contextmanager
+    def working_on(self, task: Any) -> Iterator[None]:
+        self.pending.add(task)
+        try:
+            yield
+        finally:
+            self.pending.discard(task)
+
     def settle(self) -> None:
         """Bring the rules for scalars up to date."""
         if self.settle not in self.pending:
-            self.pending.add(self.settle)
-            try:
+            with self.working_on(self.settle):
                 self.rewriter.settle(self.split)
-            finally:
-                self.pending.discard(self.settle)
 
     def prove(self, what: Kind, a: Form) -> Fact | None:
         return self.facts[what].get(a) or self.provers[what](self, a)
@@ -178,13 +172,19 @@ class Knowledge:
             if s.key in algebra.symbols
         ]
 
+    def functions(self, name: str, written: bool = False) -> list[tuple[Any, Form]]:
+        """List the symbols of one function, each with its first operand. `written`: in the text."""
+        found = [(key[1], form) for key, form in self.algebra.symbols.items() if key[0] == name]
+        kept = set(self.algebra.forms.values()) if written and found else ()
+        return [pair for pair in found if not written or pair[1] in kept]
+
     def key(self, a: Form) -> Key:
         """If a form is one function symbol, return the function and its operands."""
         for symbol, form in self.symbols(a) if len(a.terms) == 1 else ():
             name, *operands = symbol.key
             if form == a:
                 return symbol.key
-            if form.T == a and name in ("inverse", "adjugate", "power"):
+            if a == form.T and name in ("inverse", "adjugate", "power"):
                 return (name, operands[0].T, *operands[1:])
         return ("",)
 
@@ -194,17 +194,13 @@ class Knowledge:
             name, *operands = symbol.key
             if (again or symbol.serial not in self._active) and symbol.serial not in self.pending:
                 self._active.add(symbol.serial)
-                self.pending.add(symbol.serial)
-                try:
-                    for operand in operands:
-                        if isinstance(operand, Form):
-                            self.activate(self.reduce(operand) if again else operand, again)
-                    facts = (
-                        self.evaluators[name](self, *operands) if name in self.evaluators else ()
-                    )
-                    any(fact and self.define(form, fact) for fact in facts)
-                finally:
-                    self.pending.discard(symbol.serial)
+                with self.working_on(symbol.serial):
+                    for operand in (x for x in operands if isinstance(x, Form)):
+                        self.activate(self.reduce(operand) if again else operand, again)
+                    evaluate = self.evaluators.get(name)
+                    for fact in evaluate(self, *operands) if evaluate else ():
+                        if fact and self.define(form, fact):
+                            break
 
     def define(self, symbol: Form, fact: Fact) -> bool:
         """Use an equation to rewrite a symbol away, if it can. If not, keep it as a relation."""

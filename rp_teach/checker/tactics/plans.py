@@ -7,15 +7,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rp_teach.checker.kernel.budget import GiveUp, OutOfTime, allow
+from rp_teach.checker.budget import GiveUp, OutOfTime, allow
 from rp_teach.checker.kernel.forms import Misfit
-from rp_teach.checker.kernel.problem import Problem
 from rp_teach.checker.tactics.readback import Writer
-from rp_teach.checker.tactics.search import Plan, Reach, Run, defined_names, relations_of
-from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.tactics.search import Plan, Reach, Run, defined_names
+from rp_teach.checker.terms.claims import Problem, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.structure import nodes
 
+FAULT = "a tactic failed; please report this"
 _QUICK = Plan(12_000)
 _THOROUGH = Plan(120_000)
 _QUICK_WORK, _THOROUGH_WORK = 200_000, 600_000
@@ -38,9 +38,7 @@ class Finding:
 def _plans(problem: Problem, effort: int) -> Iterator[tuple[Plan, int]]:
     """Yield the plans worth trying at one level of effort, each with its limit on work."""
     ops = {
-        e.op
-        for e in nodes(relations_of(problem))
-        if not e.is_scalar or e.op in ("det", "size_power")
+        e.op for e in nodes(problem.relations) if not e.is_scalar or e.op in ("det", "size_power")
     }
     supposes = problem.premises or problem.givens.hypotheses
     if effort > 1:
@@ -72,6 +70,8 @@ def _try(
             found.reason = "two ways of cutting a size into factors do not line up"
         except RecursionError:
             found.reason = "the expression is nested too deeply"
+        except Exception as error:  # A tactic is not trusted, so its fault only costs a proof.
+            found.reason = f"{FAULT} ({type(error).__name__})"
     found.work, found.reach = budget.work, run.reach if run else found.reach
     if run and run.goal and not found.certificate and plan.reach == "everything":
         with suppress(GiveUp), allow(_CLOSING_WORK, deadline):
@@ -108,7 +108,8 @@ def find(problem: Problem, effort: int, deadline: float | None, concise: bool) -
     With `concise`, a proof is first tried again with definitions left unopened.
     """
     for plan, limit in _plans(problem, effort):
-        found, shorter = _try(problem, plan, defined_names(problem), limit, deadline), []
+        found = _try(problem, plan, defined_names(problem), limit, deadline)
+        shorter: list[Finding] = []
         with suppress(OutOfTime):
             shorter += (
                 _with_fewer_opened(problem, plan, found, deadline)

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from rp_teach.checker.kernel import symbols
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.kernel.scalars import UNIT
-from rp_teach.checker.tactics import consequences, signs
+from rp_teach.checker.tactics import consequences, semidefinite, signs
 from rp_teach.checker.tactics.blocks import cuts_of
 from rp_teach.checker.tactics.equations import Search
 from rp_teach.checker.tactics.facts import Fact, between, lemma
@@ -60,10 +60,10 @@ def evaluate(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     if pair := k.written.kronecker(a):
         yield k.cite("rank_of_kronecker", *pair)
     for side in dict.fromkeys([a, a.T]):
-        if gram := signs.injective(k, side):
+        if gram := semidefinite.injective(k, side):
             yield lemma("full_rank", (side, False), gram)
     for split, A, B, P in signs.projector_splits(k, a):
-        if P != a and (A or len(a.rows) > 1 or B.value != UNIT):
+        if a != P and (A or len(a.rows) > 1 or B.value != UNIT):
             yield k.cite("rank_on_projector", A, B, P, split.last)
     for (U, V), (X, Y) in itertools.product(cuts_of(k, a.rows), cuts_of(k, a.cols)):
         yield k.cite("rank_of_diagonal", a, U, V, X, Y)

@@ -7,13 +7,13 @@ from functools import reduce
 from itertools import groupby
 from math import prod
 
+from rp_teach.checker.budget import spend
 from rp_teach.checker.kernel.alphabet import Legs, Symbol
-from rp_teach.checker.kernel.budget import spend
-from rp_teach.checker.kernel.calculus import BOUND
 from rp_teach.checker.kernel.expansion import Expansion
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.kernel.graphs import GROUND, JUNCTION, Graph, Term, is_tensor
 from rp_teach.checker.kernel.scalars import Scalar
+from rp_teach.checker.operators.calculus import BOUND
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE, Size
@@ -164,8 +164,8 @@ class Writer:
                 return ex.kron(*map(self.form, operands[:2]))
             case "injection" | "null" | "variable":
                 return self._new_name(symbol, shape)
-        if name.startswith("named "):
-            return ex.variable(name.removeprefix("named "), shape)
+            case "named":
+                return ex.variable(operands[1], shape)
         if name not in _FUNCTIONS:
             raise Unwritable
         return _FUNCTIONS[name](*map(self.form, operands))

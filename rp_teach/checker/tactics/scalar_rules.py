@@ -5,13 +5,17 @@ from __future__ import annotations
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 
-from rp_teach.checker.kernel.budget import GiveUp, check_size, spend
+from flint import fmpz
+
+from rp_teach.checker.budget import GiveUp, check_size, spend
 from rp_teach.checker.kernel.forms import Algebra
 from rp_teach.checker.kernel.scalars import UNIT, ZERO, Scalar, monomial, product
 from rp_teach.checker.tactics.facts import Fact, linear, plain, restated, summed
 
 _MOST_RULES = 40
+_LARGEST_FACTORED = 10**12
 Multiples = list[tuple[Fact, Scalar]]  # a sum of multiples of scalars that are zero
 
 
@@ -133,7 +137,7 @@ class ScalarRules:
         return None
 
     def rebuild(self, relations: list[Fact], split: Callable[[Fact], list[Fact]]) -> None:
-        """Derive the rules afresh. `split` gives simpler facts that one comes to, if there are any."""
+        """Derive the rules afresh. `split` gives any simpler facts that one comes to."""
         self.substitutions, self.rules = {}, []
         self.forget_values()
         waiting, added = deque(relations), 0
@@ -146,13 +150,10 @@ class ScalarRules:
             if rest == UNIT:
                 raise GiveUp("the givens contradict each other")
             fact = linear((rest / fact.value, fact))
-            solutions = (
-                (atom, self.solved(fact, atom))
-                for atom in reversed(rest.atoms)
-                if atom not in self.substitutions
-            )
+            atoms = [atom for atom in reversed(rest.atoms) if atom not in self.substitutions]
             if self.keeps_radicands and self.algebra.atoms[rest.atoms[-1]].key[0] == "sqrt":
-                solutions = itertools.islice(solutions, 1)
+                atoms = []
+            solutions = ((atom, self.solved(fact, atom)) for atom in atoms)
             if simpler := split(fact):
                 waiting.extendleft(simpler)
             elif found := next(((atom, step) for atom, step in solutions if step), None):
@@ -174,3 +175,13 @@ class ScalarRules:
             ]:
                 a, b = (monomial(lead.items()) / monomial(shared) for lead in (theirs, mine))
                 yield linear((a, rule), (-b, other))
+
+
+def bases(c: Scalar) -> list[tuple[Scalar, int]]:
+    """List -1 if c has a minus sign, then its primes and irreducible factors, with exponents."""
+    number = (c / product(f**e for f, e in c.factors.items())).number or Fraction(1)
+    found = [(-UNIT, 1)] if number < 0 else []
+    for part, sign in ((abs(number.numerator), 1), (number.denominator, -1)):
+        powers = fmpz(part).factor() if part <= _LARGEST_FACTORED else [(part, 1)]
+        found += [(Scalar.of(int(p)), sign * int(e)) for p, e in powers]
+    return [*found, *c.factors.items()]

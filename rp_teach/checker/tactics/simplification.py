@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from rp_teach.checker.kernel.budget import GiveUp, allow, spend
-from rp_teach.checker.kernel.calculus import Calculus
-from rp_teach.checker.kernel.problem import Problem
+from rp_teach.checker.budget import GiveUp, allow, spend
+from rp_teach.checker.operators.calculus import Calculus
 from rp_teach.checker.tactics.readback import Unwritable, Writer, with_index_letters
 from rp_teach.checker.tactics.search import Plan, Run, defined_names
 from rp_teach.checker.tactics.tidying import Tidier
 from rp_teach.checker.terms import expr as ex
-from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.claims import Givens, Problem, Relation
 from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.terms.structure import inner_first
 

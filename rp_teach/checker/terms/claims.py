@@ -85,3 +85,21 @@ class Givens:
     open_ranges: frozenset[str] = frozenset()  # sizes of families that no sum has fixed yet
     layout: str = ""  # of derivatives: "numerator" or "denominator", if a given says so
     laws: frozenset[str] = frozenset()  # the subscripts met on expectations
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A claim that is to follow from premises.
+
+    `first` is its side that was written first, and `origin` the first expression of its chain.
+    """
+
+    claim: Relation
+    givens: Givens
+    premises: tuple[Relation, ...] = ()
+    first: Expr | None = field(default=None, kw_only=True)
+    origin: Expr | None = field(default=None, kw_only=True)
+
+    @property
+    def relations(self) -> list[Relation]:
+        return [self.claim, *self.premises, *self.givens.hypotheses]

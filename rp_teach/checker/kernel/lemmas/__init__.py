@@ -1,26 +1,4 @@
-"""Every textbook fact that the kernel accepts, in one table: `LEMMAS`."""
+"""Every textbook fact that the kernel accepts, in one table: `LEMMAS`. Each family fills it."""
 
-from rp_teach.checker.kernel.lemmas import (
-    blocks,
-    determinants,
-    functions,
-    inverses,
-    moments,
-    order,
-    ranks,
-    sums,
-)
-from rp_teach.checker.kernel.lemmas.table import LEMMAS, Lemma
-
-__all__ = [
-    "LEMMAS",
-    "Lemma",
-    "blocks",
-    "determinants",
-    "functions",
-    "inverses",
-    "moments",
-    "order",
-    "ranks",
-    "sums",
-]
+from . import blocks, determinants, functions, inverses, moments, order, ranks, sums  # noqa: F401
+from .table import LEMMAS as LEMMAS

@@ -1,19 +1,16 @@
 """Block matrices. Each block is put in its place by an injection: some columns of I."""
 
-from rp_teach.checker.kernel.expansion import Part
-from rp_teach.checker.kernel.forms import Form, require
-from rp_teach.checker.kernel.judgements import (
-    Judgement,
-    zero,
-)
-from rp_teach.checker.kernel.lemmas.table import CALCULUS, DEFINITION, STATISTICIAN, lemma
-from rp_teach.checker.kernel.problem import Setting
-from rp_teach.checker.kernel.symbols import det, rank
-from rp_teach.checker.terms.sizes import Size
+from ...terms.blocks import Part
+from ...terms.sizes import Size
+from ..forms import Form, require
+from ..judgements import zero
+from ..problem import Setting
+from ..symbols import det, rank
+from .table import CALCULUS, DEFINITION, STATISTICIAN, Rule, lemma
 
 
 @lemma(DEFINITION)
-def block_product(setting: Setting, first: Part, second: Part) -> list[Judgement]:
+def block_product(setting: Setting, first: Part, second: Part) -> Rule:
     r"""$E_i^\top E_j$ is the identity for the same block, and 0 for two blocks of one matrix."""
     product = setting.block(first).T @ setting.block(second)
     if first == second:
@@ -24,21 +21,21 @@ def block_product(setting: Setting, first: Part, second: Part) -> list[Judgement
 
 
 @lemma(DEFINITION)
-def blocks_cover(setting: Setting, cut: int) -> list[Judgement]:
+def blocks_cover(setting: Setting, cut: int) -> Rule:
     r"""The blocks cover the matrix: $\sum_i E_i E_i^\top = I$."""
     whole = setting.algebra.add(*(E @ E.T for E in map(setting.block, setting.cuts[cut])))
     return [zero(whole - whole.identity)]
 
 
 @lemma(DEFINITION)
-def block_of_ones(setting: Setting, part: Part) -> list[Judgement]:
+def block_of_ones(setting: Setting, part: Part) -> Rule:
     """A block of a column of ones is a column of ones."""
     E, ones = setting.block(part), setting.algebra.all_ones
     return [zero(E.T @ ones(E.rows) - ones(E.cols))]
 
 
 @lemma(DEFINITION)
-def block_in_block(setting: Setting, outer: Part, inner: Part) -> list[Judgement]:
+def block_in_block(setting: Setting, outer: Part, inner: Part) -> Rule:
     """A block of a block is a block."""
     require(inner[2] == outer[1])
     direct = setting.block((outer[0] + inner[0], inner[1], outer[2]))
@@ -46,7 +43,7 @@ def block_in_block(setting: Setting, outer: Part, inner: Part) -> list[Judgement
 
 
 @lemma(CALCULUS)
-def kronecker_of_blocks(setting: Setting, part: Part, q: Size) -> list[Judgement]:
+def kronecker_of_blocks(setting: Setting, part: Part, q: Size) -> Rule:
     r"""$[A, B] \otimes C = [A \otimes C, B \otimes C]$."""
     wide = setting.block((part[0] * q, part[1] * q, part[2] * q))
     return [
@@ -55,7 +52,7 @@ def kronecker_of_blocks(setting: Setting, part: Part, q: Size) -> list[Judgement
 
 
 @lemma(STATISTICIAN)
-def det_of_triangular(M: Form, U: Form, V: Form) -> list[Judgement]:
+def det_of_triangular(M: Form, U: Form, V: Form) -> Rule:
     """The determinant of a block triangular matrix is the product of those of its diagonal
     blocks."""
     require(M.rows == M.cols == U.rows == V.rows)
@@ -68,7 +65,7 @@ def det_of_triangular(M: Form, U: Form, V: Form) -> list[Judgement]:
 
 
 @lemma(STATISTICIAN)
-def rank_of_diagonal(M: Form, U: Form, V: Form, X: Form, Y: Form) -> list[Judgement]:
+def rank_of_diagonal(M: Form, U: Form, V: Form, X: Form, Y: Form) -> Rule:
     """The rank of a block diagonal matrix is the sum of the ranks of its blocks."""
     require(M.rows == U.rows == V.rows and M.cols == X.rows == Y.rows)
     A, D = U.T @ M @ X, V.T @ M @ Y

@@ -2,42 +2,38 @@
 
 from fractions import Fraction
 
-from rp_teach.checker.kernel.forms import Form, require
-from rp_teach.checker.kernel.judgements import (
-    Judgement,
-    invertible,
-    zero,
-)
-from rp_teach.checker.kernel.lemmas.table import CALCULUS, MATRIX_ANALYSIS, STATISTICIAN, lemma
-from rp_teach.checker.kernel.symbols import adjugate, det, power
+from ..forms import Form, require
+from ..judgements import invertible, zero
+from ..symbols import adjugate, det, power
+from .table import CALCULUS, MATRIX_ANALYSIS, STATISTICIAN, Rule, lemma
 
 
 @lemma(MATRIX_ANALYSIS)
-def det_of_product(A: Form, B: Form) -> list[Judgement]:
+def det_of_product(A: Form, B: Form) -> Rule:
     r"""$\det(A B) = \det A \det B$ for square matrices."""
     return [zero(det(A.square @ B.relaid(A.rows, A.rows)) - det(A) @ det(B.relaid(A.rows, A.rows)))]
 
 
 @lemma(MATRIX_ANALYSIS)
-def det_of_multiple(c: Form, A: Form) -> list[Judgement]:
+def det_of_multiple(c: Form, A: Form) -> Rule:
     r"""$\det(c A) = c^n \det A$ for $A$ of order $n$."""
     return [zero(det(c.value * A) - power(c, A.height) @ det(A))]
 
 
 @lemma(MATRIX_ANALYSIS)
-def det_nonzero(A: Form, converse: bool) -> list[Judgement]:
+def det_nonzero(A: Form, converse: bool) -> Rule:
     """A matrix is invertible exactly when its determinant is not zero."""
     return [invertible(A), invertible(det(A))][:: -1 if converse else 1]
 
 
 @lemma(CALCULUS)
-def det_of_kronecker(A: Form, B: Form) -> list[Judgement]:
+def det_of_kronecker(A: Form, B: Form) -> Rule:
     r"""$\det(A \otimes B) = \det(A)^n \det(B)^m$ for $A$ of order $m$ and $B$ of order $n$."""
     return [zero(det(A.kron(B)) - power(det(A), B.height) @ power(det(B), A.height))]
 
 
 @lemma(STATISTICIAN)
-def sylvester(c: Form, U: Form, V: Form) -> list[Judgement]:
+def sylvester(c: Form, U: Form, V: Form) -> Rule:
     r"""Sylvester's identity: $c^k \det(c I_n + U V) = c^n \det(c I_k + V U)$. If $n = k$, the
     powers of $c$ can be left out."""
     require((U.rows, U.cols) == (V.cols, V.rows))
@@ -57,7 +53,7 @@ def _coefficients(A: Form, order: int) -> list[Form]:
 
 
 @lemma(STATISTICIAN)
-def low_rank_update(*sides: Form) -> list[Judgement]:
+def low_rank_update(*sides: Form) -> Rule:
     r"""The matrix determinant lemma: $\det(I + u v^\top) = 1 + v^\top u$, and its form for
     several such terms."""
     columns, rows = sides[::2], sides[1::2]
@@ -67,7 +63,7 @@ def low_rank_update(*sides: Form) -> list[Judgement]:
 
 
 @lemma(MATRIX_ANALYSIS)
-def cayley_hamilton(A: Form, of_adjugate: bool) -> list[Judgement]:
+def cayley_hamilton(A: Form, of_adjugate: bool) -> Rule:
     """The Cayley-Hamilton theorem, with Newton's identities: at a fixed order, the determinant and
     the adjugate are polynomials in the matrix and the traces of its powers."""
     n = A.height.value.number
@@ -83,13 +79,13 @@ def cayley_hamilton(A: Form, of_adjugate: bool) -> list[Judgement]:
 
 
 @lemma(MATRIX_ANALYSIS)
-def adjugate_product(A: Form, on_left: bool) -> list[Judgement]:
+def adjugate_product(A: Form, on_left: bool) -> Rule:
     r"""$A \operatorname{adj}(A) = \operatorname{adj}(A) A = \det(A) I$."""
     return [zero((adjugate(A) @ A if on_left else A @ adjugate(A)) - det(A) @ A.identity)]
 
 
 @lemma(MATRIX_ANALYSIS)
-def nilpotent(A: Form, k: int, c: Form, of_trace: bool) -> list[Judgement]:
+def nilpotent(A: Form, k: int, c: Form, of_trace: bool) -> Rule:
     """A matrix with a power of zero has no eigenvalue but zero."""
     shifted = det(c.value * A.identity + A) - power(c, A.height)
     return [zero(A**k), zero(A.trace if of_trace else shifted)]
@@ -104,7 +100,7 @@ def on_projector(A: Form, B: Form, P: Form, last: bool) -> Form:
 
 
 @lemma(STATISTICIAN)
-def det_on_projector(A: Form, B: Form, P: Form, k: Form, last: bool) -> list[Judgement]:
+def det_on_projector(A: Form, B: Form, P: Form, k: Form, last: bool) -> Rule:
     r"""If $P$ is idempotent, of order $n$ and trace $k$, then $A \otimes (I - P) + B \otimes P$ is
     similar to a block diagonal matrix, so its determinant is $\det(A)^{n - k} \det(B)^k$."""
     value = power(det(A), P.height - k) @ power(det(B), k)

@@ -1,33 +1,21 @@
 """Expectations, conditional ones too. Every moment is taken to exist."""
 
-from rp_teach.checker.kernel.binding import expected
-from rp_teach.checker.kernel.forms import Form, blocks, require
-from rp_teach.checker.kernel.judgements import (
-    Judgement,
-    invertible,
-    nonnegative,
-    positive,
-    zero,
-)
-from rp_teach.checker.kernel.lemmas.table import (
-    PROBABILITY,
-    lemma,
-)
-from rp_teach.checker.kernel.problem import Setting
-from rp_teach.checker.kernel.symbols import (
-    expectation,
-    random,
-)
+from ..binding import expected
+from ..forms import Form, blocks, require
+from ..judgements import invertible, nonnegative, positive, zero
+from ..problem import Setting
+from ..symbols import expectation, random
+from .table import PROBABILITY, Rule, lemma
 
 
 @lemma(PROBABILITY)
-def expectation_linear(A: Form, *given: Form) -> list[Judgement]:
+def expectation_linear(A: Form, *given: Form) -> Rule:
     """An expectation is linear, and what is not random, or is conditioned on, moves out."""
     return [zero(expectation(A, *given) - expected(A, *given))]
 
 
 @lemma(PROBABILITY)
-def expectation_sign(G: Form, definite: bool, *given: Form) -> list[Judgement]:
+def expectation_sign(G: Form, definite: bool, *given: Form) -> Rule:
     """The expectation of a semidefinite matrix is semidefinite, and that of a definite one is
     invertible."""
     if definite:
@@ -36,7 +24,7 @@ def expectation_sign(G: Form, definite: bool, *given: Form) -> list[Judgement]:
 
 
 @lemma(PROBABILITY)
-def iterated_expectations(A: Form, kept: int, *given: Form) -> list[Judgement]:
+def iterated_expectations(A: Form, kept: int, *given: Form) -> Rule:
     r"""The law of iterated expectations: $E[E[A \mid X, Y] \mid X] = E[A \mid X]$."""
     return [
         zero(expectation(A, *given[:kept]) - expectation(expectation(A, *given), *given[:kept]))
@@ -44,7 +32,7 @@ def iterated_expectations(A: Form, kept: int, *given: Form) -> list[Judgement]:
 
 
 @lemma(PROBABILITY)
-def independence(setting: Setting, A: Form, kept: int, *given: Form) -> list[Judgement]:
+def independence(setting: Setting, A: Form, kept: int, *given: Form) -> Rule:
     r"""$E[A \mid X, Y] = E[A \mid X]$ if $Y$ is independent of $A$ and $X$ together."""
     own = random(A).union(*map(random, given[:kept]))
     other = frozenset().union(*map(random, given[kept:]))
@@ -56,7 +44,7 @@ def independence(setting: Setting, A: Form, kept: int, *given: Form) -> list[Jud
 
 
 @lemma(PROBABILITY)
-def moment_cauchy_schwarz(a: Form, b: Form, *given: Form) -> list[Judgement]:
+def moment_cauchy_schwarz(a: Form, b: Form, *given: Form) -> Rule:
     r"""The Cauchy-Schwarz inequality for moments: $E[a b]^2 \le E[a^2] E[b^2]$."""
     require(not (a.legs or b.legs))
     aa, ab, bb = (expectation(x @ y, *given) for x, y in ((a, a), (a, b), (b, b)))
@@ -64,7 +52,7 @@ def moment_cauchy_schwarz(a: Form, b: Form, *given: Form) -> list[Judgement]:
 
 
 @lemma("Anderson, An Introduction to Multivariate Statistical Analysis")
-def isserlis(setting: Setting, which: int, order: int) -> list[Judgement]:
+def isserlis(setting: Setting, which: int, order: int) -> Rule:
     """Isserlis's theorem: the higher moments of a normal variable follow from its mean and
     variance."""
     algebra = setting.algebra

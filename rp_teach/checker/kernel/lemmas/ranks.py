@@ -2,39 +2,28 @@
 Az = 0 gives Bz = 0; that is, the rows of B lie in the row space of A.
 """
 
-from rp_teach.checker.kernel.forms import Form, require
-from rp_teach.checker.kernel.judgements import (
-    Judgement,
-    invertible,
-    nonnegative,
-    zero,
-)
-from rp_teach.checker.kernel.lemmas.determinants import on_projector
-from rp_teach.checker.kernel.lemmas.table import (
-    CALCULUS,
-    DEFINITION,
-    MATRIX_ANALYSIS,
-    STATISTICIAN,
-    lemma,
-)
-from rp_teach.checker.kernel.symbols import inverse, null, rank
+from ..forms import Form, require
+from ..judgements import invertible, nonnegative, zero
+from ..symbols import inverse, null, rank
+from .determinants import on_projector
+from .table import CALCULUS, DEFINITION, MATRIX_ANALYSIS, STATISTICIAN, Rule, lemma
 
 
 @lemma(DEFINITION)
-def null_space(A: Form) -> list[Judgement]:
+def null_space(A: Form) -> Rule:
     """$A$ sends its null space to zero."""
     return [zero(A @ null(A))]
 
 
 @lemma(MATRIX_ANALYSIS)
-def factor_through(A: Form, B: Form) -> list[Judgement]:
+def factor_through(A: Form, B: Form) -> Rule:
     """If $A z = 0$ gives $B z = 0$, the rows of $B$ are combinations of those of $A$."""
     require(A.cols == B.cols)
     return [zero(B @ null(A)), zero(B @ inverse(A) @ A - B)]
 
 
 @lemma(MATRIX_ANALYSIS)
-def rank_nullity(A: Form, B: Form, equal: bool) -> list[Judgement]:
+def rank_nullity(A: Form, B: Form, equal: bool) -> Rule:
     """The rank-nullity theorem: a larger null space means a smaller rank, and the same null space
     means the same rank. A matrix has the rank of its transpose."""
     require(A.cols == B.cols)
@@ -44,37 +33,37 @@ def rank_nullity(A: Form, B: Form, equal: bool) -> list[Judgement]:
 
 
 @lemma(MATRIX_ANALYSIS)
-def full_rank(A: Form, converse: bool) -> list[Judgement]:
+def full_rank(A: Form, converse: bool) -> Rule:
     r"""The rank of $A$ is its number of columns exactly when $A^\top A$ is invertible."""
     return [invertible(A.T @ A), zero(rank(A) - A.T.height)][:: -1 if converse else 1]
 
 
 @lemma(MATRIX_ANALYSIS)
-def rank_bounds(A: Form, upper: bool) -> list[Judgement]:
+def rank_bounds(A: Form, upper: bool) -> Rule:
     """A rank lies between 0 and the number of rows."""
     return [nonnegative(A.height - rank(A) if upper else rank(A))]
 
 
 @lemma(MATRIX_ANALYSIS)
-def rank_of_sum(A: Form, B: Form) -> list[Judgement]:
+def rank_of_sum(A: Form, B: Form) -> Rule:
     """The rank of a sum is at most the sum of the ranks."""
     return [nonnegative(rank(A) + rank(B) - rank(A + B))]
 
 
 @lemma(STATISTICIAN)
-def rank_of_idempotent(P: Form) -> list[Judgement]:
+def rank_of_idempotent(P: Form) -> Rule:
     """The rank of an idempotent matrix is its trace."""
     return [zero(P.square @ P - P), zero(rank(P) - P.trace)]
 
 
 @lemma(CALCULUS)
-def rank_of_kronecker(A: Form, B: Form) -> list[Judgement]:
+def rank_of_kronecker(A: Form, B: Form) -> Rule:
     """The rank of a Kronecker product is the product of the ranks."""
     return [zero(rank(A.kron(B)) - rank(A) @ rank(B))]
 
 
 @lemma(STATISTICIAN)
-def rank_on_projector(A: Form, B: Form, P: Form, last: bool) -> list[Judgement]:
+def rank_on_projector(A: Form, B: Form, P: Form, last: bool) -> Rule:
     r"""If $P$ is idempotent, of order $n$ and trace $k$, then $A \otimes (I - P) + B \otimes P$ is
     similar to a block diagonal matrix: its rank is $n - k$ times that of $A$ plus $k$ times that
     of $B$."""

@@ -7,9 +7,10 @@ its statement. A first parameter named `setting` is filled in by the kernel.
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from rp_teach.checker.kernel.judgements import Judgement
+from ..judgements import Judgement
 
-Instance = Callable[..., list[Judgement]]
+Rule = list[Judgement]  # the premises, and then the conclusion
+Instance = Callable[..., Rule]
 
 DEFINITION = ""  # a definition, or a rule of equality: no book is cited, and no proof names it
 MATRIX_ANALYSIS = "Horn and Johnson, Matrix Analysis"

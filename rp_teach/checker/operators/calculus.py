@@ -1,18 +1,20 @@
 """Work out differentials, gradients and Jacobians, by the rules in the table of operators."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import product
 
-from rp_teach.checker.kernel.budget import GiveUp, spend
-from rp_teach.checker.operators import OPERATORS
+from rp_teach.checker.budget import GiveUp, spend
+from rp_teach.checker.operators import OPERATORS, are, conditions
 from rp_teach.checker.operators.derivatives import NoDerivative
 from rp_teach.checker.terms import expr as ex
-from rp_teach.checker.terms.claims import Givens
+from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.terms.properties import CURVED
 from rp_teach.checker.terms.sizes import Size
-from rp_teach.checker.terms.structure import inner_first, replaced
+from rp_teach.checker.terms.structure import free_indices, inner_first, replaced
 
 BOUND = "#"  # starts the name of an index that a sum binds; no text can hold one
+DERIVATIVES = ("differential", "gradient", "jacobian")
 _LEAVES = ("variable", "member", "differential")
 
 
@@ -28,6 +30,29 @@ def _bound_indices(e: Expr, target: Expr, *sizes: Size) -> list[Expr]:
     around = [node for node in e.walk() if node.op == "sum" and target in node.walk()]
     depth = max((int(node.args[1].data[1:]) for node in around), default=0)
     return [ex.unit(f"{BOUND}{depth + k}", size) for k, size in enumerate(sizes, 1)]
+
+
+def twice_at_a_kink(relation: Relation) -> bool:
+    """Tell whether a second derivative is taken by a rule that fails at singular points."""
+    inside = list(relation.sides)
+    for _ in range(2):
+        inside = [e.args[0] for e in inner_first(*inside) if e.op in DERIVATIVES]
+    return any(e.op in ("det", "sqrt", "abs") for e in inner_first(*inside))
+
+
+def differentials(relation: Relation, order: int) -> Iterator[Relation]:
+    """Yield the differentials of a smooth equation that holds as the variables move, up to two."""
+    left, right = relation.sides
+    if "sqrt" in (left.op, right.op) and left.is_scalar:  # a root has no derivative at zero
+        left, right = (e.args[0] if e.op == "sqrt" else ex.power(e, 2) for e in (left, right))
+    nodes = inner_first(left, right) if order and relation.sign == "=" else []
+    rough = any(e.op in (*DERIVATIVES, "size_power") for e in nodes)
+    for _ in range(
+        min(order, 2) if nodes and not rough and are(nodes, "polynomial", "smooth") else 0
+    ):
+        left, right = ex.differential(left), ex.differential(right)
+        if not twice_at_a_kink(moved := Relation(left, right)):
+            yield moved
 
 
 class Calculus:
@@ -51,6 +76,23 @@ class Calculus:
             own = with_operands(e, [self.worked_out(operand) for operand in e.args])
             self._done[e] = self._shared(self._step(own))
         return self._done[e]
+
+    def conditions(self, *roots: Expr) -> list[Relation]:
+        """List what the expressions need to have a value, and what their derivatives need."""
+        moved = inner_first(*(e.args[0] for e in inner_first(*roots) if e.op == "at"))
+        written = [e for e in conditions(*roots) if e not in moved]
+        return list(conditions(*map(self.worked_out, [*written, *roots])).values())
+
+    def instances(self, relation: Relation, units: list[Expr]) -> Iterator[Relation]:
+        """Yield the relation with these units in place of its free indices."""
+        free, sides = free_indices(*relation.sides), list(map(self.worked_out, relation.sides))
+        if any(e.op == "sum" for e in inner_first(*sides)):  # which could capture a bound name
+            units = [unit for unit in units if not str(unit.data).startswith(BOUND)]
+        for chosen in (
+            product(*([u for u in units if u.shape == i.shape] for i in free)) if free else ()
+        ):
+            left, right = (replaced(side, dict(zip(free, chosen, strict=True))) for side in sides)
+            yield Relation(left, right, relation.sign)
 
     def _step(self, e: Expr) -> Expr:
         match e.op, e.args:

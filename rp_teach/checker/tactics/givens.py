@@ -1,0 +1,82 @@
+"""Bring the givens of a problem into a search."""
+
+from __future__ import annotations
+
+from rp_teach.checker.kernel import symbols
+from rp_teach.checker.kernel.forms import Form
+from rp_teach.checker.kernel.problem import Setting, Source
+from rp_teach.checker.tactics import consequences, invertibility, sums
+from rp_teach.checker.tactics.blocks import learn_partitions
+from rp_teach.checker.tactics.facts import Fact, lemma, matrix_fact
+from rp_teach.checker.tactics.knowledge import Knowledge
+from rp_teach.checker.tactics.rewriting import words_of
+from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.expr import Expr
+
+
+def facts_of(k: Knowledge, label: str) -> list[Fact]:
+    judgements = k.setting.judgements(k.setting.sources[label].relation)
+    k.written.update()
+    return [Fact(*judgement, "given", (label, part)) for part, judgement in enumerate(judgements)]
+
+
+def form_of(k: Knowledge, e: Expr) -> Form:
+    return k.algebra.form(k.setting.calculus.worked_out(e))
+
+
+def _variables(*relations: Relation) -> set[Expr]:
+    return {e for relation in relations for e in relation.difference.walk() if e.op == "variable"}
+
+
+def _relevant(setting: Setting) -> dict[str, Source]:
+    """Leave out the givens that share no variable with the claim, even through other givens."""
+    sources = {label: s for label, s in setting.sources.items() if s.role != "assumption"}
+    names = {label: _variables(source.relation) for label, source in sources.items()}
+    reached = _variables(setting.problem.claim, *setting.problem.premises)
+    while more := [own for own in names.values() if own & reached and own - reached]:
+        reached = reached.union(*more)
+    return {label: s for label, s in sources.items() if not names[label] or names[label] & reached}
+
+
+def learn_givens(k: Knowledge, eliminating: bool) -> None:
+    """With `eliminating`, a variable that a hypothesis solves for is rewritten away."""
+    facts = [(fact, s) for label, s in _relevant(k.setting).items() for fact in facts_of(k, label)]
+    equations = [(fact, source) for fact, source in facts if fact.kind == "zero" and fact.form]
+    for fact, _ in facts:
+        invertibility.learn(k, fact if fact.kind != "zero" else None)
+    learn_partitions(k)
+    k.settle()
+    for fact in list(k.facts["nonnegative"].values()):
+        k.learn(lemma("symmetric", (fact.form,), fact) if fact.form != fact.form.T else None)
+    for fact, source in equations:
+        _learn_equation(k, fact, source, eliminating)
+    for body, letter in k.functions("inverse") if not eliminating else ():
+        if letter.legs and letter.is_plain:
+            k.rewriter.outweigh(letter.letters, words_of(body))
+    for form in [*k.facts["invertible"], *k.facts["nonnegative"]]:
+        k.activate(form)
+    k.settle()
+    for fact, source in equations:
+        left, right = source.relation.sides
+        if left.op != "colsp":
+            consequences.of_sides(k, fact, form_of(k, left), form_of(k, right))
+            continue
+        spans = [form_of(k, side.args[0]).T for side in (left, right)]
+        for outer, inner in (spans, spans[::-1]):
+            if inner @ symbols.null(outer) == fact.form:
+                k.learn(lemma("factor_through", (outer, inner), fact))
+
+
+def _learn_equation(k: Knowledge, fact: Fact, source: Source, eliminating: bool) -> None:
+    stated = source.role != "property"
+    sides = [form_of(k, e) for e in source.relation.sides[::-1] if e.op == "variable"]
+    variables = [x for x in sides if len(x.letters) == 1] if eliminating and stated else []
+    for own in [fact, sums.closed(k, fact)] if sums.free_units(fact.form) else [fact]:
+        k.assumed += [own] if stated or own is not fact else []
+        k.activate(own.form)
+        short = matrix_fact(k.rewriter.reduced(own))
+        moments = [x for s, x in reversed(k.symbols(short.form)) if s.key[0] == "expectation"]
+        if not any(
+            x.legs and k.solves(x, short) and k.define(x, short) for x in moments + variables
+        ):
+            k.learn(own)
