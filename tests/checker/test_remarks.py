@@ -48,6 +48,7 @@ A &= B && \text{(one)} & B &= A && \text{(two)} ¦ A=B B=A
 a = b \quad (a = 0) ¦ a=bIFa=0
 \{x : Ax = 0\} = \{x : Bx = 0\} ¦ ?
 \def\m#1{\if\relax\detokenize{#1}\relax A\else#1\fi} \m{} = \m{B} ¦ A=B
+A = A \quad \text{for } i = 1, \dots, n, AB = BA ¦ ?
 A = B \quad (= A) ¦ ?
 A = B \quad \text{or} \quad B = A ¦ ?
 A = B \quad \text{if it is invertible} ¦ ?

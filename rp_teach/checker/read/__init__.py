@@ -9,8 +9,9 @@ module of its own beneath `meaning`.
 from rp_teach.checker.read.derivation import read_derivation, read_display
 from rp_teach.checker.read.errors import IllFormed, PastLimit
 from rp_teach.checker.read.givens import read_givens
-from rp_teach.checker.read.guessing import as_definitions, guess_givens
+from rp_teach.checker.read.guessing import guess_givens
 from rp_teach.checker.read.names import names_in, read_name
+from rp_teach.checker.read.occurrences import as_definitions
 from rp_teach.checker.read.printing import relation_to_latex, to_latex
 from rp_teach.checker.read.relations import read_equation, read_expression
 from rp_teach.checker.read.steps import Step

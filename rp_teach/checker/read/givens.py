@@ -4,27 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 from typing import NamedTuple
 
 from rp_teach.checker.read.bounds import MAX_CHARACTERS, MAX_GIVENS, Gauge
 from rp_teach.checker.read.builder import Scope
 from rp_teach.checker.read.declarations import (
-    Declared,
     read_declared,
     take_properties,
-    with_implied,
 )
-from rp_teach.checker.read.definitions import check_head, define, is_new, name_of, parted
-from rp_teach.checker.read.errors import IllFormed, PastLimit, unread
+from rp_teach.checker.read.definitions import check_head, define, name_of, parted
+from rp_teach.checker.read.errors import IllFormed, PastLimit
 from rp_teach.checker.read.families import with_ranges
 from rp_teach.checker.read.guessing import guess_givens
 from rp_teach.checker.read.names import (
     INDEX_LETTERS,
     could_be_name,
-    is_expression,
     mentioned,
     names_in,
     names_of,
@@ -40,61 +36,25 @@ from rp_teach.checker.read.relations import (
     with_normal,
 )
 from rp_teach.checker.read.scanner import inline_tokens
-from rp_teach.checker.read.sizes import read_size, size_letters, substituted
-from rp_teach.checker.read.tokens import ARROWS, Token, has, trimmed, typed_as
+from rp_teach.checker.read.tokens import ARROWS, has, trimmed, typed_as
+from rp_teach.checker.read.variables import (
+    About,
+    Lines,
+    Stated,
+    resolved,
+    with_declarations,
+    with_sizes,
+)
 from rp_teach.checker.terms import expr as e
-from rp_teach.checker.terms.claims import Declaration, Givens
+from rp_teach.checker.terms.claims import Givens
 from rp_teach.checker.terms.properties import PROPERTIES, implied_by
-from rp_teach.checker.terms.sizes import ONE, SCALAR, Shape, describe
+from rp_teach.checker.terms.sizes import describe
 
 _NEXT_GIVEN = re.compile(
     r"(?<!\\);(?![^(\[]{0,200}[)\]])"
     r"(?=[^;]*(?:[:=≔∈<>≠≻⪰≤≥]|\\(?:in|succ|prec|ne|ge|le[q ]|sim|colon)))"
 )
 _LAYOUT = re.compile(r"layout\s*:\s*(numerator|denominator)\.?", re.IGNORECASE)
-_TRUE_OF_SIZES = {"positive", "nonzero", "constant", "positive semidefinite"}
-
-
-class _Stated(NamedTuple):
-    """One link of a definition or a hypothesis, and the given that it is in."""
-
-    link: Link
-    text: str
-
-
-class _About(NamedTuple):
-    """What a given says of one of its subjects."""
-
-    subject: list[Token]
-    item: Declared
-
-    def error(self, message: str, *shapes: Shape) -> IllFormed:
-        return IllFormed(
-            message, self.item.text, self.subject[0].start, self.subject[-1].end, shapes
-        )
-
-
-@dataclass
-class _Lines:
-    """The givens, sorted by kind."""
-
-    declared: list[_About] = field(default_factory=list)
-    defined: list[_Stated] = field(default_factory=list)
-    stated: list[_Stated] = field(default_factory=list)
-    layout: str = ""
-
-    def add(self, text: str) -> None:
-        if layout := _LAYOUT.fullmatch(text):
-            self.layout = layout[1].lower()
-        elif declared := read_declared(text):
-            self.declared += [_About(subject, declared) for subject in declared.subjects]
-        else:
-            links = _links(text)
-            is_definition = links[0].sign.kind in ("DEFINES", "NAMES")
-            if is_definition and links[1:]:  # P := a = b
-                links[1] = links[1]._replace(left=parted(links[0])[0])
-            self.defined += [_Stated(link, text) for link in links[:is_definition]]
-            self.stated += [_Stated(link, text) for link in links[is_definition:]]
 
 
 class Outline(NamedTuple):
@@ -143,10 +103,26 @@ def _links(text: str) -> list[Link]:
     raise IllFormed(f"a given has one of the forms {forms}", text, 0, len(text))
 
 
+def _sorted(texts: Iterable[str]) -> Lines:
+    lines = Lines()
+    for text in texts:
+        if layout := _LAYOUT.fullmatch(text):
+            lines.layout = layout[1].lower()
+        elif declared := read_declared(text):
+            lines.declared += [About(subject, declared) for subject in declared.subjects]
+        else:
+            links = _links(text)
+            is_definition = links[0].sign.kind in ("DEFINES", "NAMES")
+            if is_definition and links[1:]:  # P := a = b
+                links[1] = links[1]._replace(left=parted(links[0])[0])
+            lines.defined += [Stated(link, text) for link in links[:is_definition]]
+            lines.stated += [Stated(link, text) for link in links[is_definition:]]
+    return lines
+
+
 def outline(given: str) -> list[Outline]:
     """Say what a given is about, without reading its mathematics. `A, B : ...` is two givens."""
-    lines = _Lines()
-    lines.add(given)
+    lines = _sorted([given])
     if lines.defined:
         head, body = parted(lines.defined[0].link)
         return [Outline(given, name_of(head, None)[0], names_in(typed_as(body, given)))]
@@ -166,153 +142,9 @@ def outline(given: str) -> list[Outline]:
     return found
 
 
-def _declaration(name: str, mentions: list[_About], givens: Givens) -> Declaration:
-    old, last = givens.declarations.get(name), mentions[-1]
-    stated = [item.shape for _, item in mentions if item.shape] + (
-        [old.variable.shape] if old else []
-    )
-    shapes = list(dict.fromkeys(_resolved(shape, givens) for shape in stated))
-    if len(shapes) > 1:
-        raise last.error(
-            f"{name} is declared as {describe(shapes[0])} and {describe(shapes[1])}", *shapes
-        )
-    if not shapes and not any(item.may_be_scalar for _, item in mentions):
-        words = ", ".join(sorted(last.item.properties))
-        line = f"{name} : n x {1 if name.islower() else 'n'}, {words}"
-        message = f"{name} needs a shape: write `% given {line}`"
-        raise IllFormed(message, last.item.text, 0, len(name), cause="undeclared", subject=name)
-    shape, first = shapes[0] if shapes else SCALAR, last.subject[0]
-    if (
-        name == first.name
-        and first.value == "I"
-        and not first.mark
-        and first.index in ("", str(shape[0]))
-    ):
-        raise last.error(f"{name} is the identity matrix, and needs no given")
-    said = frozenset().union(
-        *(item.properties for _, item in mentions), old.properties if old else ()
-    )
-    said |= {"random"} if "independent" in said else set()
-    try:
-        properties = with_implied(said - _as_facts(said, shape) - {"independent"}, shape)
-    except IllFormed as error:
-        raise last.error(error.message, *error.shapes) from None
-    texts = [old.text if old else "", *(item.text for _, item in mentions)]
-    text = "; ".join(dict.fromkeys(filter(None, texts)))
-    return Declaration(e.variable(name, shape), properties, text, old.ranges if old else ())
-
-
-def _resolved(shape: Shape, givens: Givens) -> Shape:
-    return substituted(shape[0], givens.size_names), substituted(shape[1], givens.size_names)
-
-
-def _as_facts(properties: frozenset[str], shape: Shape) -> frozenset[str]:
-    """Return those of a variable's properties that are kept as hypotheses."""
-    others = {"negative", "full row rank"} | ({"nonzero"} if shape[1] != ONE else set())
-    return properties & (
-        others | {"negative definite", "negative semidefinite"} if shape == SCALAR else others
-    )
-
-
-def _with_sizes(lines: _Lines, givens: Givens, tokens: list[Token]) -> Givens:
-    """Take out the givens that declare a size letter, or define one by others."""
-    shapes = [item.shape for _, item in lines.declared if item.shape]
-    letters = {letter for shape in shapes for size in shape for letter in size.letters}
-    letters |= {spell(subject) for subject, item in lines.declared if "size" in item.properties}
-    shaped = {
-        spell(subject) for subject, item in lines.declared if item.shape not in (None, SCALAR)
-    }
-    letters |= size_letters(tokens, givens) - shaped
-    values = dict(givens.size_names)
-    for stated in list(lines.defined):
-        head, body = parted(stated.link)
-        with suppress(IllFormed):
-            size, name = substituted(read_size(body, stated.text, 0), values), spell(head)
-            is_size = name in letters or (size.letters and len(head) == 1)
-            if (
-                is_size
-                and set(size.letters) <= letters - shaped - {name}
-                and name not in givens.sizes
-            ):
-                values = {x: substituted(n, {name: size}) for x, n in values.items()} | {name: size}
-                lines.defined.remove(stated)
-    said = dict.fromkeys(letters, frozenset[str]())
-    for subject, item in lines.declared:
-        if (name := spell(subject)) in letters and "size" not in item.properties:
-            said[name] |= item.properties - {"positive definite"} | (
-                {"shaped"} if name in shaped else set()
-            )
-    # "n : scalar" beside "A : n x n" is that size.
-    absorbed = {name for name in letters if said[name] <= _TRUE_OF_SIZES}
-    lines.declared = [
-        x
-        for x in lines.declared
-        if "size" not in x.item.properties and spell(x.subject) not in absorbed
-    ]
-    return replace(givens, sizes=frozenset(letters | values.keys()), size_names=values)
-
-
-def _with_declarations(lines: _Lines, givens: Givens) -> Givens:
-    """Declare the variables, and name the definitions. What is said of expressions is left."""
-    shaped = {spell(x.subject) for x in lines.declared if x.item.shape and could_be_name(x.subject)}
-    heads = [parted(stated.link)[0] for stated in lines.defined]
-    names = names_of(givens) | shaped | {name_of(head, shaped)[0] for head in heads}
-    for stated in list(lines.stated):
-        if stated.link.sign.value == r"\equiv" and is_new(stated.link.left, names):
-            lines.stated.remove(stated)
-            lines.defined.append(stated)
-            heads.append(stated.link.left)
-    defined = {spell(head) for head in heads} | {name_of(head, shaped)[0] for head in heads}
-    names |= defined
-    mentions: dict[str, list[_About]] = {}
-    left = []
-    for x in lines.declared:
-        name = spell(x.subject)
-        is_variable = (
-            name not in defined and name not in givens.definitions and could_be_name(x.subject)
-        )
-        if name not in shaped and name not in givens.declarations:
-            is_lone = len(x.subject) == 1 and not (
-                x.subject[0].index and mentioned(x.subject, names)
-            )
-            is_variable = is_variable and (
-                is_lone or (x.item.may_be_scalar and not mentioned(x.subject, names))
-            )
-        if is_variable and (
-            name in givens.declarations or not is_expression(x.subject, names - {name})
-        ):
-            mentions.setdefault(name, []).append(x)
-        else:
-            left.append(x)
-    for link, _ in lines.stated:  # A distribution makes its variable random.
-        if link.sign.value == r"\sim" and (name := spell(link.left)) in mentions:
-            x = mentions[name][-1]
-            mentions[name].append(
-                x._replace(item=replace(x.item, properties=frozenset({"random"})))
-            )
-    declarations = givens.declarations | {
-        name: _declaration(name, said, givens) for name, said in mentions.items()
-    }
-    groups: dict[str, tuple[str, ...]] = {}
-    for name, x in ((name, x) for name, said in mentions.items() for x in said):
-        if "independent" in x.item.properties:
-            groups[x.item.text] = (*groups.get(x.item.text, ()), name)
-        if own := _as_facts(x.item.properties, declarations[name].variable.shape):
-            left.append(x._replace(item=replace(x.item, shape=None, properties=own)))
-    for text, group in groups.items():
-        if len(group) < 2:
-            raise unread(
-                "independence, except of two or more variables in one given", text, 0, len(text)
-            )
-    lines.declared = left
-    return replace(
-        givens, declarations=declarations, independent=(*givens.independent, *groups.values())
-    )
-
-
-def _in_order(defined: list[_Stated], givens: Givens) -> dict[str, list[_Stated]]:
+def _in_order(defined: list[Stated], givens: Givens) -> dict[str, list[Stated]]:
     """Name the definitions, and put each after those that it uses."""
-    by_name: dict[str, list[_Stated]] = {}
+    by_name: dict[str, list[Stated]] = {}
     others = {spell(parted(stated.link)[0]) for stated in defined} | givens.definitions.keys()
     for stated in defined:
         head, body = parted(stated.link)
@@ -348,10 +180,10 @@ def _with_parameters(link: Link, text: str, givens: Givens) -> Givens:
     )
 
 
-def _with_facts(x: _About, givens: Givens, gauge: Gauge) -> Givens:
+def _with_facts(x: About, givens: Givens, gauge: Gauge) -> Givens:
     """Turn what is said of an expression or a defined name into hypotheses."""
     a, said = expression_of(x.subject, Scope(x.item.text, givens, gauge)), x.item.properties
-    if x.item.shape and (shape := _resolved(x.item.shape, givens)) != a.shape:
+    if x.item.shape and (shape := resolved(x.item.shape, givens)) != a.shape:
         message = f"this is declared as {describe(shape)} but is {describe(a.shape)}"
         raise x.error(message, shape, a.shape)
     if wrong := said & {"constant", "independent"}:
@@ -369,19 +201,17 @@ def read_givens(lines: Iterable[str] | str, known: Givens | None = None) -> Give
 
     They are added to those that are `known`, which are not read again.
     """
-    parts = _Lines()
-    for text in split_givens(lines):
-        parts.add(text)
+    parts = _sorted(split_givens(lines))
     links = [link for link, _ in (*parts.defined, *parts.stated)]
     tokens = [token for link in links for token in (*link.left, link.sign, *link.right)]
     tokens += [token for x in parts.declared if len(x.subject) > 1 for token in x.subject]
-    givens = _with_sizes(parts, known or Givens(), tokens)
-    givens = _with_declarations(parts, replace(givens, layout=parts.layout or givens.layout))
+    givens = with_sizes(parts, known or Givens(), tokens)
+    givens = with_declarations(parts, replace(givens, layout=parts.layout or givens.layout))
     definitions = _in_order(parts.defined, givens)
     tokens += [x.subject[0] for x in parts.declared]
 
     shapes = {
-        spell(x.subject): _resolved(x.item.shape, givens) for x in parts.declared if x.item.shape
+        spell(x.subject): resolved(x.item.shape, givens) for x in parts.declared if x.item.shape
     }
 
     def read(givens: Givens) -> Givens:

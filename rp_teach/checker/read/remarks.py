@@ -15,7 +15,7 @@ from rp_teach.checker.read.bounds import watch_reading
 from rp_teach.checker.read.declarations import take_properties
 from rp_teach.checker.read.errors import ambiguous
 from rp_teach.checker.read.names import INDEX_LETTERS, is_declared, names_of
-from rp_teach.checker.read.relations import Link, listed_links
+from rp_teach.checker.read.relations import Link, links_of, listed_links
 from rp_teach.checker.read.spellings import words
 from rp_teach.checker.read.tokens import (
     ARROWS,
@@ -26,6 +26,7 @@ from rp_teach.checker.read.tokens import (
     has,
     kinds,
     partner,
+    sides,
     split_at,
     trimmed,
     typed_as,
@@ -59,7 +60,8 @@ _MENTIONS = re.compile(
     r"\b(of|by|on|in|with|using|respect to|substitut\w+|expand\w*|insert\w*)\s*$", re.I
 )
 _TAG = re.compile(r"[A-Z]\.\d+|[\d.]+|\*+|\\(ast|star|dagger)")
-_FILLERS = re.compile(r"\b(is|are|was|an?|both|that|the|real)\b|[\W_]", re.IGNORECASE)
+_LETTERED_TAG = re.compile(r"[A-Z]\d+|[\d.]*[a-z]|[ivx]+|[IV]+")
+_FILLERS = re.compile(r"\b(is|are|an?|both|that|the)\b|\W")
 
 
 @dataclass(frozen=True)
@@ -86,214 +88,158 @@ def _words(tokens: list[Token]) -> str:
     return " ".join(token.value for token in tokens if token.kind == "TEXT")
 
 
+def _awaits(token: Token) -> bool:
+    """Are these words, such as "since", that lead on to mathematics?"""
+    said = token.value.strip() if token.kind == "TEXT" else ""
+    return any(x.end() == len(said) and not x["otherwise"] for x in _KEYWORD.finditer(said))
+
+
 class Remarks:
     """Takes the remarks off rows. It keeps the tags, and the tokens that claim nothing."""
 
     def __init__(self, text: str, givens: Givens) -> None:
-        self.text, self.givens = text, givens
+        self.text, self.givens, self.names = text, givens, names_of(givens)
         self.tags: list[tuple[int, str]] = []  # a place in each tagged row, and its tag
         self.excused: list[Token] = []
 
     def _is_tag(self, inside: list[Token]) -> bool:
         label = typed_as(inside, self.text)
-        is_free = not any(token.name in names_of(self.givens) for token in inside)
-        return bool(
-            _TAG.fullmatch(label)
-            or (is_free and re.fullmatch(r"[A-Z]\d+|[\d.]*[a-z]|[ivx]+|[IV]+", label))
-        )
+        is_free = self.names.isdisjoint(token.name for token in inside)
+        return bool(_TAG.fullmatch(label) or (is_free and _LETTERED_TAG.fullmatch(label)))
 
-    def _set_off(self, row: list[Token]) -> list[Token]:
-        """Take out the tags in brackets, and turn the brackets round a remark into text."""
-        row = list(row)
-        for position in reversed(range(len(row))):
-            if row[position].value not in ("(", "[") or row[position].kind != "OPEN":
-                continue
-            if position and not has(
-                [row[position - 1], *row[position + 1 : position + 2]], SPACING | {"TEXT"}
-            ):
-                continue
-            watch_reading()
-            before = trimmed(row[:position], SPACING)
-            is_apart = not before or len(before) < position or before[-1].kind == "TEXT"
-            opens_in_words = "TEXT" in kinds(row[position + 1 : position + 2])
-            if (before and before[-1].kind in JOINERS) or not (is_apart or opens_in_words):
-                continue
-            end = partner(row, position)
-            inside, after = row[position + 1 : end], kinds(row[end + 1 : end + 2])
-            if end == len(row) or not set(after) <= BREAKS | {"TEXT"} or not inside:
-                continue
-            explains = _keywords(inside[0].value)[:1] == ["reason"]
-            is_item = not before and after == ["GAP"] and len(inside) == 1  # as in (a) \quad ...
-            if is_item or (is_apart and self._is_tag(inside) and (before or after == ["GAP"])):
-                self.excused += row[position : end + 1]
-                is_cited = (
-                    before and before[-1].kind == "TEXT" and not before[-1].value.endswith(")")
-                )
-                self.tags += [(row[position].start, typed_as(inside, self.text))] * (not is_cited)
-                row[position : end + 1] = [row[position].beside("TEXT", " . ")] * bool(is_cited)
-            elif (
-                (before or opens_in_words)
-                and has(inside, SIGNS | {"TEXT"})
-                and (is_apart or explains)
-            ):
-                self.excused += [row[position], row[end]]
-                for k in (position, end):
-                    row[k] = row[k].beside("TEXT", row[k].value)
-        return row
+    def _set_off(self, row: list[Token], start: int) -> None:
+        """If the bracket at `start` is a tag, take it out. If it holds a remark, make it text."""
+        before, end = trimmed(row[:start], SPACING), partner(row, start)
+        inside, after = row[start + 1 : end], kinds(row[end + 1 : end + 2])
+        is_whole = inside and end < len(row) and set(after) <= BREAKS | {"TEXT"}
+        if not is_whole or has(before[-1:], JOINERS):
+            return
+        follows_words = has(before[-1:], {"TEXT"})
+        is_apart = follows_words or len(before) < start or not before
+        if before:
+            is_tag = is_apart and self._is_tag(inside)
+        else:  # as in (a) \quad ...
+            is_tag = after == ["GAP"] and (len(inside) == 1 or self._is_tag(inside))
+        explains = is_apart or _keywords(inside[0].value)[:1] == ["reason"]
+        if is_tag and follows_words and not before[-1].value.endswith(")"):  # It is cited.
+            self.excused += row[start : end + 1]
+            row[start : end + 1] = [row[start].beside("TEXT", " . ")]
+        elif is_tag:
+            self.excused += row[start : end + 1]
+            self.tags.append((row[start].start, typed_as(inside, self.text)))
+            del row[start : end + 1]
+        elif explains and has(inside, SIGNS | {"TEXT"}) and (before or inside[0].kind == "TEXT"):
+            self.excused += [row[start], row[end]]
+            for k in (start, end):
+                row[k] = row[k].beside("TEXT", row[k].value)
+
+    def _is_bound(self, link: Link) -> bool:
+        """Does this compare a name with something, or set a size or a scalar to a number?"""
+        both, givens = link.left + link.right, self.givens
+        is_derived = has(both, {"OPERATOR"}) or any(t.name in givens.definitions for t in both)
+        if kinds(link.left) != ["NAME"] or is_derived:
+            return False
+        declared = givens.declarations.get(link.left[0].name)
+        is_number = declared is None or declared.variable.is_scalar
+        is_set = is_number and not any(is_declared(t.name, givens) for t in link.right)
+        return is_set or link.sign.kind == "COMPARES"
+
+    def _is_span(self, run: list[Token]) -> bool:
+        """Is this i = 1, ..., n?"""
+        is_plain = not any(is_declared(token.name, self.givens) for token in run)
+        return is_plain and has(run, {"DOTS"}) and [len(x.left) for x in links_of(run)] == [1]
 
     def _with_last_bound(self, row: list[Token]) -> list[Token]:
         """Put words before a bound that follows an equation, as `a > 0` or `i = 1, ..., n` may."""
-        signs = [k for k, token in enumerate(row) if token.kind in SIGNS]
-        if len(signs) < 2 or has(row, ARROWS | {"TEXT"}) or row[signs[-1] - 1].kind != "NAME":
+        parts, signs = sides(row)
+        if len(signs) < 2 or has(row, ARROWS | {"TEXT"}):
             return row
-        start = len(trimmed(row[: signs[-1]], BREAKS | {"NAME"}))
-        start = next(
-            (k for k in range(start, signs[-1]) if row[k].kind in BREAKS and k > signs[-2] + 1), 0
-        )
-        name, sign, bound = (
-            row[signs[-1] - 1],
-            row[signs[-1]],
-            trimmed(row[signs[-1] + 1 :], BREAKS),
-        )
-        declared = self.givens.declarations.get(name.name)
-        is_counter = (
-            name.name in self.givens.sizes or name.name in self.givens.indices | INDEX_LETTERS
-        )
-        is_bound = (
-            sign.kind == "COMPARES"
-            and not has(bound, {"OPERATOR"})
-            and name.name in {t.name for t in row[:start]}
-        )
-        is_counter = is_counter and not any(is_declared(t.name, self.givens) for t in bound)
-        if not start or not (
-            (declared and is_bound) or (is_counter and not is_declared(name.name, self.givens))
-        ):
+        side, least = parts[-2], max(len(trimmed(parts[-2], BREAKS | {"NAME"})), 1)
+        start = next((k for k in range(least, len(side)) if side[k].kind in BREAKS), None)
+        if start is None:
+            return row
+        cut = len(row) - len(parts[-1]) - 1 - len(side) + start
+        run = trimmed([*dropwhile(lambda token: token.kind in BREAKS, row[cut:])], BREAKS)
+        links, name = listed_links([t for t in run if t.kind not in SPACING]), side[-1].name
+        if declared := self.givens.declarations.get(name):
+            is_about = signs[-1].kind == "COMPARES" and any(t.name == name for t in row[:cut])
+        else:
+            is_about = name in self.givens.sizes | self.givens.indices | INDEX_LETTERS
+        if not is_about or not (self._is_span(run) or (links and all(map(self._is_bound, links)))):
             return row
         word = "since" if declared and not declared.variable.is_scalar else "for"
-        return [
-            *row[:start],
-            name.beside("GAP"),
-            name.beside("TEXT", word),
-            *dropwhile(lambda t: t.kind in BREAKS, row[start:]),
-        ]
+        return [*row[:cut], row[cut].beside("GAP"), row[cut].beside("TEXT", word), *run]
 
     def _extent(self, row: list[Token], start: int) -> int:
         """Return where the remark that begins at `start` ends."""
-        brackets = depth = 0
-        for position in range(start, len(row)):
-            token, said = row[position], row[position - 1].value.strip()
-            is_awaited = (
-                position > start
-                and row[position - 1].kind in {"TEXT"}
-                and any(
-                    match.end() == len(said) and not match["otherwise"]
-                    for match in _KEYWORD.finditer(said)
-                )
-            )
+        brackets = depth = 0  # those open in its words, and in its mathematics
+        for position, token in enumerate(row[start:], start):
             if token.kind == "TEXT":
                 if position > start and brackets <= 0 and re.match(r"\W*then\b", token.value):
                     return position
-                brackets += sum(map(token.value.count, "([")) - sum(map(token.value.count, ")]"))
-                if brackets <= 0 and re.search(
-                    r"[)\]]\s*$|[,:]\s*$" if position == start else r"[)\]]\s*$", token.value
-                ):
+                brackets += sum((x in "([") - (x in ")]") for x in token.value)
+                last = token.value.rstrip()[-1:]
+                if brackets <= 0 and last and last in (")],:" if position == start else ")]"):
                     return position + 1
             elif token.kind == "CLOSE" and depth == 0 and brackets > 0:
                 self.excused.append(token)
                 row[position] = token.beside("TEXT", ")")
                 return position + 1
-            elif (
-                brackets <= 0
-                and depth == 0
-                and (token.kind in ARROWS or (token.kind in SPACING and not is_awaited))
-            ):
+            is_break = token.kind in SPACING and not _awaits(row[position - 1])
+            if brackets <= 0 and depth == 0 and (is_break or token.kind in ARROWS):
                 return position
             depth += (token.kind in OPENING) - (token.kind in CLOSING)
         return len(row)
 
     def _properties(self, kind: Kind, remark: list[Token]) -> Remark | None:
-        """Read "A is symmetric", "for invertible $A$" and the like."""
+        """Read "A is symmetric", "for invertible $A$" and the like, if there is no other word."""
         found, rest = take_properties(_KEYWORD.sub(" ", _words(remark)))
-        subjects = [
-            x
-            for run in split_at(remark, {"TEXT"})
-            for x in split_at(run, {"COMMA"}, outer=True)
-            if x
-        ]
-        letters = [
-            x for x in re.findall(r"\b[A-Za-z]\b", rest) if is_declared(x, self.givens) and x != "a"
-        ]
+        runs = [run for run in split_at(remark, {"TEXT"}) if run]
+        subjects = [item for run in runs for item in split_at(run, {"COMMA"}, outer=True) if item]
+        letters = _FILLERS.sub(" ", rest).split()
         subjects += [[remark[0].beside("NAME", letter)] for letter in letters]
-        is_all = not _FILLERS.sub("", re.sub(rf"\b[{''.join(letters)}#]\b", "", rest))
-        is_plain = len(found) == 1 or len(subjects) == 1
-        if (
-            found
-            and found <= PROPERTIES.keys() - {"constant", "random"}
-            and subjects
-            and is_all
-            and is_plain
-        ):
+        is_plain = 1 in (len(found), len(subjects)) and self.names.issuperset(letters)
+        if found and subjects and is_plain and found <= PROPERTIES.keys() - {"constant", "random"}:
             return Remark(kind, remark, [], subjects, frozenset(found))
         return None
-
-    def _is_bound(self, link: Link) -> bool:
-        """Does this compare a name with something, or set a size or a scalar to a number?"""
-        name, both = link.left[0].name, link.left + link.right
-        if link.left[1:] or any(
-            t.kind == "OPERATOR" or t.name in self.givens.definitions for t in both
-        ):
-            return False
-        declared = self.givens.declarations.get(name)
-        is_number = name in self.givens.sizes or (
-            declared is not None and declared.variable.is_scalar
-        )
-        is_set = is_number and not any(is_declared(t.name, self.givens) for t in link.right)
-        return is_set or link.sign.kind == "COMPARES"
 
     def _run(self, kind: Kind, run: list[Token], said: str) -> list[Remark]:
         """Read the mathematics that follows some words of a remark."""
         links, items = listed_links(run), split_at(run, {"COMMA"}, outer=True)
-        if kind in ("all", "condition") and has(run, {"DOTS"}) and kinds(run[:1]) == ["NAME"]:
-            return [Remark("all", run, [], [run[:1]])]  # i = 1, ..., n
-        if kind in ("all", "condition") and all(kinds(item) == ["NAME"] for item in items):
-            return (
-                [Remark("all", run, [], items)] if kind == "all" else self._run("doubt", run, said)
-            )
-        is_of_names = all(len(link.left) == 1 and link.sign.kind == "COMPARES" for link in links)
-        if kind == "all" and links and is_of_names:
+        if kind in ("all", "condition") and self._is_span(run):
+            return [Remark("all", run, [], [run[:1]])]
+        if kind == "all" and all(kinds(item) == ["NAME"] for item in items):
+            return [Remark("all", run, [], items)]
+        if (
+            kind == "all"
+            and links
+            and all(len(x.left) == 1 and x.sign.kind == "COMPARES" for x in links)
+        ):
             return [
-                Remark("all", run, [], [link.left for link in links]),
+                Remark("all", run, [], [x.left for x in links]),
                 Remark("condition", run, links),
             ]
-        if (
-            links
-            and kind not in ("all", "doubt", "otherwise")
-            and all(x.left and x.right for x in links)
-        ):
-            # In bare brackets, a bound or a size is a condition: (a > 0), (n = 1).
-            is_bound = all(map(self._is_bound, links))
-            is_supposed = kind == "condition" or (
-                kind in ("plain", "where") and is_bound and "i.e" not in said
+        is_whole = links and all(link.left and link.right for link in links)
+        if is_whole and kind in ("plain", "where"):  # (a > 0) and (n = 1) are conditions.
+            is_bound = all(
+                self._is_bound(x) and x.left[0].name in self.names | INDEX_LETTERS for x in links
             )
-            return [
-                Remark(
-                    "condition" if is_supposed else "where" if kind == "where" else "reason",
-                    run,
-                    links,
-                )
-            ]
-        inside = run[1:-1] if run[0].kind == "OPEN" else run
-        is_mention = _MENTIONS.search(said) or (kind == "reason" and len(run) == 1)
-        if (
-            kind in ("reason", "plain")
-            and not has(run, SIGNS)
-            and (is_mention or _TAG.fullmatch(typed_as(inside, self.text)))
-        ):
+            kind = (
+                "condition"
+                if is_bound and "i.e" not in said
+                else "where"
+                if kind == "where"
+                else "reason"
+            )
+        if is_whole and kind in ("condition", "where", "reason"):
+            return [Remark(kind, run, links)]
+        is_cited = _TAG.fullmatch(typed_as(run, self.text).strip("()[]"))
+        is_mention = is_cited or _MENTIONS.search(said) or (kind == "reason" and len(run) == 1)
+        if kind in ("reason", "plain") and is_mention and not has(run, SIGNS):
             self.excused += run
             return []
         raise _Spoilt(
-            run[0],
-            "this remark may be a claim or a condition: make it a line of its own, or a given",
+            run[0], "this remark may be a claim or a condition: make it a row, or a given"
         )
 
     def _read(self, remark: list[Token]) -> list[Remark]:
@@ -303,10 +249,9 @@ class Remarks:
         if "doubt" in said and kind != "reason":
             word = next(match[0] for match in _KEYWORD.finditer(_words(remark)) if match["doubt"])
             raise _Spoilt(remark[0], f'"{word}" may set a condition: state it as a given instead')
+        is_supposed = kind in ("condition", "all")
         if not has(remark, SIGNS) and "doubt" not in said:
-            stated = self._properties(
-                "condition" if kind in ("condition", "all") else "reason", remark
-            )
+            stated = self._properties("condition" if is_supposed else "reason", remark)
             if stated:
                 return [stated, *[Remark("all", remark, [], stated.subjects)] * (kind == "all")]
         found, text = [], ""
@@ -319,12 +264,8 @@ class Remarks:
                 text = ""
         if kind == "otherwise":
             return [Remark("otherwise", remark)]
-        rest = take_properties(_words(remark))[0] if found else True
-        if (
-            kind in ("condition", "where", "all")
-            and rest
-            and not (kind == "all" and not take_properties(text)[0] and not found)
-        ):
+        is_unread = take_properties(_words(remark))[0] or not (found or kind == "all")
+        if kind in ("condition", "where", "all") and is_unread:
             raise _Spoilt(remark[0], "these words may set a condition: state it as a given instead")
         return found
 
@@ -335,20 +276,17 @@ class Remarks:
             return self._read([note.beside("TEXT", "("), *below])
         if not below or below[0].kind == "TEXT":
             return self._read(below) if has(below, SIGNS) else []
-        names = [token.name for token in below if token.kind == "NAME"]
         if not has(below, SIGNS):
-            if "TIMES" in kinds(below) and set(names) <= self.givens.sizes:
+            names = {token.name for token in below if token.kind == "NAME"}
+            if "TIMES" in kinds(below) and names <= self.givens.sizes:  # a shape
                 real = [
                     note.beside("NAME", r"\mathbb{R}"),
                     note.beside("POWER"),
                     note.beside("LBRACE"),
                 ]
                 below = [note.beside("COMPARES", r"\in"), *real, *below, note.beside("RBRACE")]
-            elif (
-                names
-                and set(names) <= names_of(self.givens) - self.givens.sizes
-                or kinds(below) == ["NUMBER"]
-                and below[0].value == "0"
+            elif typed_as(below, self.text) == "0" or (
+                names and names <= self.names - self.givens.sizes
             ):
                 below = [note.beside("EQUALS", "="), *below]
             else:  # a label
@@ -363,22 +301,19 @@ class Remarks:
     ) -> tuple[int, list[Remark] | None]:
         """Read the text at `start`. Return its end and its remarks: None if it is no remark."""
         token, before = row[start], trimmed(main, SPACING)
-        if _CONNECTIVE.fullmatch(token.value) and not (
-            before and before[-1].kind in JOINERS - ARROWS
-        ):
+        if _CONNECTIVE.fullmatch(token.value) and not has(before[-1:], JOINERS - ARROWS):
             return start + 1, []
-        end, said = self._extent(row, start), _keywords(token.value)
-        explains = bool(said) or token.value.strip()[:1] in ("(", "[")
-        following = [t.kind for t in row[start + 1 :] if t.kind not in SPACING][:1]
-        if not explains:
-            is_apart = not before or len(before) < len(main) or before[-1].kind in PUNCTUATION
-            is_ended = end == start + 1 or (before and has(row[start:end], SIGNS))
-            if not (is_apart and is_ended) or JOINERS.intersection(
-                following + kinds(before[-1:])
-            ) - (SIGNS if before and before[-1].kind not in JOINERS else set()):
-                return start + 1, None
-            return start + 1, []
-        return end, self._read(row[start:end])
+        end = self._extent(row, start)
+        if _keywords(token.value) or token.value.strip()[:1] in ("(", "["):
+            return end, self._read(row[start:end])
+        # Other words are dropped only where they stand apart, and no operation needs them.
+        following = next((t.kind for t in row[start + 1 :] if t.kind not in SPACING), "")
+        is_apart = not before or len(before) < len(main) or before[-1].kind in PUNCTUATION
+        is_ended = end == start + 1 or (before and has(row[start:end], SIGNS))
+        is_operand = has(before[-1:], JOINERS) or following in (
+            JOINERS - SIGNS if before else JOINERS
+        )
+        return start + 1, [] if is_apart and is_ended and not is_operand else None
 
     def _check_after(self, remark: Remark, rest: list[Token], follows_claim: bool) -> None:
         """Refuse mathematics after a remark that could as well be more of the remark."""
@@ -397,7 +332,11 @@ class Remarks:
         notes, row = [t for t in row if t.kind == "NOTE"], [t for t in row if t.kind != "NOTE"]
         if not notes and not has(row, {"TEXT", "GAP", "CELL", "COMMA"}):
             return row, []
-        row = self._with_last_bound(self._set_off(row))
+        for k in reversed(range(len(row))):
+            is_bracket = row[k].kind == "OPEN" and row[k].value in ("(", "[")
+            if is_bracket and (not k or has(row[k - 1 : k + 2], SPACING | {"TEXT"})):
+                self._set_off(row, k)
+        row = self._with_last_bound(row)
         main, remarks, position = list[Token](), list[Remark](), 0
         try:
             while position < len(row):
