@@ -220,3 +220,14 @@ def test_the_summary_counts_causes_apart_and_counts_premises(check):
 
 def test_a_definition_is_read_although_no_display_uses_it(check):
     assert check(SQUARE + "% given C := A + Z\n$$ A = A $$") == "3:ill-formed"
+
+
+def test_a_section_or_its_unread_steps_may_be_skipped(check):
+    text = r"""\section{One} % skip section
+    $$ A = B $$ \subsection{Inside} $$ A = B $$
+    \section{Two} % skip unread: limits
+    $$ A + A = 2A = \lim_k B $$ $$ A = Z $$ \be A = B \ee
+    \section{Three} $$ A = \lim_k B $$"""
+    assert check(SQUARE + text) == (
+        "3:skipped 3:skipped 5:proved 5:ill-formed 5:ill-formed 5:skipped 6:ill-formed"
+    )

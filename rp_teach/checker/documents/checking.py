@@ -31,6 +31,8 @@ from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.verdict import Verdict
 from rp_teach.checker.terms.claims import Givens
 
+_LASTING = ("section", "unread")  # these skips hold to the end of their section
+
 
 @dataclass
 class Section:
@@ -56,6 +58,7 @@ class Checker:
         self.is_guessing = all(directive.kind != "given" for directive in directives)
         self.scopes = Scopes()
         self.sections = [Section(f"{path}:1")]
+        self.skipping: dict[str, int] = {}  # "section" or "unread", and the level that ends it
         self._entries: list[Entry] = []
 
     def _reading_deadline(self) -> float:
@@ -82,17 +85,23 @@ class Checker:
             while waiting:
                 yield _problem(waiting.pop(0), "no display follows this comment in its section")
             self.scopes.enter_section(found.level)
+            self.skipping = {kind: n for kind, n in self.skipping.items() if n < found.level}
             self.sections.append(Section(f"{found.path}:{found.line}"))
         elif found.kind == "comment":
             directive = found.directives[0]
             if directive.kind == "given" and directive.scope != "display":
                 self._give(directive, found.path, "section")
+            elif directive.kind in _LASTING:
+                self.skipping.setdefault(directive.kind, self.scopes.level)
             else:
                 waiting.append(found)
         elif found.kind != "inline" and (found.text.strip() or found.directives):
             directives = [d for source in (*waiting, found) for d in source.directives]
             waiting.clear()
-            yield from self._display(number, found, directives)
+            skips_unread = "unread" in {*self.skipping, *(d.kind for d in directives)}
+            for entry in self._display(number, found, directives):
+                is_waived = skips_unread and entry.is_unread
+                yield replace(entry, status="skipped", verdict=None) if is_waived else entry
             self.scopes.leave(DISPLAY)
 
     def _give(self, given: Directive, path: Path, default: str) -> None:
@@ -103,10 +112,10 @@ class Checker:
         for directive in directives:
             if directive.kind == "given":
                 self._give(directive, found.path, "display")
-        marks = {directive.kind for directive in directives} - {"given"}
+        marks = {directive.kind for directive in directives} - {"given", *_LASTING}
         if len(marks) > 1:
             return [_problem(found, f"a display takes one mark, not {' and '.join(sorted(marks))}")]
-        if "skipped" in marks:
+        if "skipped" in marks or "section" in self.skipping:
             return [Entry(found.path, found.line, "skipped", " ".join(found.text.split()))]
         if found.error:
             return [_problem(found, found.error)]
@@ -157,7 +166,14 @@ class Checker:
             seconds = max(self.time_limit - (time.monotonic() - started), 1e-9)
             verdicts = judge_derivation(steps, seconds).steps
             judged = [
-                Entry(found.path, step.line, verdict.status, step.text, self._named(verdict))
+                Entry(
+                    found.path,
+                    step.line,
+                    verdict.status,
+                    step.text,
+                    self._named(verdict),
+                    is_unread=verdict.cause == "notation",
+                )
                 for step, verdict in zip(steps, verdicts, strict=True)
             ]
             if guessed:
@@ -226,7 +242,7 @@ def _out_of_scope(given: Given) -> str:
     kind = "definition" if given.called_by else "given"
     return (
         f"{given.outline.name} is out of scope: its {kind} at {given.place} has ended. "
-        f"To keep it, write % given (file) {given.outline.text}"
+        f"To keep it, write `% given (file) {given.outline.text}`"
     )
 
 

@@ -28,6 +28,7 @@ class Entry:
     # Only of a step that fails under guessed givens: those that would prove it, if any are known.
     needs: tuple[str, ...] | None = None
     is_guess: bool = False  # a definition that was written with a plain equals sign
+    is_unread: bool = False  # a step whose own notation is not read
     display: int = 0  # which of the document's displays this belongs to
 
     @property

@@ -67,7 +67,7 @@ def _mark(entry: Entry) -> rows.Mark:
 
 def _as_written(source: str) -> str:
     """Typeset a whole display, for when it was not read row by row."""
-    latex = rf"\begin{{aligned}}{_LAYOUT.sub('', source)}\end{{aligned}}"
+    latex = rf"\begin{{aligned}}{_LAYOUT.sub('', ' '.join(source.split()))} \end{{aligned}}"
     return math(latex, display=True) if is_safe(latex) else code(wording.quoted(source))
 
 
@@ -75,7 +75,9 @@ def _display(entries: Sequence[Entry], source: str) -> str:
     steps = [entry for entry in entries if entry.verdict is not None]
     verdicts = [entry.verdict for entry in entries if entry.verdict is not None]
     worst = next((entry for entry in steps if not entry.verdict), entries[-1])
-    if entries[0].status == "skipped" or (verdicts and not any(v.row for v in verdicts)):
+    if {entry.status for entry in entries} == {"skipped"} or (
+        verdicts and not any(v.row for v in verdicts)
+    ):
         lines = rows.one(_as_written(source or worst.text), _mark(worst)) * bool(worst.text)
     else:
         lines = "".join(

@@ -14,6 +14,7 @@ _GIVEN = re.compile(
 )
 _MARK = re.compile(
     _PREFIX + r"(?:(?P<definition>definition)|(?P<assumption>assumption)"
+    r"|(?P<section>skip (?:this )?section)(?:\s*:.*)?|(?P<unread>skip unread)(?:\s*:.*)?"
     r"|(?P<skipped>skip|no-?check|(?:do )?not check(?:ed)?)(?:\s*[:(].*)?)[.\s]*",
     re.IGNORECASE,
 )
@@ -29,7 +30,7 @@ _UNMARKED = re.compile(
 
 @dataclass(frozen=True)
 class Directive:
-    kind: str  # "given", "definition", "assumption" or "skipped"
+    kind: str  # "given", "definition", "assumption", or to skip: "skipped", "section", "unread"
     line: int
     text: str = ""  # of a given
     scope: str = ""  # of a given that names one: "display", "section" or "file"

@@ -74,8 +74,10 @@ def words(text: str) -> str:
     """Return a Sentence typeset, and any other text as it stands."""
     if isinstance(text, Sentence):
         return "".join(wrapping(x) if k % 2 else words(x) for k, x in enumerate(text.parts))
-    pieces = re.split(r"(?<!\S)(\S*[\\$]\S*)", text)
-    return "".join(code(piece) if k % 2 else escape(piece) for k, piece in enumerate(pieces))
+    pieces = re.split(r"(`[^`]+`|(?<!\S)[^\s`]*[\\$]\S*)", text)
+    return "".join(
+        code(piece.strip("`")) if k % 2 else escape(piece) for k, piece in enumerate(pieces)
+    )
 
 
 def line(content: str, style: str = "") -> str:

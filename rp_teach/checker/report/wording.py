@@ -24,8 +24,10 @@ def counted(count: int, noun: str) -> str:
 
 
 def quoted(text: str, longest: int = LONGEST_QUOTE) -> str:
+    """Return text on one line. A long one loses its middle, so that both sides of a step show."""
     text = " ".join(text.split())
-    return text[:longest] + "..." * (len(text) > longest)
+    half = longest // 2
+    return text if len(text) <= longest else f"{text[:half]} ... {text[-half:]}"
 
 
 def status(step: Verdict) -> str:
