@@ -134,7 +134,7 @@ class Writer:
         ]
         if len(terms) == 1:
             return [part for part in terms[0] if part != ex.number(1)]
-        return [ex.add(*(multiple(term, ex.number(1)) for term in terms))]
+        return [ex.add(*(multiple(term, ex.number(1)) for term in terms or [[ex.number(0)]]))]
 
     def symbol(self, symbol: Symbol) -> Expr:
         name, *operands = symbol.key
