@@ -40,6 +40,30 @@ CASES = {
     "differentials": ("d(" * 30 + "A^{-1}" + ")" * 30 + " = 0", SQUARE, NOT_PROVED),
     "gradients": (r"\nabla_A \det(" * 6 + "A" + ")" * 6 + " = A", SQUARE, NOT_PROVED | NOT_REFUTED),
     "a long product": ("AB" * 5_000 + " = " + "BA" * 5_000, SQUARE, NOT_PROVED),
+    "nested sums": (
+        "".join(rf"\sum_{{{i}=1}}^n " for i in "ijklpqrs") + "A_{ij} A_{kl} A_{pq} A_{rs} = 0",
+        ["A : n x n", "n > 30"],
+        NOT_PROVED,
+    ),
+    "a large family": (r"\sum_{i=1}^{1000000} x_i = 0", ["x_i : k x 1"], NOT_PROVED),
+    "a size set to 10^9": ("AB = BA", [*SQUARE, "n = 1000000000"], NOT_PROVED),
+    "a high normal moment": ("E[(x'x)^{40}] = 1", ["x : 50 x 1", r"x \sim N(0, I)"], NOT_PROVED),
+    "a large variance": ("E[x] = 0", ["x : 60000 x 1, random", "Var(x) = I"], NOT_PROVED),
+    "many independent variables": (
+        "E[" + " ".join(f"x_{{{k}}}" for k in range(30)) + "] = 0",
+        [", ".join(f"x_{{{k}}}" for k in range(30)) + " : scalar, independent"],
+        NOT_PROVED,
+    ),
+    "a tower of exponentials": (
+        r"\exp(" * 12 + "c" + ")" * 12 + " = c",
+        ["c : scalar"],
+        NOT_PROVED,
+    ),
+    "a large root": ("A^{1/2} = A", ["A : 200 x 200, positive definite"], NOT_PROVED),
+    "a large order": (r"A^2 \succeq B^2", ["A, B : 250 x 250", r"A \succeq B"], NOT_PROVED),
+    "a large factor": ("A = 0", ["A : 250 x 250", "AA' = I"], NOT_PROVED),
+    "a large pseudo-inverse": (r"(A + \sqrt{2} B)^+ = A^+", ["A, B : 200 x 150"], NOT_PROVED),
+    "a large Hessian": (r"\nabla_x^2 ((x'x)^3) = I", ["x : 250 x 1"], NOT_PROVED),
     "a long chain": (" = ".join(["A"] * 3_000), SQUARE, NOT_REFUTED),
 }
 LIMIT = 1.5

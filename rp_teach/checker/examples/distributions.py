@@ -66,6 +66,7 @@ def _die(
     spreads = [s for s in conditions.spreads.values() if not names_in(s.column).isdisjoint(names)]
     if spreads:
         needed = sum(_entries(spread, sizes) for spread in spreads)
+        needed = min(needed, MAX_OUTCOMES)  # which is too many already
         count = 2 ** (needed.bit_length() + (needed < 8 and random.random() < 0.3))
     elif conditions.spreads and conditions.conditioned_on.issuperset(names):
         count = 2

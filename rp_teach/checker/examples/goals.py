@@ -11,11 +11,12 @@ from flint import fmpq_mat
 
 from rp_teach.checker.examples import distributions, matrices
 from rp_teach.checker.examples.conditions import Conditions
-from rp_teach.checker.examples.evaluate import Evaluator
+from rp_teach.checker.examples.evaluate import Evaluator, dimensions
 from rp_teach.checker.examples.exact import Undefined, Unknown
 from rp_teach.checker.examples.factor import factor, gram_factor
 from rp_teach.checker.examples.linear import Goal
 from rp_teach.checker.examples.properties import Drawer
+from rp_teach.checker.limits import MAX_UNKNOWNS
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Relation
@@ -74,8 +75,8 @@ def _factored(
         F = gram_factor(node) if node.shape == target.left.shape else None
         if F is None or at.loops(F) != at.loops(*target.sides):
             continue
-        width = F.shape[1].at(at.point.sizes)
-        for sign in 1, -1:
+        height, width = dimensions(F, at.point.sizes)
+        for sign in (1, -1) if max(height, width) * height <= MAX_UNKNOWNS else ():
             wanted = []
             for case in cases:
                 S = case.value(node).rational() - case.residual(target).rational() * sign

@@ -103,7 +103,7 @@ def squares(S: fmpq_mat) -> list[tuple[fmpq, fmpq_mat]] | None:
     found = []
     for k in range(S.nrows()):
         if (d := S[k, k]) > 0:
-            found.append((d, column := columns(S, [k]) / d))
+            found.append((d, column := S * unit(k, S.nrows()) / d))
             S = S - column * column.transpose() * d
     return None if S else found
 

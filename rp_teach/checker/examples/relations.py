@@ -11,6 +11,7 @@ from rp_teach.checker.examples import matrices
 from rp_teach.checker.examples.evaluate import Evaluator
 from rp_teach.checker.examples.exact import Exact, Undefined, Unknown
 from rp_teach.checker.examples.functions import is_semidefinite
+from rp_teach.checker.limits import MAX_UNKNOWNS
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import Expr
 
@@ -70,7 +71,7 @@ def _directions(D: Exact) -> Iterator[fmpq_mat]:
     yield from axes
     for a, b in combinations(axes[:8], 2):
         yield from (a + b, a - b)
-    if not D.is_rational:
+    if not D.is_rational or D.rows * D.rows > MAX_UNKNOWNS:
         return
     # Make the axes conjugate, one after another, until a pivot is not positive.
     S = D.rational()
