@@ -58,7 +58,7 @@ class Setting:
         self.cuts = [cut for e in self.nodes if e.op == "block" for cut in partitions(e)]
         self.positions = [position(e) for e in self.nodes if e.op == "unit" and type(e.data) is int]
         for n in (size.constant or 0 for size in self.sizes):
-            self.cuts += [parts_of([ONE] * n)] * (1 < n <= _LARGEST_PARTITION)
+            self.cuts += [parts_of([ONE] * n)] if 1 < n <= _LARGEST_PARTITION else []
         self.parts = list(dict.fromkeys([*self.positions, *(p for cut in self.cuts for p in cut)]))
         for size in (size for size in self.sizes if size.letters):
             self._add(f"size {size}", "size", Relation(ex.number(1), ex.count(size), "<="))
@@ -94,7 +94,7 @@ class Setting:
             declared = declarations[(leaf.args or [leaf])[0].data]
             if bool(declared.ranges) != (leaf.op == "member"):
                 continue
-            for name in sorted(declared.properties):
+            for name in (name for name in reversed(PROPERTIES) if name in declared.properties):
                 label = f"{declared.variable.data} : {name}" + f", member {k}" * bool(leaf.args)
                 if says := PROPERTIES[name].says:
                     add = self._add_lasting if name in CURVED else self._add

@@ -25,7 +25,7 @@ class Operator:
     """`regularity` is that of the operator on its domain. `derivative` is None if there is none."""
 
     regularity: Literal["polynomial", "smooth", "continuous", "discontinuous"]
-    domain: Callable[[Expr], Relation | None] | None  # what must hold for it to have a value
+    domain: Callable[[Expr], Relation] | None  # what must hold for it to have a value
     derivative: d.Rule | None
     function: Function | None
 
@@ -98,10 +98,17 @@ OPERATORS: dict[Op, Operator] = {
 assert set(OPERATORS) == set(get_args(Op)), "every operator needs a record"
 
 
+def _plainly_positive(e: Expr) -> bool:
+    """Tell whether a scalar is made of sizes and positive numbers alone, with no minus sign."""
+    kept = ("size", "pi", "add", "scale", "power", "sqrt", "inverse")
+    return all(node.op in kept or (node.op == "number" and node.data > 0) for node in e.walk())
+
+
 def conditions(*roots: Expr) -> dict[Expr, Relation]:
     """Map each subexpression that may have no value to what it needs, innermost first."""
     domains = ((e, OPERATORS[e.op].domain) for e in inner_first(*roots))
-    return {e: needed for e, domain in domains if domain and (needed := domain(e))}
+    partial = ((e, domain) for e, domain in domains if domain and not _plainly_positive(e.args[0]))
+    return {e: domain(e) for e, domain in partial}
 
 
 def are(nodes: Iterable[Expr], *kinds: str) -> bool:

@@ -174,21 +174,27 @@ class _Telling:
             return self.setting.sources[name].role == "size"
         if rule == "sum":
             return not data[0] or _only_turns(data[0])
-        return not self._source(k) and (
-            self.proof.judgements[k].kind != "zero" or name == "congruence"
-        )
+        routine = self.proof.judgements[k].kind != "zero" or name == "congruence"
+        return self._is_division(k) or (routine and not self._source(k))
+
+    def _is_division(self, k: int) -> bool:
+        """Tell whether a step only says that c times 1/c is 1."""
+        return self.steps[k][1] == "right_inverse" and not self.proof.judgements[k].form.legs
 
     def _line(
         self, step: list[Any], judgement: Judgement, cited: list[int], last: bool
     ) -> tuple[str, str]:
         """Return the words and the formula for a step. The last has no formula: it is the claim."""
+        last = last and self.claim.left.op != "colsp"
         shown = "" if last else self._statement(judgement)
         if step[0] == "given":
             moved = step[1].partition(" ")[0] in ("d", "dd")
             words = (
                 "Differentiate a given." if moved else _ROLES[self.setting.sources[step[1]].role]
             )
-            return "The claim is known already. " * last + words, shown
+            return f"The claim only rearranges what is known. {words}" if last else words, shown
+        if step[1] == "restate":
+            return f"Put {_numbers(cited)} together." if cited else "The two are equal.", shown
         if step[0] == "lemma":
             return LEMMAS[step[1]].statement + (f" Use {_numbers(cited)}." if cited else ""), shown
         if not last:
@@ -196,14 +202,14 @@ class _Telling:
         by = f" by {_numbers(cited)}" if cited else ""
         if combination := self._combination(step[2]):
             return (
-                f"The difference of the sides is the following, in which each bracket is zero{by}.",
+                f"The difference of the sides can be written thus, and each term is zero{by}.",
                 combination,
             )
         return f"The difference of the sides is a sum of multiples of what is zero{by}.", ""
 
     def _combination(self, summands: list[Any]) -> str:
         """Write a short sum of multiples of things that are zero, each in its bracket."""
-        terms = []
+        terms, summands = [], [s for s in summands if not self._is_division(s[0])]
         for step, c, *context in summands if len(summands) <= _MOST_SUMMANDS else [(0, 0)]:
             if len(context) != 2:
                 return ""

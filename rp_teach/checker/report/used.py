@@ -46,6 +46,8 @@ def used(problem: Problem, attempt: Attempt) -> list[Sentence]:
             words = ", ".join(
                 strongest(own | (declared.properties & {"constant"} if moves else set()))
             )
+            for sign in ("positive", "negative"):
+                words = words.replace(f"{sign} semidefinite, invertible", f"{sign} definite")
             if declared.variable.is_scalar:
                 words = words.replace("positive semidefinite", "nonnegative")
             lines += [Sentence(f"${name}$ : {words}")] if words else []

@@ -43,7 +43,9 @@ def learn_givens(k: Knowledge, eliminating: bool) -> None:
     facts = [(fact, s) for label, s in _relevant(k.setting).items() for fact in facts_of(k, label)]
     equations = [(fact, source) for fact, source in facts if fact.kind == "zero" and fact.form]
     for fact, _ in facts:
-        invertibility.learn(k, fact if fact.kind != "zero" else None)
+        k.learn(fact if fact.kind != "zero" else None)
+    for fact in list(k.facts["invertible"].values()):
+        invertibility.learn_factors(k, fact)
     learn_partitions(k)
     k.settle()
     for fact in list(k.facts["nonnegative"].values()):

@@ -24,12 +24,15 @@ def factorings(k: Knowledge, a: Form) -> Iterator[tuple[Form, Form, bool]]:
 
 
 def learn(k: Knowledge, fact: Fact | None) -> None:
-    """Take note of a fact and, if it is of an invertible matrix, of what it says of the factors."""
+    """Take note of a fact and, if it is of an invertible matrix, of what it says of its factors."""
     if not fact or fact.form in k.facts[fact.kind]:
         return
     k.learn(fact)
-    if fact.kind != "invertible":
-        return
+    if fact.kind == "invertible":
+        learn_factors(k, fact)
+
+
+def learn_factors(k: Knowledge, fact: Fact) -> None:
     for operands in factorings(k, fact.form) if fact.form.legs else ():
         for last in (False, True):
             learn(k, k.cite("invertible_factor", *operands, last, using=[fact]))

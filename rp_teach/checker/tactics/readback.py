@@ -148,10 +148,12 @@ class Writer:
                 return ex.size(*operands)
             case "ones":
                 return ex.ones(*operands)
-            case "path" | "graph":
+            case "graph":
                 return self.term(operands[0], (), ())
-            case "trace":
-                return ex.trace(self.word(*operands))
+            case "path" | "trace":
+                both = (operands[0], self.algebra.flip(operands[0]))
+                word = min(both, key=lambda w: sum(self.algebra.letters[x].transposed for x in w))
+                return ex.trace(self.word(word)) if name == "trace" else self.word(word)
             case "unit":
                 return ex.unit(*operands)
             case "expectation":
@@ -172,7 +174,7 @@ class Writer:
 
     def _new_name(self, symbol: Symbol, shape: tuple[Size, Size]) -> Expr:
         known = [e for e, other in self.glossary.items() if other.serial == symbol.serial]
-        letter = {"injection": "J", "null": "Z", "variable": "S"}[symbol.key[0]]
+        letter = {"injection": "E", "null": "Z", "variable": "S"}[symbol.key[0]]
         count = sum(other.key[0] == symbol.key[0] for other in self.glossary.values())
         e = known[0] if known else ex.variable(rf"\mathcal{{{letter}}}_{{{count + 1}}}", shape)
         self.glossary.setdefault(e, symbol)

@@ -74,6 +74,8 @@ def scale(c: Sign, a: Sign) -> Sign:
 
 
 def kron(k: Knowledge, a: Sign, b: Sign) -> Sign:
+    if not (a.form.legs and b.form.legs):
+        return scale(b, a) if a.form.legs else scale(a, b)
     fact = lemma("semidefinite_kronecker", (a.form, b.form), a.fact, b.fact)
     pairs = itertools.product(a.terms, b.terms) if a.squares or b.squares else ()
     squares = tuple((kron(k, G, H), k.written.kron(B, C)) for (G, B), (H, C) in pairs)

@@ -66,13 +66,13 @@ def power_of_zero(A: Form, p: Form) -> Rule:
 
 @lemma(ANALYSIS)
 def log_of_product(a: Form, b: Form) -> Rule:
-    r"""$\log |a b| = \log |a| + \log |b|$."""
+    r"""$\log(a b) = \log a + \log b$, with absolute values where a factor is negative."""
     return [invertible(a), invertible(b), zero(log(a @ b) - log(a) - log(b))]
 
 
 @lemma(ANALYSIS)
 def log_of_power(a: Form, p: Form) -> Rule:
-    r"""$\log |a^p| = p \log |a|$."""
+    r"""$\log(a^p) = p \log a$, with absolute values where $a$ is negative."""
     return [invertible(a), zero(log(power(a, p)) - p @ log(a))]
 
 
