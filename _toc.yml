@@ -47,4 +47,5 @@ parts:
       - file: docs/checker
       - file: docs/checker-language
       - file: docs/checker-papers
+      - file: docs/checker-lemmas
       - file: docs/instructors

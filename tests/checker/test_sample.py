@@ -6,14 +6,18 @@ import pytest
 from support import by_sympy
 
 import rp_teach as rp
-from rp_teach.checker.read import read_equation, read_givens
+from rp_teach.checker import read_equation, read_givens, replay
+
+
+def judge(folder, name, **options):
+    lines = (folder / "claims" / f"{name}.jsonl").read_text(encoding="utf-8").splitlines()
+    claims = map(json.loads, lines)
+    return [(c, rp.check(c["claim"], c["given"], time_limit=60, **options)) for c in claims]
 
 
 @pytest.fixture(scope="module")
 def judged(paper_folder):
-    lines = (paper_folder / "claims" / "sample.jsonl").read_text(encoding="utf-8").splitlines()
-    claims = [json.loads(line) for line in lines]
-    return [(case, rp.check(case["claim"], case["given"], time_limit=60)) for case in claims]
+    return judge(paper_folder, "sample")
 
 
 def having(judged, truth):
@@ -33,15 +37,30 @@ def test_every_ill_formed_claim_is_reported(judged):
     assert {verdict.status for _, verdict in having(judged, "ill-formed")} == {"ill-formed"}
 
 
-def test_true_claims_are_proved_and_never_rejected(judged):
-    true = having(judged, "true")
-    assert {verdict.status for _, verdict in true} <= {"proved", "undecided"}
-    assert all(verdict for case, verdict in true if case["topic"] == "appendix")
-    others = [bool(verdict) for case, verdict in true if case["topic"] != "appendix"]
-    assert sum(others) >= 0.9 * len(others)
+def test_every_true_claim_is_proved_by_a_certificate_that_replays(judged):
+    for case, verdict in having(judged, "true"):
+        assert verdict.status == "proved", case["id"]
+        assert replay(case["claim"], case["given"], verdict.certificate), case["id"]
 
 
 def test_every_repair_offered_is_proved_when_typed_in(judged):
     repairs = [(hint.latex, case["given"]) for case, v in judged for hint in v.hints if hint.latex]
     assert len(repairs) > 10
     assert all(rp.check(*repair, time_limit=60) for repair in repairs)
+
+
+VERDICTS = {"true": "proved", "false": "refuted"}
+
+
+def test_every_claim_in_the_notation_of_papers_gets_its_verdict(paper_folder):
+    judged = judge(paper_folder, "notation", hints=False)
+    assert [case["id"] for case, v in judged if v.status != VERDICTS[case["truth"]]] == []
+
+
+def test_most_displays_of_public_notes_get_their_verdict(paper_folder):
+    judged = judge(paper_folder, "wild", hints=False)
+    right = [case for case, v in judged if v.status == VERDICTS.get(case["truth"], case["truth"])]
+    decided = [case for case, v in judged if v.status in VERDICTS.values()]
+    assert len(right) >= 0.7 * len(judged)
+    # These are labelled true, and fail at a point that their givens allow.
+    assert {case["id"] for case in decided if case not in right} <= {"dmd-45", "ppca-22", "tf-7"}

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from rp_teach.checker.decide import Outcome, Question
 from rp_teach.checker.read import to_latex
-from rp_teach.checker.report.proof import lemma_names, told
+from rp_teach.checker.report.proof import told
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.used import used
 from rp_teach.checker.report.verdict import EVERY_SIZE, FIXED_SIZES, Verdict
@@ -21,9 +21,10 @@ def proved(question: Question, outcome: Outcome) -> Verdict:
         attempt = direction.attempt
         assert attempt and attempt.proof
         proof += [Sentence("Backwards:" if k else "Forwards:")] if question.both_ways else []
-        proof += told(attempt.proof, attempt.certificate)
+        lines, names = told(attempt.proof, attempt.certificate)
+        proof += lines
         givens += used(direction.problem, attempt)
-        lemmas += lemma_names(attempt.certificate)
+        lemmas += names
         assumed += attempt.assumed
         certificates.append(attempt.certificate)
     sizes = [size for node in structure.nodes(question.equations) for size in node.shape]

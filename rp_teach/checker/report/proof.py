@@ -23,6 +23,7 @@ _MOST_TERMS = 32
 _MOST_SUMMANDS = 5
 _MOST_LINES = 24
 _WORK = 200_000
+_OF_MATRICES = ("one_sided_inverse", "invertible_factor", "full_column_rank", "definite_sum")
 _ROLES = {
     "property": "Given.",
     "hypothesis": "Given.",
@@ -33,18 +34,14 @@ _ROLES = {
 }
 
 
-def lemma_names(certificate: Any) -> list[Sentence]:
-    """List the textbook facts that a certificate cites, each by its name if it has one."""
-    lemmas = [LEMMAS[step[1]] for step in certificate["steps"] if step[0] == "lemma"]
-    statements = dict.fromkeys(lemma.statement for lemma in lemmas if lemma.source)
-    return [Sentence(s.partition(": ")[0].partition(". ")[0].rstrip(".")) for s in statements]
-
-
-def told(proof: Replay, certificate: Any) -> list[Sentence]:
+def told(proof: Replay, certificate: Any) -> tuple[list[Sentence], list[Sentence]]:
+    """Return the lines of a proof, and the names of the textbook facts that it cites."""
     lines: list[Sentence] = []
-    with suppress(GiveUp), allow(_WORK, None):
-        lines += _Telling(proof, certificate).lines()
-    return lines
+    with allow(_WORK, None):
+        telling = _Telling(proof, certificate)
+        with suppress(GiveUp):
+            lines += telling.lines()
+    return lines, telling.lemma_names()
 
 
 def _numbers(lines: list[int]) -> str:
@@ -57,6 +54,8 @@ class _Telling:
         self.proof, self.setting, self.steps = proof, proof.setting, certificate["steps"]
         self.claim, self.opened = proof.setting.problem.claim, certificate["opened"]
         self.goals = self.setting.judgements(self.claim)
+        self.ends = [proof.judgements.index(goal) for goal in self.goals]
+        self.supporting = self._supporting(self.ends)
         self.writer = Writer(proof.algebra)
 
     def _expr(self, a: Form) -> Expr | None:
@@ -134,13 +133,21 @@ class _Telling:
             [] if step[0] == "given" else step[3] if step[0] == "lemma" else [s[0] for s in step[2]]
         )
 
-    def _argument(self) -> list[Sentence]:
-        judgements = self.proof.judgements
-        ends = [judgements.index(goal) for goal in self.goals]
+    def _supporting(self, ends: list[int]) -> list[int]:
+        """List the steps that the claim rests on. The others show that its sides exist."""
         needed = set(ends)
         for k in reversed(range(len(self.steps))):
             needed.update(self._premises(self.steps[k]) if k in needed else ())
-        shown = [k for k in sorted(needed) if k in ends or not self._is_slight(k)]
+        return sorted(needed)
+
+    def lemma_names(self) -> list[Sentence]:
+        cited = (LEMMAS[self.steps[k][1]].statement for k in self.supporting if self._source(k))
+        titles = (text.partition(": ")[0].partition(". ")[0].rstrip(".") for text in cited)
+        return list(map(Sentence, dict.fromkeys(titles)))
+
+    def _argument(self) -> list[Sentence]:
+        judgements, ends = self.proof.judgements, self.ends
+        shown = [k for k in self.supporting if k in ends or not self._is_slight(k)]
         if len(shown) > _MOST_LINES:
             named = [
                 k for k in shown if k in ends or self.steps[k][0] == "given" or self._source(k)
@@ -158,14 +165,19 @@ class _Telling:
         cited: list[list[int]] = []  # for each step, the lines that stand for it
         for k, step in enumerate(self.steps):
             cited.append(list(dict.fromkeys(n for p in self._premises(step) for n in cited[p])))
-            if k in shown:
-                words, formula = self._line(step, judgements[k], cited[k], k in ends)
+            words, formula = (
+                self._line(step, judgements[k], cited[k], k in ends) if k in shown else ("", "")
+            )
+            if formula or (words and (k in ends or self._source(k))):
                 lines.append(Sentence(f"[{len(lines) + 1}] " * (k != max(ends)) + words, formula))
                 cited[k] = [len(lines)]
         return lines
 
     def _source(self, k: int) -> str:
-        return LEMMAS[self.steps[k][1]].source if self.steps[k][0] == "lemma" else ""
+        """Return the book that a step cites. None is needed to say that a scalar is not zero."""
+        kind, form = self.proof.judgements[k]
+        plain = kind == "invertible" and not form.legs and self.steps[k][1] in _OF_MATRICES
+        return LEMMAS[self.steps[k][1]].source if self.steps[k][0] == "lemma" and not plain else ""
 
     def _is_slight(self, k: int) -> bool:
         """Tell whether a step is bookkeeping that a reader would not write down."""

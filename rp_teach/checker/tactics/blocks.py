@@ -7,7 +7,9 @@ import itertools
 from rp_teach.checker.kernel import symbols
 from rp_teach.checker.kernel.alphabet import Legs
 from rp_teach.checker.kernel.forms import Form
+from rp_teach.checker.tactics.facts import Fact
 from rp_teach.checker.tactics.knowledge import Knowledge
+from rp_teach.checker.tactics.semidefinite import carried, sandwich, stated
 
 
 def written_cuts(k: Knowledge) -> list[int]:
@@ -65,3 +67,19 @@ def schur_complement(k: Knowledge, a: Form, U: Form, V: Form) -> tuple[Form, For
         return None
     multiplier = k.reduce(V.T @ a @ U @ symbols.inverse(pivot))
     return k.reduce(V.T @ a @ V - multiplier @ U.T @ a @ V), multiplier
+
+
+def learn_semidefinite(k: Knowledge, fact: Fact) -> None:
+    """The diagonal blocks and the Schur complements of a (semi)definite matrix are so too."""
+
+    def learn_compressed(B: Form) -> None:
+        part = sandwich(k, stated(k, fact), B)
+        if short := carried(k, part, k.reduce(part.form)):
+            k.learn(short.fact)
+            k.learn(short.definite() if fact.form in k.facts["invertible"] else None)
+
+    for U, _ in cuts_of(k, fact.form.rows):
+        learn_compressed(U)
+    for U, V in cuts_of(k, fact.form.rows):
+        if found := schur_complement(k, fact.form, U, V):
+            learn_compressed(V - U @ found[1].T)

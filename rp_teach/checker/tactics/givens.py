@@ -6,7 +6,7 @@ from rp_teach.checker.kernel import symbols
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.kernel.problem import Setting, Source
 from rp_teach.checker.tactics import consequences, invertibility, sums
-from rp_teach.checker.tactics.blocks import learn_partitions
+from rp_teach.checker.tactics.blocks import learn_partitions, learn_semidefinite
 from rp_teach.checker.tactics.facts import Fact, lemma, matrix_fact
 from rp_teach.checker.tactics.knowledge import Knowledge
 from rp_teach.checker.tactics.rewriting import words_of
@@ -50,6 +50,7 @@ def learn_givens(k: Knowledge, eliminating: bool) -> None:
     k.settle()
     for fact in list(k.facts["nonnegative"].values()):
         k.learn(lemma("symmetric", (fact.form,), fact) if fact.form != fact.form.T else None)
+        learn_semidefinite(k, fact)
     for fact, source in equations:
         _learn_equation(k, fact, source, eliminating)
     for body, letter in k.functions("inverse") if not eliminating else ():

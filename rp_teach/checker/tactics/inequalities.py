@@ -9,7 +9,6 @@ from rp_teach.checker.kernel import symbols
 from rp_teach.checker.kernel.alphabet import outer_parts
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.tactics import ranks
-from rp_teach.checker.tactics.blocks import cuts_of, schur_complement
 from rp_teach.checker.tactics.facts import Fact
 from rp_teach.checker.tactics.knowledge import Knowledge
 from rp_teach.checker.tactics.moments import conditionings
@@ -41,15 +40,11 @@ def stock(k: Knowledge, goal: Form, larger: Callable[[Form], Sign | None]) -> It
 
 
 def _compressions(k: Knowledge, sign: Sign) -> Iterator[Sign]:
-    """Yield the diagonal blocks and the Schur complements of a semidefinite matrix."""
+    """Yield what a Kronecker sum comes to along each column that it has."""
     for split in kronecker_splits(sign.form) if len(sign.form.rows) > 1 else ():
         rest = next(iter(split.parts.values())).identity
         for column, _ in filter(None, map(outer_parts, split.parts)):
             yield sandwich(k, sign, split.join(rest, k.algebra.word(column)))
-    for U, V in cuts_of(k, sign.form.rows):
-        yield sandwich(k, sign, U)
-        if found := schur_complement(k, sign.form, U, V):
-            yield sandwich(k, sign, V - U @ found[1].T)
 
 
 def _projections(k: Knowledge, body: Form) -> Iterator[Sign]:
