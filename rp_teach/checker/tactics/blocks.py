@@ -60,6 +60,14 @@ def cuts_of(k: Knowledge, legs: Legs) -> list[tuple[Form, Form]]:
     return [pair for U, V in dict.fromkeys(pairs) if U.rows == legs for pair in ((U, V), (V, U))]
 
 
+def pivots(k: Knowledge, a: Form) -> list[tuple[Form, Form]]:
+    """List the cuts of a square matrix, first those on a block that the problem itself inverts."""
+    inverted = [body for body, _ in k.functions("inverse", written=True)]
+    return sorted(
+        cuts_of(k, a.rows), key=lambda cut: k.reduce(cut[0].T @ a @ cut[0]) not in inverted
+    )
+
+
 def schur_complement(k: Knowledge, a: Form, U: Form, V: Form) -> tuple[Form, Form] | None:
     """If the block A on U is invertible, return D - C A^-1 B and C A^-1."""
     pivot = k.reduce(U.T @ a @ U)

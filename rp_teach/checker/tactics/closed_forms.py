@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from rp_teach.checker.kernel import symbols
 from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.kernel.scalars import UNIT, Scalar, total
-from rp_teach.checker.tactics.blocks import cuts_of, schur_complement, written_cuts
+from rp_teach.checker.tactics.blocks import pivots, schur_complement, written_cuts
 from rp_teach.checker.tactics.facts import Fact, lemma
 from rp_teach.checker.tactics.knowledge import Knowledge
 from rp_teach.checker.tactics.signs import projector_splits
@@ -37,7 +37,7 @@ def candidates(k: Knowledge, a: Form, known: Fact | None = None) -> Iterator[For
         # The first block is absent if P = I, so the whole says nothing about its inverse.
         if k.prove("invertible", A) and exists(B):
             yield split.join(inverse(A), P.identity - P) + split.join(inverse(B), P)
-    for U, V in cuts_of(k, a.rows):
+    for U, V in pivots(k, a):
         if (found := schur_complement(k, a, U, V)) and exists(found[0]):
             pivot = inverse(k.reduce(U.T @ a @ U))
             left, right = V - U @ pivot @ k.reduce(U.T @ a @ V), V.T - found[1] @ U.T

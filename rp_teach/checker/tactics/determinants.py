@@ -11,7 +11,7 @@ from rp_teach.checker.kernel.forms import Form
 from rp_teach.checker.kernel.graphs import letters_of
 from rp_teach.checker.kernel.scalars import UNIT, ZERO, Scalar
 from rp_teach.checker.tactics import signs
-from rp_teach.checker.tactics.blocks import cuts_of, schur_complement, written_cuts
+from rp_teach.checker.tactics.blocks import pivots, schur_complement, written_cuts
 from rp_teach.checker.tactics.facts import Fact, between, lemma, linear
 from rp_teach.checker.tactics.knowledge import Knowledge
 from rp_teach.checker.tactics.rewriting import words_of
@@ -80,7 +80,7 @@ def _of_update(k: Knowledge, a: Form) -> Iterator[Fact | None]:
 
 def _of_blocks(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     """Clear a block below the diagonal with an invertible one, if it is not zero already."""
-    cuts = cuts_of(k, a.rows)
+    cuts = pivots(k, a)
     for U, V in cuts:
         yield k.cite("det_of_triangular", a, U, V) if not k.reduce(V.T @ a @ U) else None
     for U, V in cuts:

@@ -46,7 +46,7 @@ def exp(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     for symbol, form in k.symbols(a) if not others else ():
         if symbol.key[0] == "log":
             yield k.cite("exp_of_log", symbol.key[1], (UNIT / form.value) * a)
-    bodies = [k.rewriter.reduce(body)[0] for body, _ in k.functions("exp", written=True)]
+    bodies = [body for body, _ in k.functions("exp", written=True)]
     numbers = [x, *(y for body in bodies for _, y in body.value.terms())]
     step = Fraction(1, lcm(*(y.denominator for y in numbers)))
     if x != step and abs(x) <= _MOST_STEPS * step:
