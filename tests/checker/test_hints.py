@@ -79,6 +79,8 @@ def test_a_missing_hypothesis_is_named(claim, given, words):
     "claim, given, absent",
     [
         ("d(A^2) = 2 A dA", ["A : n x n"], "constant"),  # which would leave 0 = 0
+        (r"A'A \succeq B'B", SQUARE, "sign"),  # which would leave A'A above -B'B
+        ("Cov(x, y) = 0", RANDOM, "Cov"),  # which would assume the claim
         ("A' = A", ["A : n x n"], "transpose"),  # which would leave A = A
         ("P = Q", ["P : n x n, idempotent", "Q : n x n, idempotent", "PQ = Q"], "inverse"),
         (r"\nabla_A tr(AB) = AB", SQUARE, "A is symmetric"),  # which has no gradient

@@ -119,6 +119,10 @@ def signs(place: Place) -> Iterator[Change]:
         yield times(ex.number(-1), place.node), lambda: words.format(term_name(place))
 
 
+def inner_signs(place: Place) -> Iterator[Change]:
+    yield from signs(place) if place.above else ()
+
+
 def swaps(place: Place) -> Iterator[Change]:
     node, what = place.node, "Swap the order of factors"
     if node.op == "kron":

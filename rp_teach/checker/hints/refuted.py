@@ -130,11 +130,12 @@ def _changes(question: Question, sieve: _Sieve) -> Iterator[Repair]:
     def factors(place: edits.Place) -> Iterator[edits.Change]:
         whole = place.above[0][0] if place.above else place.node
         other = claim.left if whole is claim.right else claim.right
-        return (
-            lost_factor(place, other, sieve.points, scalars[:8]) if claim.sign == "=" else iter(())
-        )
+        return lost_factor(place, other, sieve.points, scalars[:8])
 
+    slips: tuple[Callable[[edits.Place], Iterator[edits.Change]], ...]
     slips = edits.transposes, edits.signs, edits.swaps, factors, edits.exponents, edits.operations
+    if claim.sign != "=":  # a crude change can make an order true merely by leaving it slack
+        slips = edits.transposes, edits.inner_signs, edits.swaps, edits.exponents
     for (k, name), kind in product([(1 - earlier, "right"), (earlier, "left")], slips):
         for place in islice(edits.places(sides[k]), MAX_PLACES):
             for new, words in kind(place):
@@ -189,7 +190,7 @@ def _promising(question: Question, direction: Direction, failure: Failure, meter
             law for law in givens.normals if names_in(law.variable) & point.values.keys()
         ),
     )
-    if Conditions(added, (), claim).hold(Evaluator(point, meter)):
+    if claim in added.hypotheses or Conditions(added, (), claim).hold(Evaluator(point, meter)):
         return False
     search = Search(claim, in_force(claim, givens, direction.premises), direction.premises, meter)
     trivial = not any(side.op == "zero" or side.data == 0 for side in claim.sides)
