@@ -83,9 +83,12 @@ class Builder(Algebra):
         return sizes
 
     def build(self, tree: Tree) -> Expr:
-        with self.blame(*span(tree)):
+        try:
             expr: Expr = getattr(self, f"_{tree.data}")(*tree.children)
             self.gauge.check(expr)
+        except ValueError:  # Finding the place costs too much to do it for every node.
+            with self.blame(*span(tree)):
+                raise
         return self.unknowns.settled(expr) if self.scope.guesses else expr
 
     def placed(self, tree: Tree) -> Placed:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import reduce
+from functools import lru_cache, reduce
 from math import isqrt
 from operator import and_, mul
 
@@ -108,18 +108,20 @@ def size_letters(tokens: Iterable[Token], givens: Givens) -> frozenset[str]:
         letters.update(*(size.letters for size in declaration.variable.shape))
     tokens = list(everywhere(tokens))
     for position, token in enumerate(tokens):
-        script = token.above if token.kind == "SUM" else ()
-        follows_dots = position > 1 and tokens[position - 2].kind == "DOTS" and token.kind == "NAME"
-        if is_builtin(token, givens) or (follows_dots and kinds(token.below)[1:2] != ["NAME"]):
-            script = token.below
+        if not token.below:
+            continue
+        follows_dots = token.kind == "NAME" and position > 1 and tokens[position - 2].kind == "DOTS"
+        is_size = is_builtin(token, givens) or (
+            follows_dots and kinds(token.below)[1:2] != ["NAME"]
+        )
+        script = token.below if is_size else token.above if token.kind == "SUM" else ()
         with suppress(IllFormed):  # Reported when the token itself is read.
-            found = (
-                {x for size in read_sizes(script, "", 0) for x in size.letters} if script else ()
-            )
+            found = (letter for size in read_sizes(script, "", 0) for letter in size.letters)
             letters.update(letter for letter in found if not is_declared(letter, givens))
     return frozenset(letters)
 
 
+@lru_cache(maxsize=1024)
 def is_open(size: Size) -> bool:
     return any(letter[0] == "?" for letters, _ in size.terms for letter in letters)
 
