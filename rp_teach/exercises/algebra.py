@@ -96,12 +96,15 @@ class Formula(_Algebra):
             raise Unreadable("Type one formula, with no comment and no line break.")
         return self._respelled(formula).strip()
 
-    def _preview(self, text: str) -> str:
+    def _typeset(self, formula: str) -> str:
         try:
-            read = checker.read_expression(self.expression(text), checker.read_givens(self.given))
+            read = checker.read_expression(formula, checker.read_givens(self.given))
         except checker.IllFormed:
             return ""
-        return html(f"${checker.to_latex(read)}$")
+        return f"${checker.to_latex(read)}$"
+
+    def _preview(self, text: str) -> str:
+        return html(self._typeset(self.expression(text)))
 
     def _judge(self, text: str) -> Feedback:
         formula = self.expression(text)
@@ -113,15 +116,16 @@ class Formula(_Algebra):
             return self._misfit(formula)
         if checker.read_derivation(claim, checker.read_givens(self.given))[0].conditions:
             raise Unreadable("Type one formula, with no condition.")
+        yours = self._typeset(formula) or literal(formula)  # A bare I or 0 cannot be read alone.
         if verdict.example:
-            return Feedback("wrong", self._example(verdict))
+            return Feedback("wrong", self._example(verdict, yours))
         if not verdict:
             return Feedback(
                 "undecided", "It found no proof and no counterexample. Try to simplify."
             )
         if self.restricted and not has_form(formula, self._task(self.left)):
             return Feedback("wrong", f"That is true. Now write it with {self._form()}.")
-        return Feedback("right", f"Your formula is proved equal to the answer, {verdict.scope}.")
+        return Feedback("right", f"{yours} is proved equal to the answer, {verdict.scope}.")
 
     def _misfit(self, formula: str) -> Feedback:
         alone = check(f"{formula} = 0", self.given, hints=False)
@@ -133,19 +137,19 @@ class Formula(_Algebra):
             raise Unreadable(verbatim(f"{alone.reason}\n{place}".strip()))
         return Feedback("wrong", f"Your formula does not have the shape of ${self.left}$.")
 
-    def _example(self, verdict: Any) -> str:
+    def _example(self, verdict: Any, yours: str) -> str:
         example = verdict.example
         point = {name: sympy.Matrix([size]) for name, size in example.sizes.items()}
         point |= example.matrices
         taken = [f"${k} = {to_latex(A)}$" for k, A in point.items() if k in example.relevant]
         verb = "is spanned by" if example.spans else "comes to"
-        true, yours = (
+        true, found = (
             "does not exist" if A is None else f"{verb} ${to_latex(A) if A.cols else 0}$"
             for A in example.values
         )
         if not taken:  # The true value would be the solution itself.
-            return f"Your formula {yours}, which is not ${self.left}$."
-        return f"Take {', '.join(taken)}. Then your formula {yours}, but ${self.left}$ {true}."
+            return f"{yours} {found}, which is not ${self.left}$."
+        return f"Take {', '.join(taken)}. Then {yours} {found}, but ${self.left}$ {true}."
 
     def _same(self, answer: Any, mistake: Any) -> bool:
         return bool(check(f"{self.expression(answer)} = {mistake}", self.given, 2, hints=False))

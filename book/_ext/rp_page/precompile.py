@@ -21,4 +21,4 @@ for exercise in examples.values():
 for module in list(sys.modules.values()):
     _, in_stdlib, name = (getattr(module, "__file__", None) or "").partition(".zip/")
     if in_stdlib:
-        py_compile.compile(f"/stage/stdlib/{name}", dfile=name, doraise=True)
+        py_compile.compile(f"/stage/stdlib/{name}", dfile=name, doraise=True, optimize=2)

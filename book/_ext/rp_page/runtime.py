@@ -28,9 +28,10 @@ FLINT = "python-flint==0.9.0"
 WHEEL_TAGS = ["--python-version=3.14", "--platform=pyemscripten_2026_0_wasm32"]  # Pyodide's own
 PURE_PYTHON = ["lark", "markdown-it-py", "mdit-py-plugins", "mdurl", "mpmath", "sympy"]
 LEFT_OUT = {"test", "tests", "benchmarks", "__pycache__", ".."}
-# Large parts of sympy and of the standard library that algebra never needs.
+# Parts of this package, of sympy and of the standard library that the page never needs.
 UNRELATED = re.compile(
-    r"sympy/(stats|crypto|liealgebras|categories|holonomic|parsing/\w+|physics/(?!units)\w+)/"
+    r"rp_teach/(cli|course/instructor|data|display|model|pricing)/"
+    r"|sympy/(stats|crypto|liealgebras|categories|holonomic|parsing/\w+|physics/(?!units)\w+)/"
     r"|(email|http|xml\w*|unittest|multiprocessing|_pyrepl|wsgiref|sqlite3|dbm|curses)/"
     r"|(pdb|pydoc|doctest|mailbox|imaplib|smtplib|ftplib|pickletools|optparse)\.py"
     r"|encodings/(cp(?!437)|iso|mac|koi)|.*\.(pyi|xsl)$"
@@ -77,10 +78,11 @@ def _drop_docstrings(path: Path) -> None:
 def _stage(pyodide: Path) -> Path:
     """Return a folder with the standard library and the other libraries, unpacked."""
     versions = [f"{name}=={metadata.version(name)}" for name in PURE_PYTHON]
-    stage = CACHE / f"stage-{_digest(PYODIDE, FLINT, *versions)}"
+    tools = [path.read_bytes() for path in [Path(__file__), *sorted(HERE.glob("precompile.*"))]]
+    stage = CACHE / f"stage-{_digest(*versions, *tools)}"
     if (stage / "ready").exists():
         return stage
-    shutil.rmtree(stage, ignore_errors=True)
+    shutil.rmtree(CACHE, ignore_errors=True)
     command = [sys.executable, "-m", "pip", "download", "--no-deps", "--only-binary=:all:"]
     fetch = subprocess.run([*command, *WHEEL_TAGS, "-d", str(stage), FLINT], capture_output=True)
     if fetch.returncode:
@@ -119,8 +121,7 @@ def build(claims: list[str]) -> Path:
     sources = [p for p in sorted(PACKAGE.rglob("*.py")) if not p.stem.endswith("_code")]
     pyodide = npm.package(PYODIDE)
     stage = _stage(pyodide)
-    tools = [HERE / name for name in ("runtime.py", "precompile.mjs", "precompile.py")]
-    version = _digest(stage.name, *claims, *(path.read_bytes() for path in [*sources, *tools]))
+    version = _digest(stage.name, *claims, *(path.read_bytes() for path in sources))
     served, manifest = CACHE / "served", CACHE / "served" / "manifest.json"
     if manifest.exists() and json.loads(manifest.read_text())["version"] == version:
         return served
@@ -148,6 +149,8 @@ def build(claims: list[str]) -> Path:
     for name, content in contents.items():
         packed = stage / f"{name}.{_digest(content)}.bin"  # A server may unpack a `.gz` itself.
         if not packed.exists():
+            for earlier in stage.glob(f"{name}.*.bin"):
+                earlier.unlink()
             packed.write_bytes(gzip.compress(content, mtime=0))
         _copy(packed, served / packed.name)
         files[name] = {"file": packed.name, "size": packed.stat().st_size}

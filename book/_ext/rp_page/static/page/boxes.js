@@ -126,7 +126,6 @@
       result.classList.remove("rp-stale");
       result.dataset.status = reply.status;
       await fill(result, reply.html);
-      this.part("preview").classList.add("rp-stale");
     }
 
     stop() {
@@ -178,6 +177,7 @@
       const { earlier = [], typed } = rpWork.read(this.key);
       const own = typed && this.field.value.trim() ? [this.field.value] : [];
       this.restore({ text });
+      this.part("result").classList.add("rp-stale");
       const kept = [...new Set([...own, ...earlier])].slice(0, EARLIER);
       rpWork.keep(this.key, { text, typed: false, earlier: kept });
       this.listEarlier();
