@@ -16,6 +16,8 @@ import pytest
 from playwright.sync_api import expect
 from support.browsing import PATIENCE
 
+import rp_teach as rp
+
 ROOT = Path(__file__).parents[2]
 PANEL = "jupyterapp.shell.currentWidget"
 IDLE = f"window.{PANEL}?.sessionContext?.session?.kernel?.status == 'idle'"
@@ -149,3 +151,17 @@ def test_a_slider_is_live_and_its_figure_survives_a_reopening(notebook):
     dead = page.locator(".jp-OutputArea-output", has_text="Error displaying widget").first
     expect(dead).to_have_css("font-size", "0px", timeout=PATIENCE)
     assert "Run the notebook" in dead.evaluate("x => getComputedStyle(x, '::before').content")
+
+
+def test_an_exercise_gets_its_feedback_in_the_answer_cell(notebook):
+    page, exercise = notebook("book/02-projectors"), rp.exercise("2.2")
+    run_all(page)
+    cell = page.locator(".jp-CodeCell", has_text='rp.exercise("2.2").check')
+    expect(cell).to_contain_text("No answer yet", timeout=PATIENCE)
+    for answer, words in [(next(iter(exercise.mistakes)), "Hint."), (exercise.answer, "Right.")]:
+        cell.locator(".cm-line").nth(1).click(click_count=3)
+        page.keyboard.insert_text(answer + "\n")
+        page.keyboard.press("Control+Enter")
+        expect(cell.locator(".rp-feedback")).to_contain_text(words, timeout=PATIENCE)
+        expect(cell.locator("mjx-container").first).to_be_visible(timeout=PATIENCE)
+    assert_solutions_are_hidden(page)

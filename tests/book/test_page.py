@@ -245,3 +245,17 @@ def test_only_the_unticked_hypothesis_is_dropped():
     assert json.loads(respond(json.dumps(request)))["status"] == "proved"
     request["unticked"] = ["A, V : symmetric"]
     assert json.loads(respond(json.dumps(request)))["status"] == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("family", "slip", "repair"),
+    [
+        ("Blocks", "D + C", "D - C"),
+        ("Sums", "tr(A B)", "tr(A^T B)"),
+        ("Moments", "random", "random\n% given \\operatorname{Cov}(x, y) = 0"),
+        ("Inequalities", "symmetric", "positive semidefinite"),
+    ],
+)
+def test_the_playgrounds_slips_can_be_mended(family, slip, repair):
+    (text,) = [text for title, _, text in EXAMPLES if title.startswith(family)]
+    assert rp.check(text.replace(slip, repair))

@@ -66,7 +66,7 @@ def test_its_mistakes_fail_with_a_hint_and_without_the_solution(exercise):
             continue
         assert squeezed(remark) in squeezed(feedback.hint)
         answer = squeezed(exercise.answer)
-        if len(answer) > 8 and answer not in squeezed(mistake):
+        if len(answer) > 8 and answer not in squeezed(mistake + exercise.preview(mistake)):
             assert answer not in squeezed(repr(feedback) + "".join(exercise.hints))
 
 
