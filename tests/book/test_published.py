@@ -29,7 +29,8 @@ UNRENDERED = r"""() => {
     article.querySelectorAll(".rp-verdict details:not([open])").forEach((n) => n.remove());
     const failed = [...article.querySelectorAll('mjx-merror, mjx-mtext[style*="color: red"]')];
     const faults = failed.map((node) => node.closest("mjx-container").textContent);
-    article.querySelectorAll("mjx-container, pre, code, style, script, textarea").forEach((n) => n.remove());
+    const unread = "mjx-container, pre, code, style, script, textarea";
+    article.querySelectorAll(unread).forEach((n) => n.remove());
     return faults.concat(article.textContent.match(/.{0,20}(\$|\\[a-zA-Z(\[]|:::).{0,20}/g) ?? []);
 }"""
 OPEN_PROOFS = """async () => {
