@@ -238,10 +238,15 @@ def _work(directions: list[Direction], deadline: float, briefly: bool) -> None:
         if failure:
             raise _Refuted
 
+    def glance(search: Search) -> Failure | None:
+        if search.passes_in_general():
+            return None
+        return search.quick() if briefly else search.glance()
+
     def wider(search: Search) -> Failure | None:
         return search.quick() or search.wider()
 
-    for effort, look in [(1, Search.quick)] if briefly else [(1, Search.glance), (2, wider)]:
+    for effort, look in [(1, glance)] if briefly else [(1, glance), (2, wider)]:
         unsettled = [direction for direction in directions if not direction.derived]
         for direction in unsettled:
             record(direction, look(direction.search))

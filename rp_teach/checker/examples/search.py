@@ -101,6 +101,21 @@ class Search:
         """Try the few small examples that refute most slips."""
         return self._run(GLANCE, len(GLANCE) * (1 + self.jumps), work=8_000)
 
+    def passes_in_general(self) -> bool:
+        """Say whether an equation that nothing binds holds at one point in general position.
+
+        If so it is all but surely true, and is best proved at once. The seed is left as it was.
+        """
+        if self.conditions.relations or self.jumps or self.claim.sign != "=" or self._anchor:
+            return False
+        if self.conditions.random or structure.contains([self.claim], "sqrt", "abs", "log"):
+            return False
+        random, self.random = self.random, Random(1)
+        at = self.example(self._sizes(range(3, 5)), GENERIC)
+        passes = bool(at and not self.test(at) and self.witnessed)
+        self.random = random
+        return passes
+
     def quick(self) -> Failure | None:
         """Try a few small examples: fewer if each needs a solve, more if special points matter."""
         plan = GLANCE if self.conditions.premises else QUICK
