@@ -34,6 +34,7 @@ from rp_teach.checker.operators import OPERATORS
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr, number
+from rp_teach.checker.terms.properties import CURVED
 
 Plan = Sequence[tuple[range, Style]]  # the sizes and the style of each attempt
 
@@ -108,7 +109,9 @@ class Search:
         """
         if self.conditions.relations or self.jumps or self.claim.sign != "=" or self._anchor:
             return False
-        if self.conditions.random or structure.contains([self.claim], "sqrt", "abs", "log"):
+        declared = self.conditions.declarations.values()
+        parted = any(d.properties & {*CURVED, "random"} for d in declared)
+        if parted or structure.contains([self.claim], "sqrt", "abs", "log"):
             return False
         random, self.random = self.random, Random(1)
         at = self.example(self._sizes(range(3, 5)), GENERIC)
