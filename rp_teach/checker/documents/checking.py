@@ -136,7 +136,8 @@ class Checker:
         return Entry(found.path, line, status, given)
 
     def _read(self, number: int, found: Found, marks: set[str]) -> list[Entry]:
-        started, section, text, guessed = time.monotonic(), self.sections[-1], found.text, []
+        started, section, text = time.monotonic(), self.sections[-1], found.text
+        guessed: list[str] = []
         with reading_until(self._reading_deadline()):
             if self.is_guessing:
                 taken = set() if "definition" in marks else section.names
