@@ -39,6 +39,7 @@ IN_LATEX = [
     r"\def\a#1{\b{#1}}\def\b#1{\c{#1}}\def\c#1{\d{#1}}\def\d#1{\e{#1}}\def\e#1{\[#1\]} \a{X = Y}",
     "Let $A % note\n$ be square. \\[ X = Y \\] where $B$ is too.",
     r"A stray $ sign \[ X = Y \] and $B$.",
+    BEQ + r"A stray $ sign \be X = Y \ee and $B$.",
     r"$\begin{aligned} X = Y \end{aligned}$",
     r"\url{a%20b} \href{c%20d}{e} \verb|%| \lstinline!%! \Sexpr{a %*% b} \[ X = Y \]",
     r"\usepackage[a]{amsmath, own} \be X = Y \ee",
@@ -55,6 +56,8 @@ IN_MARKDOWN = [
     r"\\[ X = Y \\]",
     r"\\begin{align*} X = Y \\end{align*}",
     r"From $5 \[ X = Y \] to 6$ each.",
+    r"From $a \\[ X = Y \\] to b$ each.",
+    "<!--> $$ X = Y $$ <!-- so -->",
     "% of the total: $$ X = Y $$",
     "```{r, echo=FALSE}\n# x$$y\n```\n$$ X = Y $$ {#eq-one}",
     "- ```python\n  a = '$$'\n  ```\n$$ X = Y $$",
@@ -93,6 +96,8 @@ def test_a_per_cent_sign_in_plain_text_hides_nothing(found):
     [
         (r"\usepackage{absent} \be X = Y \ee", r"\be is not known, and may hide a display"),
         (r"\eq{X \le Y}", r"\eq is not known"),
+        (r"\eq{X<Y}", r"\eq is not known"),
+        (r"\eq{X \approx Y}", r"\eq is not known"),
         (r"\newcommand{\claim}{\be X = Y \ee} \claim", r"\be is not known"),
         ("\\begin{mathpar}\n\nX &= Y \\end{mathpar}", r"\begin{mathpar} is not known"),
         (r"\def\eq<#1>{\[#1\]} \eq<X>", r"\eq is defined in a way that is not followed"),
@@ -111,7 +116,13 @@ def test_what_may_hide_a_display_is_reported(found, text, cause):
 
 @pytest.mark.parametrize(
     "text",
-    ["<!-- X", "```\nX", ".. math::\n\n  X = Y", '<script type="math/tex">X = Y</script>'],
+    [
+        r"\$\$ X = Y",
+        "<!-- X",
+        "```\nX",
+        ".. math::\n\n  X = Y",
+        '<script type="math/tex">X = Y</script>',
+    ],
 )
 def test_what_may_hide_a_display_in_markdown_is_reported(found, text):
     assert [bool(item.error) for item in found(text, "notes.md")] == [True]

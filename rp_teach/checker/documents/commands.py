@@ -18,6 +18,7 @@ _STRUCTURE = re.compile(
     rf"\$\$|(?<!\\)\\[\[\]]|\\(?:begin|end)\s*\{{{words.DISPLAY}\*?\}}"
     rf"|\\(?:{words.HEADING}|{words.INPUT}|{words.IMPORT})(?![A-Za-z])"
 )
+_OPENING = re.compile(rf"(?<!\\)\\\[|\\\\\[(?!\s*-?[\d.])|\\begin\s*\{{{words.DISPLAY}\*?\}}")
 # \align and \endalign, which is how a definition must open and close these environments.
 _BARE = re.compile(rf"\\(?:csname\s*)?(end)?({words.DISPLAY}\*?)(?:\s*\\endcsname)?(?![A-Za-z])")
 _USES = re.compile(rf"\\(?:begin|end)\s*\{{[^{{}}]*\}}|{COMMAND}")
@@ -95,6 +96,11 @@ class Commands:
     def _holds_display(self, latex: str) -> bool:
         bodies = [_spelled_out(latex), *(self.meaning(used) for used in _USES.findall(latex))]
         return any(map(_STRUCTURE.search, bodies))
+
+    def opens_display(self, latex: str) -> bool:
+        """Say whether what seemed an inline formula holds a display, as after a stray $."""
+        used = _USES.findall(latex)
+        return bool(_OPENING.search(latex)) or any(self.is_structural(key(x)) for x in used)
 
     def is_structural(self, name: str) -> bool:
         """Does this open or close a display, start a section or take in a file?"""

@@ -34,7 +34,7 @@ class MarkdownScanner(Scanner):
         | (?P<underlined>(?<=\n\n)(?=\w[^\n]*\n(?P<rule>=+|-+)[\ ]*$).)
         | (?P<escaped>(?<!\\)\\\\(?:\[|begin\{{(?P<escaped_name>\w+\*?)\}}))
         | (?P<include>(?:\{{\{{<|\{{%)\s*include\w*\s+["']?(?P<file>[^\s"'>%]+))
-        | (?P<foreign>\.\.\ (?:math|include)::|<math\b)
+        | (?P<foreign>\.\.\ (?:math|include)::|<math\b|\\\$\\\$)
         | (?P<wrapper>(?:\{{\{{[<%]|\{{%|\[)\s*(?:math|katex|latex)\b
             | <(?:script|div|span|p)\ [^<>\n]{{0,200}}(?:math|katex)[^<>\n]{{0,200}}>)
         | {SHARED}""",
@@ -67,6 +67,7 @@ class MarkdownScanner(Scanner):
         return super().run()
 
     def on_comment(self, match: re.Match[str]) -> Iterable[Found]:
+        self.position -= 2 * self.text.startswith((">", "->"), self.position)  # <!--> is whole
         return self.directives(self.pass_over("-->", "<!--"), self.line)
 
     def on_percent(self, match: re.Match[str]) -> Iterable[Found]:

@@ -21,7 +21,6 @@ from rp_teach.checker.read.tex import COMMAND, COMMENT, lexer, take_argument
 
 MAX_NESTED_FILES = 20
 _DISPLAY = re.compile(rf"{words.DISPLAY}\*?")
-_INSIDE_DISPLAY = re.compile(rf"(?<!\\)\\\[|\\begin\s*\{{{words.DISPLAY}\*?\}}")
 _RELATION = re.compile(words.RELATION)
 _AFTER_DISPLAY = re.compile(rf"[ \t]*(?:\{{#[^{{}}\n]*\}}[ \t]*)?({COMMENT}|<!--[^\n]*?-->)?")
 _ARGUMENTS = re.compile(r"\*?(?:\[[^\]\n]{0,200}\])?((?:\{[^{}\n]{1,200}\}){1,3})")
@@ -252,7 +251,7 @@ class Scanner:
 
     def on_inline(self, match: re.Match[str]) -> Iterator[Found]:
         rest = self.inline[match.group()].match(self.text, self.position)
-        if rest and not _INSIDE_DISPLAY.search(rest[1]):
+        if rest and not self.commands.opens_display(rest[1]):
             self.position = rest.end()
             yield from self.formula(rest[1])
 

@@ -17,8 +17,12 @@ LEVELS |= {"subsection": 3, "subsubsection": 4}
 HEADING = _any_of(" ".join(LEVELS))
 INPUT = _any_of("input @input include subfile includestandalone InputIfFileExists SweaveInput")
 IMPORT = "(?:sub)?" + _any_of("import inputfrom includefrom")
-RELATION = r"(?:[=≤≥≠]|(?<=[\s&])[<>](?=[\s&])|\\{}(?![A-Za-z]))".format(
-    _any_of("leq? geq? leqslant geqslant neq? equiv prec(?:eq)? succ(?:eq)? in subset(?:eq)?")
+_RELATIONS = _any_of(r"""
+    leq? geq? leqslant geqslant neq? equiv prec(?:eq)? succ(?:eq)? in subset(?:eq)? approx sim
+    simeq propto (?:def|colon|triangle|dot)eqq?
+""")
+RELATION = (
+    rf"(?:[=≤≥≠]|(?<=[\s&])[<>](?=[\s&])|(?<=[A-Z)])[<>](?=[A-Z\\(])|\\{_RELATIONS}(?![A-Za-z]))"
 )
 
 # These hold words, or nothing, so an equals sign after one of them is part of a sentence.
@@ -28,7 +32,7 @@ PROSE_COMMAND = re.compile(
     text[a-z]* emph underline bf it em rm sf tt sc sl \w+series \w+shape \w+family \w*size tiny
     small large Large LARGE huge Huge centering ragged\w+ noindent indent par item caption
     footnote thanks title author date maketitle (?:sub)?paragraph appendix \w*cite\w* \w*ref label
-    index [hv]space [hv]fill \w+skip \w*page \w*break newline q?quad l?dots LaTeX TeX S P color
+    index [hv]space [hv]fill \w+skip \w*page \w*break \w*newline q?quad l?dots LaTeX TeX S P color
     includegraphics\w* \w+width \w+height \w*rule [hc]line multicolumn multirow \w*box
     bibitem bibliography\w* newblock frametitle pause alert qed qedhere relax protect xspace
     setlength \w+counter itemsep
