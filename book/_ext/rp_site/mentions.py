@@ -96,9 +96,10 @@ def _aim_at_errata(book: list[Page], found: list[Place]) -> None:
     for erratum in (place for place in found if place.kind == "Erratum"):
         for page in (page for page in book if page.chapter):
             there = erratum.page.address(page)
-            if anchors := erratum.element.select(f'a[href="{there}"], a[href="{there}#"]'):
-                for anchor in anchors:
-                    anchor["href"] = erratum.page.address(page, showing(page, erratum.number))
+            # After a partial build, the link may have its anchor and the rewritten chapter not.
+            aimed = f"{there}#{erratum.number.lower()}"
+            for anchor in erratum.element.select(f'a[href="{there}"], a[href="{aimed}"]'):
+                anchor["href"] = erratum.page.address(page, showing(page, erratum.number))
     for page in book:
         for anchor in page.article.select('a[href$="errata.html"]'):
             around = anchor.find_parent(class_="erratum") or anchor.find_parent("p")
