@@ -76,7 +76,7 @@ def test_the_page_checks_notice_bad_mathematics(visit):
     page.evaluate(chromium.UNFOLD_AND_TYPESET)
     page.locator("article.bd-article").evaluate(
         "(article, html) => { article.innerHTML = html; return MathJax.typesetPromise() }",
-        rf'<p>$x$</p><p class="math">\(\nosuchmacro\) \(x^1^2\) \(\rule{{200em}}{{1pt}}\)</p>',
+        r'<p>$x$</p><p class="math">\(\nosuchmacro\) \(x^1^2\) \(\rule{200em}{1pt}\)</p>',
     )
     assert len(page.evaluate(UNRENDERED)) == 3
     assert len(page.evaluate(OVERFLOWING, True)) == 1
