@@ -34,6 +34,7 @@ parts:
     chapters:
       - file: book/errata
       - file: book/checks
+      - file: book/notation
       - file: book/glossary
       - file: book/bibliography
       - file: book/subjects
