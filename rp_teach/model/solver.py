@@ -48,9 +48,9 @@ def factor_step(problem: Problem, Q: np.ndarray) -> Point:
 def loading_step(problem: Problem, point: Point) -> np.ndarray:
     """Solve Eq. 20 for the (N, K) loadings, every row at once by Sherman-Morrison."""
     mu, d, f = problem.mu, problem.d, point.f
-    # The regression betas B = SQ G^-1, and h = G^-1 f.
-    B, h = divide_by_covariance(point.SQ, f, point.G, point.Q, problem.total_variance)
-    return B + np.outer(d * (mu - B @ f) / (1 + d * (f @ h)), h)
+    # The regression betas SQ G^-1, and h = G^-1 f.
+    beta, h = divide_by_covariance(point.SQ, f, point.G, point.Q, problem.total_variance)
+    return beta + np.outer(d * (mu - beta @ f) / (1 + d * (f @ h)), h)
 
 
 def sweep(problem: Problem, point: Point) -> Point:
