@@ -28,6 +28,7 @@ parts:
       - file: book/install
       - file: notebooks/lab-derivations
       - file: notebooks/lab-counterexamples
+      - file: notebooks/lab-theorems
       - file: notebooks/lab-solver
       - file: notebooks/lab-your-data
   - caption: Reference
