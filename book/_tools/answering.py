@@ -21,11 +21,12 @@ if __name__ == "__main__":
         page = chromium.launch(playwright).new_page(
             viewport={"width": 700, "height": 1200}, device_scale_factor=1.5
         )
+        page.set_default_timeout(300_000)
         page.goto(f"http://127.0.0.1:{server.server_port}/{PAGE}")
         exercise = page.locator(EXERCISE)
         exercise.locator("textarea").fill(ANSWER)
         exercise.get_by_role("button", name="Check").click()
-        exercise.locator("[data-status=wrong] mjx-container").first.wait_for(timeout=300_000)
+        exercise.locator("[data-status=wrong] mjx-container").first.wait_for()
         page.evaluate("document.fonts.ready")
         picture = Image.open(io.BytesIO(exercise.screenshot()))
         picture.convert("RGB").quantize(128).save(folder("book") / "figures" / "answering.png")
