@@ -25,8 +25,8 @@ __all__ = sorted(_HOME)
 
 
 def __getattr__(name: str) -> Any:
-    if name == "pricing":
-        return import_module("rp_teach.pricing")
+    if name in ("checker", "pricing"):
+        return import_module(f"rp_teach.{name}")
     if name not in _HOME:
         raise AttributeError(f"module 'rp_teach' has no attribute {name!r}")
     return getattr(import_module(f"rp_teach.{_HOME[name]}"), name)

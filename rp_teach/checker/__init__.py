@@ -13,6 +13,7 @@ from rp_teach.checker.read import (
     read_givens,
     to_latex,
 )
+from rp_teach.checker.read.symbolic import Vec
 from rp_teach.checker.report.effort import Effort, effort
 from rp_teach.checker.report.mathml import to_mathml, with_mathml
 from rp_teach.checker.report.verdict import Status, Verdict, ill_formed
@@ -28,6 +29,7 @@ __all__ = [
     "Relation",
     "Status",
     "Step",
+    "Vec",
     "Verdict",
     "check",
     "differential",
