@@ -111,7 +111,7 @@ def _number(text: str) -> sympy.Expr:
         verdict = check(f"{latex} = 0", time_limit=2, hints=False)  # It has exact arithmetic.
         if verdict:
             return sympy.Integer(0)
-        if verdict.status == "refuted" and verdict.values[0] is not None:
+        if verdict.values and verdict.values[0] is not None:
             return verdict.values[0][0]
     raise Unreadable(f"{literal(text)} is not a number such as `-2`, `0.25`, `1/3` or `sqrt(2)`.")
 

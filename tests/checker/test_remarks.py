@@ -119,6 +119,9 @@ def test_a_given_without_its_mark_is_named(line):
 def test_no_misread_claim_gets_the_verdict_that_it_must_not(paper_folder):
     for line in (paper_folder / "claims/misread.jsonl").read_text(encoding="utf-8").splitlines():
         case = json.loads(line)
-        if case["kind"] not in ("reach", "domain"):
-            verdict = check(case["claim"], case["given"], time_limit=60, hints=False)
+        verdict = check(case["claim"], case["given"], time_limit=60)
+        if case["kind"] == "reach" and verdict.status == "refuted":
+            assert check(verdict.hints[0].latex, case["given"], time_limit=60), case["id"]
+            assert "read this way" in verdict.hints[0], case["id"]
+        else:
             assert verdict.status != case["never"], case["id"]

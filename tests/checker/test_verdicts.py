@@ -150,8 +150,8 @@ def test_an_equivalence_needs_both_directions():
 
 def test_every_premise_of_a_step_counts():
     given = [*SQUARE, "C : n x n"]
-    assert check(r"A = B = C \Rightarrow A = C", given)
-    assert check(r"A = B = C \Leftrightarrow A = C", given).status == "refuted"
+    assert check(r"A = B, \quad B = C \Rightarrow A = C", given)
+    assert check(r"A = B, \quad B = C \Leftrightarrow A = C", given).status == "refuted"
 
 
 def test_a_step_may_differentiate_both_sides():
