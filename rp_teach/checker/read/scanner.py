@@ -52,6 +52,12 @@ def _is_letter(word: str) -> bool:
     return word in spellings.LETTERS or (word.isascii() and word.isalpha())
 
 
+def _is_raised(scripts: Sequence[Token]) -> bool:
+    """Say whether the scripts of a base start with a power that is not negative."""
+    kinds = [token.kind for token in scripts[:3]]
+    return kinds[:1] == ["POWER"] and "MINUS" not in kinds
+
+
 def _split_mark(pieces: Sequence[Piece]) -> tuple[str, str]:
     """Part a superscript into a name's mark or label, and a transpose: `*T`, `(1)\\top`."""
     script = "".join(plain(pieces))
@@ -368,6 +374,8 @@ class _Scanner:
             r"-1\\(top|prime|intercal)|\\(top|prime|intercal)-1", word
         ):
             self.emit("TRANSPOSE", "inverse", mark="T" if typed == "-T" else "")
+        elif base is not None and word != "-1" and _is_raised(self.tokens[base + 1 :]):
+            self.refuse("a power of a power needs brackets: write (a^b)^c or a^{b^c}")
         else:
             self.emit("POWER")
             self.enclose(self.scan(pieces))
@@ -406,7 +414,9 @@ class _Scanner:
             self.summation()
         elif word == r"\sqrt" and self.peek() == "(":
             self.emit("OPERATOR", "sqrt")
-        elif word == r"\sqrt" and self.peek() != "[":
+        elif word == r"\sqrt" and self.peek() == "[":
+            self.foreign("roots with an index")
+        elif word == r"\sqrt":
             self.emit("ROOT")
             self.enclose(self.scan(self.argument()))
         elif word in (r"\norm", r"\abs"):
