@@ -144,6 +144,8 @@ A^12 | needs braces
 A1 | write \cdot
 2 3 | write \cdot
 0,5 A | comma in a number
+1^\top A 1 | for a vector of ones
+1'x | for a vector of ones
 \sqrt[3]{8} A | roots with an index
 2^3^2 A | a power of a power
 A^{(2)} | A^{(2)} is not declared

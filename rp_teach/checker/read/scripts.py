@@ -63,6 +63,8 @@ class Scripts(Indices):
     def _transpose(self, base: Part, sign: Part) -> Expr:
         is_inverse, typed = sign.value.value == "inverse", sign.value.mark
         a, letter = self._base(base, is_inverse, is_swap=True), sign.value.beside("NAME", "T")
+        if kind(base) == "number" and a.is_scalar and constant_value(a) == 1:
+            raise ambiguous(r"a plain 1 is a number: write \mathbf{1} or 1_n for a vector of ones")
         if not a.is_scalar or _is_matrix_product(a):
             self.transposing.add(typed)
         elif typed == "'":
