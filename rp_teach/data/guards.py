@@ -21,6 +21,8 @@ _KEY_NAME = re.compile(
 )
 # A series that never falls in this many periods, and typically gains this much, is no return.
 _LEVEL_GAINS = {12: 0.1, 36: 0.03}
+# Nor is one that ranges this widely in small steps: its autocorrelation is above 0.85.
+_LEVEL_SPREAD, _LEVEL_STEP = 0.03, 0.3
 _LEVEL_STRETCH = {"annual": 5, "quarterly": 3}
 # No asset moves this much in a typical period, so a series that does is in percent.
 _LARGEST_USUAL_MOVE = {"daily": 0.15, "weekly": 0.3, "monthly": 0.5}
@@ -116,18 +118,33 @@ def _code_message(table: pd.DataFrame, is_code: np.ndarray) -> str:
 
 
 def levels(returns: pd.DataFrame) -> str | None:
-    """Find prices, yields or gross returns among decimal returns."""
-    stretch = _LEVEL_STRETCH.get(spacing(returns.index) or "", 1)
+    """Find prices, yields, gross or cumulative returns among decimal returns."""
+    period = spacing(returns.index)
+    stretch = _LEVEL_STRETCH.get(period or "", 1)
     typical, count = returns.median(), returns.count()
     too_good = [(count >= n) & (typical > stretch * gain) for n, gain in _LEVEL_GAINS.items()]
     is_level = (returns.min() >= 0).to_numpy() & np.any(too_good, axis=0)
     if not is_level.any():
-        return None
+        return _running_total(returns, stretch * _LEVEL_SPREAD) if period else None
     column = returns.iloc[:, is_level.argmax()]
     return (
         f"column {_name(column)} never falls and would typically gain {column.median():.0%} a "
         "period. It holds prices, yields or gross returns, or its units are wrong. "
-        "Convert it to returns, or leave it out."
+        "Convert it to returns, as prices.pct_change() or gross - 1 does, or leave it out."
+    )
+
+
+def _running_total(returns: pd.DataFrame, spread: float) -> str | None:
+    variance = returns.var()
+    creeps = (returns.diff() ** 2).mean() < _LEVEL_STEP * variance
+    is_total = (creeps & (variance > spread**2) & (returns.count() >= 36)).to_numpy()
+    if not is_total.any():
+        return None
+    column = returns.iloc[:, is_total.argmax()]
+    return (
+        f"column {_name(column)} drifts between {column.min():.0%} and {column.max():.0%}, each "
+        "value close to the last. It holds cumulative or overlapping returns, or log prices. "
+        "Give the return of each period alone, or leave it out."
     )
 
 

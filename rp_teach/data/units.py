@@ -39,6 +39,7 @@ def to_decimal(
     if units == "percent":
         if missing is None:
             _refuse_doubtful_code(bare)
+        _refuse_growth_of_one(bare)
         _doubt_decimal_as_percent(bare, hides_percent)
     returns = written / np.where(has_sign, 100, DIVISORS[units or "percent"])
     if units == "decimal" and (fault := guards.percent_fault(bare)):
@@ -60,6 +61,18 @@ def _refuse_doubtful_code(bare: pd.DataFrame) -> None:
             "be a loss in percent or a code for a missing return. For codes, set "
             f"missing=[{', '.join(codes)}] (--missing {' '.join(codes)}). For true losses, set "
             "missing=[] (--missing alone)."
+        )
+
+
+def _refuse_growth_of_one(bare: pd.DataFrame) -> None:
+    """In percent, one such column could be a rate of 1% a period. A table of them is not."""
+    if len(bare) < 12 or bare.shape[1] < 3 or not (bare.min() > 0).all():
+        return
+    if bare.sort_index().bfill().iloc[0].between(0.6, 1.4).all():
+        raise ValueError(
+            "every column starts near 1 and is never negative, so these are gross returns or the "
+            "growth of 1, not percent. Convert them to returns, as gross - 1 or "
+            "growth.pct_change() does, and set units to 'decimal'."
         )
 
 

@@ -198,3 +198,15 @@ def test_files_in_the_forms_of_real_ones_give_their_known_answers(data_folder):
         first = returns[answer["first_column"]]
         assert first.mean() == pytest.approx(answer["mean_of_first_column"], abs=1e-9)
         assert returns.isna().sum().sum() == answer["missing_cells"]
+
+
+@pytest.mark.parametrize("units", ["decimal", "percent"])
+@pytest.mark.parametrize("table", [1 + WIDE, (1 + WIDE).cumprod(), (1 + WIDE).cumprod()[::-1]])
+def test_gross_returns_and_growth_are_refused_in_either_unit(read, table, units):
+    with pytest.raises(ValueError, match="gross returns"):
+        read(table, units)
+
+
+def test_a_rate_near_one_percent_is_read(read):
+    rate = 1 + WIDE.iloc[:, :1]
+    assert_right(read(rate, "percent"), rate / 100)

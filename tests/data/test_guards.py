@@ -43,6 +43,8 @@ FAULTS = {
     "month column": ((100 * X).assign(Month=X.index.month), "'Month' runs from"),
     "prices": (100 * (1 + X).cumprod(), "never falls"),
     "one price": (X.assign(p=20 * (1 + MARKET).cumprod()), "'p' never falls"),
+    "cumulative": ((X - X.mean()).cumsum(), "cumulative or overlapping"),
+    "cumulative percent": (100 * (X - X.mean()).cumsum(), "cumulative or overlapping"),
     "gross": (1 + X, "never falls"),
     "gross percent": (100 + 100 * X, "never falls"),
     "code": (with_cells(X, -99.99), "-99.99 at 2012-07-31, which looks like a code"),
