@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rp_teach.data import guards
+from rp_teach.data.periods import spacing
 
 DIVISORS = {"percent": 100, "decimal": 1}
+# In percent. Risky assets move more in a typical period, and by 0.15 in a month or longer.
+_LEAST_USUAL_MOVE = {"daily": 0.025, "weekly": 0.06}
 
 logger = logging.getLogger(__name__)
 
@@ -77,13 +80,25 @@ def _refuse_growth_of_one(bare: pd.DataFrame) -> None:
 
 
 def _doubt_decimal_as_percent(bare: pd.DataFrame, hides_percent: bool) -> None:
-    largest = bare.abs().max().max()
-    if not largest < 1:
-        return
-    if hides_percent:
+    if hides_percent and bare.abs().max().max() < 1:
         raise ValueError(
             "units is 'percent', but every number is below 1. In this kind of workbook a cell "
             "shown as 1.5% holds 0.015, which is 'decimal'. Save it as .xlsx or CSV to settle it."
         )
-    if (bare < -0.01).any(axis=None) and bare.abs().median().median() < 0.1:
-        logger.warning("No return is larger than %g%%. Are these decimals, not percent?", largest)
+    moves = bare.where(bare != 0).sort_index()
+    usual = moves.abs().median()
+    # A rate is small too, but it keeps its sign.
+    swings = (moves * moves.shift() < 0).sum() > np.maximum(moves.count() / 5, 2)
+    is_small = swings & (usual < _LEAST_USUAL_MOVE.get(spacing(moves.index) or "", 0.15))
+    if not is_small.any():
+        return
+    name = is_small.idxmax()
+    doubt = f"column {name!r} would typically move by only {usual[name]:.2g}% a period"
+    if is_small.sum() <= swings.sum() / 2:
+        logger.warning("In percent, %s. Is it in decimals, unlike the others?", doubt)
+        return
+    raise ValueError(
+        f"units is 'percent', but then {doubt}. The numbers look like decimals: set units to "
+        "'decimal', with every column in the same units. If they really are percent, write "
+        "them with a % sign, or read them as 'decimal' and divide by 100."
+    )

@@ -210,3 +210,24 @@ def test_gross_returns_and_growth_are_refused_in_either_unit(read, table, units)
 def test_a_rate_near_one_percent_is_read(read):
     rate = 1 + WIDE.iloc[:, :1]
     assert_right(read(rate, "percent"), rate / 100)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        CRSP,
+        CRSP.assign(RET=[1.8, *CRSP.RET[1:]]),
+        WIDE * [1, 100, 1],
+        (WIDE / 5).set_axis(pd.bdate_range("2020-01-01", periods=24, name="date")),
+    ],
+)
+def test_decimals_are_not_read_as_percent(read, table):
+    with pytest.raises(ValueError, match="'11111'.*look like decimals"):
+        read(table, "percent")
+
+
+def test_one_quiet_asset_is_read_and_named_and_a_negative_rate_is_just_read(read, caplog):
+    table = (WIDE * [100, 1, 100]).assign(RF=np.linspace(0.02, -0.05, 24))
+    assert_right(read(table, "percent"), table / 100)
+    assert "'22222'" in caplog.text
+    assert_right(read(table[["RF"]], "percent"), table[["RF"]] / 100)

@@ -175,15 +175,15 @@ def test_units_come_from_the_file_or_the_user_and_are_never_guessed(read):
             read(rows, None)
 
 
-def test_units_that_the_file_contradicts_are_not_taken_in_silence(read, caplog):
+def test_units_that_the_file_contradicts_are_not_taken_in_silence(read):
     with pytest.raises(ValueError, match="look like percent"):
         read(lines(), "decimal")
     with pytest.raises(ValueError, match="title lines mark a file in percent"):
         read([PREAMBLE, *lines()], "decimal")
     with pytest.raises(ValueError, match="units is 'pct'"):
         read(lines(), "pct")
-    read(lines(number=lambda x: f"{x / 100:.4f}"), "percent")
-    assert "Are these decimals" in caplog.text
+    with pytest.raises(ValueError, match="look like decimals"):
+        read(lines(number=lambda x: f"{x / 100:.4f}"), "percent")
 
 
 LIBRARY_FILE = [
