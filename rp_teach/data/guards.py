@@ -15,6 +15,7 @@ from rp_teach.data.periods import label_text, spacing
 CODES = [-99.99, -999.0, -999.9, -999.99, -9999.0, -99999.0]
 DOUBTFUL_CODES = [-99.0, -99.9, -88.0, -77.0, -66.0, -55.0, -44.0]  # CRSP's, and others
 DIVIDED_CODES = [-0.9999, -9.99]  # French's, in a file that was divided by 100
+_HIGH_CODES = [99.99, 999.0, 999.9, 999.99, 9999.0, 9999.99, 99999.0]  # As in SPSS
 
 _KEY_NAME = re.compile(
     r"unnamed: \d+|index|level_\d|dates?|year|month|day|yyyymm(dd)?|perm(no|co)|gvkey|id", re.I
@@ -105,6 +106,14 @@ def missing_code(table: pd.DataFrame, unit: float) -> str | None:
     is_near = (values < -0.9999 * unit) & (values > -1.02 * unit) & (values != -unit)
     is_code |= is_near & (values < -20 * usual) & (is_near.sum(axis=0) > (unit == 1))
     is_code |= (values < -5 * unit) & (values < -100 * usual)
+    return _code_message(table, is_code) if is_code.any() else high_code(table)
+
+
+def high_code(table: pd.DataFrame) -> str | None:
+    """Find a code such as 999, far above the other numbers of its column."""
+    is_code = np.isin(table.to_numpy(), _HIGH_CODES)
+    if is_code.any():
+        is_code &= table.to_numpy() > 20 * table.mask(is_code).abs().median().fillna(0).to_numpy()
     return _code_message(table, is_code) if is_code.any() else None
 
 

@@ -47,8 +47,10 @@ def to_decimal(
     returns = written / np.where(has_sign, 100, DIVISORS[units or "percent"])
     if units == "decimal" and (fault := guards.percent_fault(bare)):
         raise ValueError(guards.repeated_loss(bare) or f"units is 'decimal', but then {fault}")
-    # The codes are settled by now, unless the file is in decimals and has one of its own.
-    own_code = guards.missing_code(bare, 1) if units == "decimal" and missing != [] else None
+    # The codes are settled by now, unless the file has one of its own.
+    own_code = None
+    if missing != []:
+        own_code = guards.missing_code(bare, 1) if units == "decimal" else guards.high_code(bare)
     if fault := guards.key_column(written) or own_code or guards.levels(returns):
         raise ValueError(f"{fault} The option columns (--columns) picks the assets to read.")
     return returns

@@ -231,3 +231,13 @@ def test_one_quiet_asset_is_read_and_named_and_a_negative_rate_is_just_read(read
     assert_right(read(table, "percent"), table / 100)
     assert "'22222'" in caplog.text
     assert_right(read(table[["RF"]], "percent"), table[["RF"]] / 100)
+
+
+@pytest.mark.parametrize(("units", "scale"), [("decimal", 1), ("percent", 100)])
+def test_a_high_code_is_refused_until_it_is_settled(read, units, scale):
+    is_code = WIDE == WIDE.iat[3, 1]
+    table = (scale * WIDE).mask(is_code, 999)
+    with pytest.raises(ValueError, match="999 at 2015-04-30.*code"):
+        read(table, units)
+    assert_right(read(table, units, missing=[999]), WIDE.mask(is_code))
+    assert_right(read(table, units, missing=[]), table / scale)

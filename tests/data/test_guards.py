@@ -53,6 +53,8 @@ FAULTS = {
     "divided code less a rate": (with_cells(X, -0.9999, 9) - 0.003, "looks like a code"),
     "CRSP's code": (with_cells(X, -66), "-66 at 2012-07-31"),
     "mostly codes": (with_cells(100 * X, -99.99, 55), "looks like a code"),
+    "a high code": (with_cells(X, 999), "999 at 2012-07-31"),
+    "a high code in percent": (with_cells(100 * X, 9999, 3), "9999 at 2012-07-31"),
     "an unknown code": (with_cells(X, -9), "-9 at 2012-07-31"),
 }
 
