@@ -1,6 +1,7 @@
 """Subtract the risk-free rate, date by date."""
 
 import re
+from numbers import Real
 
 import pandas as pd
 
@@ -26,6 +27,11 @@ def excess_returns(
         if risk_free not in returns.columns:
             raise ValueError(f"risk_free names the column {risk_free!r}, which returns lacks.")
         returns, risk_free = returns.drop(columns=risk_free), returns[risk_free]
+    if isinstance(risk_free, Real):
+        raise ValueError(
+            "risk_free is one number, but needs a rate for each date. For a constant decimal "
+            "rate a period, use pd.Series(rate, returns.index)."
+        )
     rate = _rate_column(risk_free)
     dates, rate_dates = _dates(returns, "returns"), _dates(rate, "risk_free")
     _refuse_subtracting_twice(returns)
@@ -52,11 +58,14 @@ def excess_returns(
         )
     if code := missing_code(aligned.to_frame(), 1):
         raise ValueError(f"In risk_free, {code}")
-    annual = aligned.mean() * PERIODS_A_YEAR[spacing]
+    # The highest year: a long spell of low rates would hide wrong units in the overall mean.
+    highest = aligned.rolling(min(PERIODS_A_YEAR[spacing], len(aligned))).mean().max()
+    annual = highest * PERIODS_A_YEAR[spacing]
     if annual > MAX_ANNUAL_RATE:
         raise ValueError(
-            f"The risk-free rate averages {aligned.mean():.4g} a period, or {annual:.0%} a year. "
+            f"The risk-free rate reaches {highest:.4g} a period, or {annual:.0%} a year. "
             "Give the decimal rate earned in each period, not a percentage or an annual yield. "
+            f"Divide an annual yield by {PERIODS_A_YEAR[spacing]}. "
             "If it really is this high, use returns.sub(rate, axis=0)."
         )
     return returns.sub(aligned.to_numpy(), axis=0)

@@ -111,3 +111,12 @@ def test_a_series_is_guarded_too():
         pricing.sharpe_ratio(X)
     with pytest.raises(ValueError, match="In risk_free.*code"):
         rp.excess_returns(X, RATE.mask(RATE.index == RATE.index[5], -99.99))
+
+
+def test_an_annual_yield_is_refused_although_rates_were_mostly_low():
+    returns, rate = rp.load_example().loc["2001":], rp.load_example_factors().loc["2001":, "RF"]
+    assert 12 * (12 * rate).mean() < 0.25
+    with pytest.raises(ValueError, match="Divide an annual yield by 12"):
+        rp.excess_returns(returns, 12 * rate)
+    with pytest.raises(ValueError, match="one number"):
+        rp.excess_returns(returns, 0.002)
