@@ -76,6 +76,17 @@ def rate_columns(table: pd.DataFrame) -> list[str]:
     return [name for name in table.columns if _RATE_NAME.match(str(name))]
 
 
+def refuse_rate_as_asset(X: pd.DataFrame) -> None:
+    """Refuse a column that is named as the rate and is as quiet as one. RF is a ticker too."""
+    if names := rate_columns(X):
+        spread = X.astype(float).std()
+        if (spread[names] < spread.median() / 4).any():
+            raise ValueError(
+                f"X holds {names}, and the risk-free rate is no asset. Subtract it with "
+                f"rp.excess_returns(X, {names[0]!r}), or drop it if the returns are already excess."
+            )
+
+
 def _rate_column(risk_free: pd.Series | pd.DataFrame) -> pd.Series:
     if isinstance(risk_free, pd.DataFrame):
         names = rate_columns(risk_free)

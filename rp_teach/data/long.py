@@ -19,7 +19,9 @@ ADVICE = (
     "return_column (--return-column)."
 )
 _RETURN = re.compile(
-    r"(mth|dly|(monthly|daily|total|excess)[_ ]?)?ret(urn)?s?([_ ](vw|ew|exc|excess))?|value", re.I
+    r"(mth|dly|(monthly|daily|total|excess)[_ ]?)?ret(urn)?s?([_ ](vw|ew|exc|excess))?|value"
+    r"|trt1m",
+    re.I,
 )
 # An identifier outlasts changes of ticker and name, so it alone says which asset a row is.
 _IDENTIFIERS = ["permno", "isin", "sedol", "cusip", "id", "ticker", "symbol"]
@@ -63,6 +65,18 @@ def find_layout(
         raise ValueError(f"nothing says which of {[*filter(None, names)]} {what}. {ADVICE}")
     by = " and ".join(names[j] for j in keys)
     return Layout(keys, values[0], f"long form, {names[values[0]]} by {by}")
+
+
+def refuse_long_frame(X: pd.DataFrame) -> None:
+    """Refuse a DataFrame that has the usual columns of long form."""
+    keys = [name for name in X.columns if str(name).casefold() in [*_IDENTIFIERS, "gvkey"]]
+    values = [name for name in X.columns if _RETURN.fullmatch(str(name))]
+    if keys and values and X[keys].duplicated().any():
+        raise ValueError(
+            "X is in long form, but needs one column for each asset. Read its file with "
+            f"rp.read_returns, or use X.pivot(index=..., columns={keys[0]!r}, "
+            f"values={values[0]!r}) with the column of dates as index."
+        )
 
 
 def widen(

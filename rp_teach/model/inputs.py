@@ -1,12 +1,15 @@
 """Checks on what the user passes, each with a message that names the cause."""
 
+import os
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from rp_teach.data.excess import refuse_rate_as_asset
 from rp_teach.data.guards import check_labelled
+from rp_teach.data.long import refuse_long_frame
 
 LARGEST = 1e100
 """Returns and weights must be smaller than this, so that their squares can be held."""
@@ -32,13 +35,15 @@ class Returns(NamedTuple):
 
 def checked_returns(X: Any, *, decimal: bool = False) -> Returns:
     """Return X as a finite (T, N) array with its labels. With `decimal`, refuse percent."""
+    labelled = isinstance(X, pd.DataFrame)
+    if labelled:
+        refuse_long_frame(X)
     values = real_array(X, "X")
     if values.ndim != 2 or values.size == 0:
         raise ValueError(
             f"X has shape {values.shape}. It needs one row per date and one column per asset, "
             "and at least one of each."
         )
-    labelled = isinstance(X, pd.DataFrame)
     returns = Returns(values, X.index if labelled else None, X.columns if labelled else None)
     size = max(values.max(), -values.min())
     if not np.isfinite(size):
@@ -56,11 +61,15 @@ def checked_returns(X: Any, *, decimal: bool = False) -> Returns:
             "Rescale X: the loadings do not depend on its units."
         )
     check_labelled(X, "X", decimal=decimal)
+    if labelled:
+        refuse_rate_as_asset(X)
     return returns
 
 
 def real_array(table: Any, name: str) -> np.ndarray:
     """Return a table, an array or nested lists as floats. Missing cells become NaN."""
+    if isinstance(table, str | os.PathLike):
+        raise ValueError(f"{name} must hold numbers, not a name. Read a file with rp.read_returns.")
     if isinstance(table, pd.DataFrame):
         for position, dtype in enumerate(table.dtypes):
             if dtype.kind not in "iuf" and not _holds_numbers(table.iloc[:, position].dropna()):
@@ -69,6 +78,11 @@ def real_array(table: Any, name: str) -> np.ndarray:
                     "numbers. Convert it, drop it, or make it the index if it holds the dates."
                 )
         return table.to_numpy(dtype=float, na_value=np.nan)
+    if hasattr(table, "n_sweeps"):
+        raise ValueError(
+            f"{name} is a fit, but must hold numbers. To test a model out of sample, start from "
+            "the returns, as in pricing.backtest(X, 3)."
+        )
     try:
         values = np.asarray(table)
         if values.dtype.kind not in "iufO":

@@ -241,3 +241,8 @@ def test_a_high_code_is_refused_until_it_is_settled(read, units, scale):
         read(table, units)
     assert_right(read(table, units, missing=[999]), WIDE.mask(is_code))
     assert_right(read(table, units, missing=[]), table / scale)
+
+
+def test_compustat_needs_no_options(read):
+    table = LONG.assign(RET=100 * LONG.RET, iid="01")
+    assert_right(read(table.set_axis(["datadate", "gvkey", "trt1m", "iid"], axis=1), "percent"))

@@ -120,3 +120,24 @@ def test_an_annual_yield_is_refused_although_rates_were_mostly_low():
         rp.excess_returns(returns, 12 * rate)
     with pytest.raises(ValueError, match="one number"):
         rp.excess_returns(returns, 0.002)
+
+
+@pytest.mark.parametrize("call", ["fit", "evaluate", "backtest", "grs"])
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (X.assign(RF=RATE), r"excess_returns\(X, 'RF'\)"),
+        (X.melt(var_name="ticker", value_name="RET", ignore_index=False), "long form"),
+        ("returns.csv", "read_returns"),
+    ],
+)
+def test_a_skipped_step_is_named(call, table, message):
+    with pytest.raises(ValueError, match=message):
+        (DECIMAL_ONLY | ANY_UNITS)[call](table)
+
+
+def test_a_stock_may_be_called_rf_and_a_fit_is_no_series():
+    fit = rp.fit(X.rename(columns={"Manuf": "RF"}), 1)
+    assert "RF" in fit.loadings.index
+    with pytest.raises(ValueError, match="a is a fit.*backtest"):
+        pricing.sharpe_test(fit, fit)
