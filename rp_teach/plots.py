@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 
@@ -35,6 +36,13 @@ def plain_log_ticks(axes: Axes) -> None:
     axes.yaxis.set_major_locator(LogLocator(subs=steps) if high > 6 * low else MaxNLocator(6))
     axes.yaxis.set_major_formatter("{x:g}")
     axes.yaxis.set_minor_formatter(NullFormatter())
+
+
+def short_date_ticks(axes: Axes) -> None:
+    """Keep the labels of an x axis from running together, if they are dates."""
+    locator = axes.xaxis.get_major_locator()
+    if isinstance(locator, AutoDateLocator):
+        axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
 
 
 def loadings(fit: Fit) -> Figure:
@@ -68,6 +76,7 @@ def factors(fit: Fit) -> Figure:
     for k, series in enumerate(table.to_numpy().T):
         axes.plot(dates, series.cumsum(), LINE_STYLES[k % 4], label=f"F{k + 1}")
     axes.set(xlabel="time", ylabel="sum of the returns on the loadings")
+    short_date_ticks(axes)
     figure.legend(loc="outside right upper")
     return figure
 

@@ -26,7 +26,8 @@ def wealth(
     Nothing is charged for trading. A loss of 100% or more leaves 0 for good.
     """
     named = {"strategy": tests} if isinstance(tests, Backtest) else tests
-    if not isinstance(named, Mapping) or not all(isinstance(t, Backtest) for t in named.values()):
+    is_named = isinstance(named, Mapping) and all(isinstance(t, Backtest) for t in named.values())
+    if not is_named or isinstance(volatility, Backtest):
         raise ValueError('Give backtests by name, as in {"PCA": pricing.backtest(X, 3, 0)}.')
     scaled = {
         name: test.scaled_returns(volatility, periods_per_year) for name, test in named.items()
@@ -57,6 +58,7 @@ def plot_wealth(
     axes.set_ylabel("wealth / risk-free asset's")
     axes.set_title(f"{span(table.index)}, target volatility {100 * volatility:g}% a year", size=10)
     plots.plain_log_ticks(axes)
+    plots.short_date_ticks(axes)
     for text in axes.legend().get_texts():
         text.set_parse_math(False)
     return figure

@@ -1,5 +1,7 @@
 """The paired test, tables on common dates, and wealth at equal risk."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -145,3 +147,14 @@ def test_scaling_needs_the_length_of_a_period_and_a_decimal_target():
         plain.scaled_returns()
     with pytest.raises(ValueError, match="such as 0.1"):
         dated.scaled_returns(10)
+
+
+@pytest.mark.parametrize("months", [8, 20, 50])
+def test_the_dates_under_a_short_plot_do_not_touch(months):
+    test = pricing.backtest(X.iloc[-24 - months :, :4], 1, window=24)
+    for figure in [pricing.plot_wealth(test), rp.fit(X.iloc[-months:, :4], 1).plot_factors()]:
+        figure.draw_without_rendering()
+        boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
+        assert all(right.x0 - left.x1 > 8 for left, right in pairwise(boxes))
+    with pytest.raises(ValueError, match="by name"):
+        pricing.plot_wealth(test, test)
