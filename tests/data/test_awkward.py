@@ -235,7 +235,7 @@ def test_one_quiet_asset_is_read_and_named_and_a_negative_rate_is_just_read(read
 
 @pytest.mark.parametrize(("units", "scale"), [("decimal", 1), ("percent", 100)])
 def test_a_high_code_is_refused_until_it_is_settled(read, units, scale):
-    is_code = WIDE == WIDE.iat[3, 1]
+    is_code = WIDE.eq(WIDE.iat[3, 1])
     table = (scale * WIDE).mask(is_code, 999)
     with pytest.raises(ValueError, match="999 at 2015-04-30.*code"):
         read(table, units)
