@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from rp_teach.data import guards
+from rp_teach.data.excess import rate_columns
 from rp_teach.data.periods import spacing
 
 DIVISORS = {"percent": 100, "decimal": 1}
@@ -87,9 +88,9 @@ def _doubt_decimal_as_percent(bare: pd.DataFrame, hides_percent: bool) -> None:
             "units is 'percent', but every number is below 1. In this kind of workbook a cell "
             "shown as 1.5% holds 0.015, which is 'decimal'. Save it as .xlsx or CSV to settle it."
         )
-    moves = bare.where(bare != 0).sort_index()
+    moves = bare.where(bare != 0).drop(columns=rate_columns(bare)).sort_index()
     usual = moves.abs().median()
-    # A rate is small too, but it keeps its sign.
+    # A rate under another name is small too, but it keeps its sign.
     swings = (moves * moves.shift() < 0).sum() > np.maximum(moves.count() / 5, 2)
     is_small = swings & (usual < _LEAST_USUAL_MOVE.get(spacing(moves.index) or "", 0.15))
     if not is_small.any():

@@ -227,10 +227,11 @@ def test_decimals_are_not_read_as_percent(read, table):
 
 
 def test_one_quiet_asset_is_read_and_named_and_a_negative_rate_is_just_read(read, caplog):
-    table = (WIDE * [100, 1, 100]).assign(RF=np.linspace(0.02, -0.05, 24))
+    table = (WIDE * [100, 1, 100]).assign(RF=[0.01, -0.01] * 12, euro=np.linspace(0.02, -0.05, 24))
     assert_right(read(table, "percent"), table / 100)
     assert "'22222'" in caplog.text
-    assert_right(read(table[["RF"]], "percent"), table[["RF"]] / 100)
+    for rate in (table[["RF"]], table[["euro"]]):
+        assert_right(read(rate, "percent"), rate / 100)
 
 
 @pytest.mark.parametrize(("units", "scale"), [("decimal", 1), ("percent", 100)])
