@@ -110,7 +110,10 @@ def test_the_grid_is_certified_within_100_sweeps():
         gradient = np.cov(X.T, fit.factors.T, bias=True)[:30, 30:]
         gradient -= fit.loadings @ np.atleast_2d(np.cov(fit.factors.T, bias=True))
         gradient += eta * np.outer(V @ fit.pricing_errors, fit.factors.mean(axis=0))
-        assert np.linalg.norm(gradient) <= 1.01e-9 * X.var(axis=0).sum()
+        # The weight magnifies the rounding in the pricing errors, here up to the size of tol.
+        means = np.linalg.norm(X.mean(axis=0)) * np.linalg.norm(fit.factors.mean(axis=0))
+        rounding = 1e-15 * eta * np.linalg.norm(V, 2) * means
+        assert np.linalg.norm(gradient) <= 1.01e-9 * X.var(axis=0).sum() + rounding
 
 
 def test_the_literal_p_has_the_factors_of_eq_21():
