@@ -121,7 +121,7 @@ EXERCISES = [
     Formula(
         "2.6",
         "Two scalings",
-        "Scale the mean by $b$ and then by $a$. What is the result?",
+        "Scale the mean by $b$ and then by $a$. What is the result, in terms of $M_1$ and $P_1$?",
         given=[*PROJECTORS, "a, b : scalar"],
         left="(M_1 + a P_1)(M_1 + b P_1)",
         at_most=2,

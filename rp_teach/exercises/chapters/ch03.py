@@ -32,13 +32,8 @@ def is_positive_definite(V):
     return V.is_symmetric() and V.is_positive_definite
 
 
-def has_no_negative_entry(V):
-    """No entry of $V$ is negative, so the code runs."""
-    return min(V) >= 0
-
-
 def entrywise_square(V):
-    R = V.applyfunc(sp.sqrt)
+    R = V.applyfunc(lambda entry: sp.sqrt(entry) if entry >= 0 else sp.nan)  # as in NumPy
     return (R.T * R).expand()
 
 
@@ -194,7 +189,7 @@ EXERCISES = [
         positive definite $V$ that exposes the bug.
         """,
         unknowns={"V": (2, 2)},
-        conditions=[is_positive_definite, has_no_negative_entry, exposes_the_bug],
+        conditions=[is_positive_definite, exposes_the_bug],
         show={r"R^\top R": entrywise_square},
         answer="V = [4 1; 1 4]",
         mistakes={"V = [4 0; 0 9]": "That is just the kind of matrix that they tested."},

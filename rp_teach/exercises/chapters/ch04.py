@@ -178,9 +178,10 @@ EXERCISES = [
         "Every mean at once",
         r"""
         Let $X$ hold the returns of 3 assets over 4 months. One Kronecker product turns
-        $\operatorname{vec}(X)$ into $\operatorname{vec}(M_1X)$. Find it, and give its rank without
-        writing it out.
+        $\operatorname{vec}(X)$ into $\operatorname{vec}(M_1X)$. Find it on paper. What is its
+        rank? You need not write out its entries.
         """,
+        left=r"\operatorname{rank}",
         answer="9",
         mistakes={
             "11": "Each asset loses a mean of its own.",

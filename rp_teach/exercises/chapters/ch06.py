@@ -147,7 +147,10 @@ EXERCISES = [
         given=["X : T x N", "F : T x K, full column rank", r"S_\eta : T x T, positive definite"],
         left=r"\Lambda",
         answer=r"X^\top S_\eta F (F^\top S_\eta F)^{-1}",
-        mistakes={r"X^\top F (F^\top F)^{-1}": r"This time $S_\eta$ cannot be cancelled."},
+        mistakes={
+            r"X^\top F (F^\top F)^{-1}": r"This time $S_\eta$ cannot be cancelled.",
+            r"(F^\top S_\eta F)^{-1} F^\top S_\eta X": r"That is $\Lambda^\top$. One step is left.",
+        },
         difficulty=2,
         hints=[
             r"After step (a), collect $M_1 + \eta P_1$ on both sides.",
