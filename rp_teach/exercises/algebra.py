@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
-from sympy.core.alphabets import greeks
 
 from rp_teach import checker
 from rp_teach.checker import check
@@ -18,8 +17,8 @@ from rp_teach.exercises.base import Checked
 from rp_teach.exercises.feedback import Feedback, Unreadable
 from rp_teach.exercises.markup import given_in_words, html, literal
 from rp_teach.exercises.matrices import to_latex
+from rp_teach.exercises.spelling import joined, respelled
 
-_GREEK = {*greeks, *map(str.capitalize, greeks)}
 _SPELLING = r"Type `A B` for a product, `A^T`, `A^{-1}`, `\frac{a}{b}`, `tr(A)`, `\eta`."
 
 
@@ -56,15 +55,6 @@ class _Algebra(Checked):
             raise Unreadable("Use the exercise's givens only, and add none of your own.")
         return text
 
-    def _respelled(self, text: str) -> str:
-        r"""Read `M1` as `M_1`, and `eta` as `\eta`, where the givens have such names."""
-        givens = " ".join(self.given)
-        for name in _GREEK & set(re.findall(r"\\([A-Za-z]+)", givens)):
-            text = re.sub(rf"(?<![A-Za-z\\]){name}(?![a-z])", rf"\\{name} ", text)
-        for letter, digit in re.findall(r"(?<![A-Za-z])([A-Za-z])_(\d)", givens):
-            text = re.sub(rf"{letter}{digit}(?!\d)", f"{letter}_{digit}", text)
-        return text
-
     def _refuse_new_names(self, verdict: checker.Verdict) -> None:
         """The checker would advise a new given, which an exercise does not take."""
         if verdict.cause == "undeclared":
@@ -94,7 +84,7 @@ class Formula(_Algebra):
             raise Unreadable(f"Type one formula: only what comes after ${self.left} =$.")
         if re.search(r"%|\\\\", re.sub(r"\\begin.*\\end", "", formula)):
             raise Unreadable("Type one formula, with no comment and no line break.")
-        return self._respelled(formula).strip()
+        return respelled(formula, self.given).strip()
 
     def _typeset(self, formula: str) -> str:
         try:
@@ -114,9 +104,11 @@ class Formula(_Algebra):
         verdict = check(claim, self.given, hints=False)
         if verdict.status == "ill-formed" or len(verdict.steps) > 1:
             return self._misfit(formula)
-        if checker.read_derivation(claim, checker.read_givens(self.given))[0].conditions:
+        step = checker.read_derivation(claim, checker.read_givens(self.given))[0]
+        if step.conditions:
             raise Unreadable("Type one formula, with no condition.")
-        yours = self._typeset(formula) or literal(formula)  # A bare I or 0 cannot be read alone.
+        # Here a bare I or 0 has a size, which it lacks when the formula is read alone.
+        yours = f"${checker.to_latex(step.claim.right)}$" if step.claim else literal(formula)
         if verdict.example:
             return Feedback("wrong", self._example(verdict, yours))
         if not verdict:
@@ -135,7 +127,18 @@ class Formula(_Algebra):
         if alone.status == "ill-formed":
             place = re.sub(r" = 0$", "", alone.place, flags=re.MULTILINE)
             raise Unreadable(verbatim(f"{alone.reason}\n{place}".strip()))
+        wanted, found = self._shape(self.answer), self._shape(formula)
+        if wanted and found and wanted != found:
+            return Feedback("wrong", f"Your formula is {found}, but ${self.left}$ is {wanted}.")
         return Feedback("wrong", f"Your formula does not have the shape of ${self.left}$.")
+
+    def _shape(self, formula: str) -> str:
+        try:
+            read = checker.read_expression(formula, checker.read_givens(self.given))
+        except checker.IllFormed:
+            return ""
+        rows, columns = (str(side).replace("*", " ") for side in read.shape)
+        return "a number" if read.is_scalar else rf"${rows} \times {columns}$"
 
     def _example(self, verdict: Any, yours: str) -> str:
         example = verdict.example
@@ -177,15 +180,18 @@ class Derivation(_Algebra):
         return "\n\n".join(filter(None, [super().question(), self._givens(), route]))
 
     def opening(self) -> str:
-        sign = r"\Rightarrow" if "=" in self.start else "="
-        return super().opening() or f"{self.start}\n{sign} "
+        return super().opening() or f"{self.start}\n{self._sign} "
+
+    @property
+    def _sign(self) -> str:
+        return r"\Rightarrow" if "=" in self.start else "="
 
     def _model_answer(self) -> str:
         return f"One way to type it:\n\n```text\n{inspect.cleandoc(self.answer)}\n```"
 
     def _steps(self, text: str) -> str:
         """A last sign with nothing after it only shows that the reader means to go on."""
-        return re.sub(r"(=|\\Rightarrow|\\iff)\s*\Z", "", self._respelled(text))
+        return re.sub(r"(=|\\Rightarrow|\\iff)\s*\Z", "", respelled(text, self.given))
 
     def _preview(self, text: str) -> str:
         return checker.typeset(self._steps(text), self.given)
@@ -193,7 +199,12 @@ class Derivation(_Algebra):
     def _judge(self, text: str) -> Feedback:
         task = self._task(self.start, self.goal, self.working)
         # The checker's hints would write the step.
-        mark = mark_derivation(self._steps(text), task, hints=False, leaps=True)
+        steps = self._steps(text)
+        mark = mark_derivation(steps, task, hints=False, leaps=True)
+        if mark.credit < 1 and (linked := joined(steps, self._sign)).split() != steps.split():
+            # On paper, each line follows from the one above with no sign to say so.
+            other = mark_derivation(linked, task, hints=False, leaps=True)
+            mark = other if other.verdict else mark
         verdict = mark.verdict
         if mark.credit == 1:
             return Feedback("right", verdict=verdict)

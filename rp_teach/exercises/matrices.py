@@ -52,7 +52,9 @@ def _table(text: str, most: int = LARGEST_SIDE**2) -> sympy.Matrix:
         rows = [row.split("&") for row in found[2].split("\\\\") if row.strip()]
     else:
         text = _unwrapped(text)
-        lines = _split(re.sub(r",\s*\n", ",", text) if "[" in text else text, r"[;\n]")
+        lines = split_outside_brackets(
+            re.sub(r",\s*\n", ",", text) if "[" in text else text, r"[;\n]"
+        )
         if len(lines) == 1 and len(parts := _entries(text)) > 1 and all(map(_is_list, parts)):
             lines = parts
         rows = [_entries(_unwrapped(line.rstrip(","))) for line in lines]
@@ -65,7 +67,7 @@ def _table(text: str, most: int = LARGEST_SIDE**2) -> sympy.Matrix:
     return sympy.Matrix([[_number(entry.strip()) for entry in row] for row in rows])
 
 
-def _split(text: str, separator: str) -> list[str]:
+def split_outside_brackets(text: str, separator: str) -> list[str]:
     """Split at the separators that are outside all brackets."""
     parts, depth, start = [], 0, 0
     for found in re.finditer(rf"([\[({{])|([\])}}])|{separator}", text):
@@ -92,9 +94,11 @@ def _is_list(text: str) -> bool:
 
 def _entries(row: str) -> list[str]:
     """Commas part the entries or, if there are none, spaces do: `1 -2` is two, `1 - 2` is one."""
-    if len(_split(row + " ", ",")) > 1 or row.endswith(","):
-        return _split(row, ",")
-    return _split(row, r"(?<![-+*/^\s])\s+(?![*/^\s]|[-+]\s|\\cdot|\\times)(?<!cdot )(?<!times )")
+    if len(split_outside_brackets(row + " ", ",")) > 1 or row.endswith(","):
+        return split_outside_brackets(row, ",")
+    return split_outside_brackets(
+        row, r"(?<![-+*/^\s])\s+(?![*/^\s]|[-+]\s|\\cdot|\\times)(?<!cdot )(?<!times )"
+    )
 
 
 def _number(text: str) -> sympy.Expr:

@@ -118,14 +118,18 @@ class Counterexample(Checked):
 
     def read(self, text: str) -> dict[str, sympy.Matrix]:
         """Return the unknowns that the text gives a value, as it may while it is being typed."""
-        if "=" not in text and len(self.unknowns) == 1:
-            text = f"{next(iter(self.unknowns))} = {text}"
+        if "=" not in text:
+            text = self._named(text)
+        text = re.sub(r"\band\b", " ", text)
         before, *pieces = re.split(r"(\\?[^\W\d]\w*(?:\{\w+\})?)[ \t]*=", text.replace("$", ""))
         if before.strip():
             raise Unreadable(f"Give each value after its name, as in `{[*self.unknowns][0]} = `.")
         names = {_plain(name): name for name in self.unknowns}
+        texts = pieces[1::2]
+        for k in reversed(range(len(texts) - 1)):  # In `A = B = 1`, both have the value.
+            texts[k] = texts[k] if texts[k].strip(" \t") else texts[k + 1]
         values = {}
-        for typed, value in zip(pieces[::2], pieces[1::2], strict=True):
+        for typed, value in zip(pieces[::2], texts, strict=True):
             name = names.get(_plain(typed))
             if name is None:
                 wanted = ", ".join(f"`{name}`" for name in self.unknowns)
@@ -133,8 +137,20 @@ class Counterexample(Checked):
             if name in values:
                 raise Unreadable(f"`{name}` is given twice.")
             if value.strip():
-                values[name] = fit(read_matrix(value), (self.unknowns[name] or (1, 1))[0])
+                rows = (self.unknowns[name] or (1, 1))[0]
+                bare = value.strip(",;. \n") == "I" and isinstance(rows, int)
+                values[name] = sympy.eye(rows) if bare else fit(read_matrix(value), rows)
         return values
+
+    def _named(self, text: str) -> str:
+        """Name a lone value, or a list that has one number for each unknown."""
+        if len(self.unknowns) == 1:
+            return f"{next(iter(self.unknowns))} = {text}"
+        if not any(self.unknowns.values()):
+            numbers = read_matrix(text)
+            if len(numbers) == len(self.unknowns):
+                return "\n".join(map("{} = {}".format, self.unknowns, numbers))
+        return text
 
     def typeset(self, values: Mapping[str, sympy.Matrix]) -> str:
         return ", ".join(f"${_symbol(name)} = {to_latex(A)}$" for name, A in values.items())
@@ -150,7 +166,7 @@ class Counterexample(Checked):
         for condition in self.conditions:
             fails = first_failure([condition], (), exact) is not None
             remark = (inspect.getdoc(condition) or "").partition("\n\n")[2] if fails else ""
-            mark = "\N{BALLOT X} **Fails:**" if fails else "\N{CHECK MARK} Holds:"
+            mark = "\N{BALLOT X} **Still needed:**" if fails else "\N{CHECK MARK} Met:"
             lines.append(f"{mark} {describe(condition)} {remark}")
             passed &= not fails
         worked = self._worked_out(exact)
