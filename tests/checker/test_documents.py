@@ -122,7 +122,7 @@ def test_commands_are_written_out_and_lines_keep_count(check):
     \newenvironment{eqs}{\begin{align}}{\end{align}}
     % given \mat{A} \in \R^{n \times n}
     \be \pow{\sym
-      A} = \pow[2]{A\T + \mat A}
+      {\mat A}} = \pow[2]{\mat A\T + \mat A}
     \ee
     \begin{eqs} \Spur(A\T A) &= \nrm*{A}_F^2 \\
       &= \Spur(A) \end{eqs}"""

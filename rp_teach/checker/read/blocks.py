@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from rp_teach.checker.read.algebra import is_zero
 from rp_teach.checker.read.bounds import MAX_BLOCKS
 from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous
@@ -16,6 +18,11 @@ from rp_teach.checker.terms.sizes import ONE, SCALAR, Size, describe
 
 def _known(sizes: list[Size]) -> Size:
     return min(sizes, key=is_open)
+
+
+def _could_multiply(a: Expr, b: Expr) -> bool:
+    inner = a.shape[1], b.shape[0]
+    return a.is_scalar or b.is_scalar or inner[0] == inner[1] or any(map(is_open, inner))
 
 
 def _check_count(count: int) -> None:
@@ -44,6 +51,9 @@ class Blocks(Indices):
         if len({len(row) for row in rows}) > 1:
             return e.block(rows)
         first, *others = rows[0]
+        is_spaced = parts[1].type == "COMMA" and not parts[1].value.value
+        if is_spaced and all(_could_multiply(a, b) for a, b in pairwise(rows[0])):
+            raise ambiguous("this may be a product or a row of blocks: write [AB] or [A, B]")
         is_pair = opening.value.value == "(" and len(rows) == len(others) == 1
         if is_pair and first.shape == others[0].shape and first.shape[1] == ONE != first.shape[0]:
             raise ambiguous(

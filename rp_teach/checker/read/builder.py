@@ -10,6 +10,7 @@ from rp_teach.checker.read.algebra import Algebra, Placed
 from rp_teach.checker.read.bounds import MAX_UNSIZED, Gauge
 from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous
 from rp_teach.checker.read.grammar import Part, Tree, kind, span
+from rp_teach.checker.read.names import is_index, letter_of, names_of, script_parts
 from rp_teach.checker.read.parsing import parse
 from rp_teach.checker.read.sizes import Unknowns, is_open, read_sizes, substituted
 from rp_teach.checker.read.tokens import Token
@@ -109,11 +110,32 @@ class Builder(Algebra):
 
     def undeclared(self, token: Token, shape: str = "") -> IllFormed:
         """Return the error for a name that has no given, with the line that would declare it."""
-        letter = token.value.rstrip("}").rpartition("{")[2]
+        letter, custom = letter_of(token.name), "" if shape else self._by_custom(token)
         if not shape:
             is_latin, is_capital = len(letter) == 1, letter.lstrip("\\")[:1].isupper()
             is_word = len(letter) > 1 and letter[0] != "\\"
             shape = "m x n" if is_capital and not is_word else "n x 1" if is_latin else "scalar"
         message = f"{token.name} is not declared: add `% given {token.name} : {shape}`, or use :="
+        message = f"{token.name} is not declared: {custom}" if custom else message
         place = (self.text, token.start, token.end)
         return IllFormed(message, *place, cause="undeclared", subject=token.name)
+
+    def _by_custom(self, token: Token) -> str:
+        """Return advice for a name with a usual meaning, which a bare shape would lose."""
+        name, letter, count = token.name, letter_of(token.name), len(script_parts(token.index))
+        names = names_of(self.givens)
+        if name == r"\iota":
+            return r"if it is a column of ones, add `% given \iota := \mathbb{1}_n`"
+        if name == r"\Delta":
+            return r"add `% given \Delta : m x n`, or for a difference `% given \Delta x := ...`"
+        if name == rf"\bar{{{letter}}}" and not names.isdisjoint({letter, f"{letter}_i"}):
+            return rf"if it is a mean, add `% given {name} := \frac1n \sum_{{i=1}}^n {letter}_i`"
+        if token.value == letter != letter.upper() and letter.upper() in names and not token.mark:
+            if count == 2:
+                return (
+                    f"if it is an entry, add `% given {letter}_{{ij}} := {letter.upper()}_{{ij}}`"
+                )
+            if count == 1 and is_index(token.index):
+                row = rf"`% given {letter}_i := {letter.upper()}^\top e_i`"
+                return f"add `% given {name} : n x 1`, or for a row {row}"
+        return ""

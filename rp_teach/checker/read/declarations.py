@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 
 from rp_teach.checker.read.errors import IllFormed, ambiguous, unread
-from rp_teach.checker.read.names import as_token, spell
+from rp_teach.checker.read.names import as_token, is_small, spell
 from rp_teach.checker.read.scanner import inline_tokens
 from rp_teach.checker.read.sizes import read_sizes
 from rp_teach.checker.read.spellings import ORDERS, UNREAD
@@ -51,6 +51,8 @@ _COMPARISONS = {  # with 0, by the sign and whether the 0 is its smaller side
     ("<=", False): "negative semidefinite",
     ("!=", False): "nonzero",
 }
+_SIGNED = re.compile(r"non[ _-]*(nega|posi)tive(?![ _-]*(semi|definite))", re.IGNORECASE)
+_INTERVAL = re.compile(r"\s*(\\left)?(\[[^,\]]*,|\(\s*(0|-[^,]*)\s*,)")
 _SYMMETRIC_SETS = {"": "symmetric", "+": "positive semidefinite", "++": "positive definite"}
 _SEPARATORS = lexer(
     r"(?P<colon>:(?!=)|\\colon\b|(?:\\in(?![A-Za-z])|∈)"
@@ -75,6 +77,12 @@ class Declared:
     properties: frozenset[str]
     text: str
     may_be_scalar: bool = False  # if nothing else declares it, as in c > 0
+    is_signed: bool = False  # "nonnegative" or "nonpositive"
+
+    def check_sign(self, shape: Shape) -> None:
+        if self.is_signed and shape != SCALAR:
+            advice = "write positive or negative semidefinite; the entrywise order is not read"
+            raise ambiguous(f"this sign may be that of each entry: {advice}", self.text)
 
 
 def _blank(match: re.Match[str]) -> str:
@@ -177,6 +185,9 @@ def read_declared(text: str) -> Declared | None:
     subjects = split_at(inline_tokens(text[: separator.start()]), {"COMMA"}, outer=True)
     if not all(subjects):
         raise IllFormed("a name is missing here", text, 0, separator.start())
+    if _INTERVAL.match(text, separator.end()):
+        subject = "intervals: write the bounds, as in 0 \\le c \\le 1"
+        raise unread(subject, text, separator.end(), len(text))
     words = " " * separator.end() + text[separator.end() :].rstrip(" .")
     words = re.sub(r"\\text\w*\{([^{}]*)\}", lambda m: f"{m[1]} ".rjust(len(m[0])), words)
     for spelling, plain in _OTHER_SHAPES.items():
@@ -186,15 +197,21 @@ def read_declared(text: str) -> Declared | None:
     for part in re.finditer(r"[^,;\s][^,;]*", re.sub(r"\([ ,]*\)", _blank, words)):
         if shape is not None:
             raise _unknown(text, *part.span())
+        if length := re.fullmatch(r"([A-QS-Za-z]|\d+)\s*", part.group()):
+            if not all(is_small(spell(subject)) for subject in subjects):
+                advice = f"write {length[1]} x 1 or {length[1]} x {length[1]}"
+                raise ambiguous(f"this may be a column or a square: {advice}", text, *part.span())
+            shape = _from_sizes(inline_tokens(" " * part.start() + length[1]), text)
+            continue
         shape, implied = _shape(" " * part.start() + part.group(), text)
         found |= implied
     if subjects[1:] and shape and shape[1] == ONE and re.search(r"orthonormal(?!\W*col)", text):
         advice = r"write `orthonormal columns` for length 1, and x^\top y = 0 as a given of its own"
         raise ambiguous(f"this may speak of each column or of all together: {advice}", text)
-    may_be_scalar = bool(found & {"positive", "negative", "nonzero"}) or "nonneg" in text.replace(
-        "-", ""
-    )
-    return Declared(tuple(subjects), shape, frozenset(found - {"scalar"}), text, may_be_scalar)
+    is_signed = bool(_SIGNED.search(text))
+    may_be_scalar = is_signed or bool(found & {"positive", "negative", "nonzero"})
+    properties = frozenset(found - {"scalar"})
+    return Declared(tuple(subjects), shape, properties, text, may_be_scalar, is_signed)
 
 
 def with_implied(properties: frozenset[str], shape: Shape) -> frozenset[str]:

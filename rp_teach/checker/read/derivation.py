@@ -196,7 +196,8 @@ class _Chains:
     def defines_aside(self, link: Link, remark: Remark) -> bool:
         """Add the definition in "where P = ...", or under a brace."""
         if link.sign.kind == "EQUALS" and remark.kind == "where":
-            is_left = is_new(link.left, names_of(self.givens)) and len(link.left) == 1
+            is_head = len(link.left) == 1 or name_of(link.left, self.givens.declarations)[1]
+            is_left = is_head and is_new(link.left, names_of(self.givens))
             if is_left or (len(link.right) == 1 and is_new(link.right, names_of(self.givens))):
                 link = link._replace(
                     sign=replace(link.sign, kind="DEFINES" if is_left else "NAMES")

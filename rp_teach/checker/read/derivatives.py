@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from rp_teach.checker.read.algebra import Placed, substitute
+from rp_teach.checker.read.ambiguity import observed_in
 from rp_teach.checker.read.builder import Scope
 from rp_teach.checker.read.errors import IllFormed, ambiguous, unread
 from rp_teach.checker.read.grammar import LOOSE, Part, Tree, head, innermost, kind, span
@@ -64,11 +65,21 @@ class Derivatives(Indices, Moments):
             values[variable] = self.alike([argument._replace(expr=variable), argument], Relation)[1]
         return named, values
 
+    def _check_moving(self, f: Expr, x: Expr) -> None:
+        if y := observed_in(f, x, self.givens):
+            raise ambiguous(
+                f"{y} is defined by {x.data}, so it may move with it or be data that stay still:"
+                f" if it moves, write {y}({x.data}) := ...; if not, give {y} a shape here in place"
+                " of its definition, or give the function another letter for its argument"
+            )
+
     def _evaluated(self, expr: Expr, values: dict[Expr, Expr]) -> Expr:
         """Put values in for variables, after any derivative in `expr` has been taken."""
         if not (values := {x: value for x, value in values.items() if value != x}):
             return expr
         operations = self.gauge.check(expr).operations
+        for x in values:
+            self._check_moving(expr, x)
         if "differential" in operations:
             raise IllFormed("this holds a differential, so it takes only its own arguments")
         if operations & {"expectation", "covariance"} and self.random_in(*values, *values.values()):
@@ -182,6 +193,7 @@ class Derivatives(Indices, Moments):
             if x.op != "variable":
                 what = "a defined name" if x.op == "named" else "a member of a family"
                 raise unread(f"derivatives in {what}")
+            self._check_moving(y, x)
             hidden = [name for name in own if x.data in letters_in(name) and "(" in name]
             if (
                 y.op == "variable"

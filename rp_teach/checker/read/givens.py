@@ -14,12 +14,13 @@ from rp_teach.checker.read.declarations import (
     read_declared,
     take_properties,
 )
-from rp_teach.checker.read.definitions import check_head, define, name_of, parted
+from rp_teach.checker.read.definitions import check_head, define, is_new, name_of, parted
 from rp_teach.checker.read.errors import IllFormed, PastLimit
 from rp_teach.checker.read.families import with_ranges
 from rp_teach.checker.read.guessing import guess_givens
 from rp_teach.checker.read.names import (
     INDEX_LETTERS,
+    MOMENTS,
     could_be_name,
     mentioned,
     names_in,
@@ -95,7 +96,8 @@ def _links(text: str) -> list[Link]:
         and not has((x.sign for x in links[1:]), {"DEFINES", "NAMES"})
     ):
         return links
-    name, _, rest_of_it = text.partition(" ")
+    name = re.split(r"(?<![,\s])\s+(?![,\s])", text, maxsplit=1)[0]
+    rest_of_it = text[len(name) :].strip()
     if not links and (take_properties(rest_of_it)[0] or " x " in rest_of_it):
         message = f"this given lacks its colon: write `% given {name} : {rest_of_it}`"
         raise IllFormed(message, text, 0, len(text))
@@ -186,6 +188,7 @@ def _with_facts(x: About, givens: Givens, gauge: Gauge) -> Givens:
     if x.item.shape and (shape := resolved(x.item.shape, givens)) != a.shape:
         message = f"this is declared as {describe(shape)} but is {describe(a.shape)}"
         raise x.error(message, shape, a.shape)
+    x.item.check_sign(a.shape)
     if wrong := said & {"constant", "independent"}:
         raise x.error(f"only a variable can be declared {min(wrong)}")
     if said & {"positive", "negative"} and not a.is_scalar:
@@ -194,6 +197,17 @@ def _with_facts(x: About, givens: Givens, gauge: Gauge) -> Givens:
     found = facts(a, implied_by(said & PROPERTIES.keys()), x.item.text)
     found += facts(e.transpose(a), ["full column rank"] * ("full row rank" in said), x.item.text)
     return replace(givens, hypotheses=(*givens.hypotheses, *found))
+
+
+def _would_define(link: Link, givens: Givens) -> bool:
+    """Is this `y = ...` or `f(x) = ...`, for a name that has no given?"""
+    names = names_of(givens)
+    if link.sign.kind != "EQUALS" or not link.right or not is_new(link.left, names):
+        return False
+    first, is_function = link.left[0], bool(name_of(link.left, givens.declarations)[1])
+    is_builtin = first.value in (*MOMENTS, "e", r"\delta", r"\pi")
+    is_used = any(token.name == first.name for token in link.right)
+    return (is_function or len(link.left) == 1) and not is_builtin and not is_used
 
 
 def read_givens(lines: Iterable[str] | str, known: Givens | None = None) -> Givens:
@@ -225,6 +239,13 @@ def read_givens(lines: Iterable[str] | str, known: Givens | None = None) -> Give
             scope = Scope(text, givens, gauge)
             if link.sign.value == r"\sim":
                 givens = with_normal(link, scope, text)
+            elif _would_define(link, givens):
+                name, body = typed_as(link.left, text), typed_as(link.right, text)
+                message = (
+                    f"{name} is not declared: give it a shape, or write `% given {name} := {body}`"
+                )
+                place = (text, link.left[0].start, link.left[-1].end)
+                raise IllFormed(message, *place, cause="undeclared", subject=link.left[0].name)
             else:
                 givens = replace(
                     givens, hypotheses=(*givens.hypotheses, relation_of(link, scope, text)[0])

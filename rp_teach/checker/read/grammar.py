@@ -70,6 +70,8 @@ def _unexpected(token: Token, text: str) -> IllFormed:
     source, word = text[token.start : token.end], as_word(token)
     if token.kind in SIGNS:
         return IllFormed(f"{source} does not belong in an expression")
+    if word.value in (r"\mathrm{const}", r"\mathrm{constant}"):
+        return unread("equality up to a constant")
     if word is not token and token.value == token.value.strip():
         message = f"{source} is not declared: add `% given {source} : scalar`, or define it with :="
         return IllFormed(message, cause="undeclared", subject=word.name)

@@ -15,10 +15,8 @@ from rp_teach.checker.read.declarations import read_declared
 from rp_teach.checker.read.derivation import laid_out, read_laid_out
 from rp_teach.checker.read.errors import IllFormed
 from rp_teach.checker.read.layout import Layout
-from rp_teach.checker.read.names import (
-    names_of,
-)
-from rp_teach.checker.read.occurrences import Occurrences, is_small, letter_of
+from rp_teach.checker.read.names import is_small, letter_of, names_of
+from rp_teach.checker.read.occurrences import Occurrences
 from rp_teach.checker.read.relations import about
 from rp_teach.checker.read.sizes import Unknowns, is_open, substituted
 from rp_teach.checker.read.spellings import LETTERS
@@ -53,6 +51,15 @@ class _Guess:
         ]
         return sum(n * n for n in lost)
 
+    def widened(self, names: Collection[str]) -> _Guess:
+        """Give these names one open size wherever a size was forced to be 1, so a clash shows."""
+        declarations, size = dict(self.givens.declarations), Size.of(f"?{min(names)}:wide")
+        for name in declarations.keys() & names:
+            pairs = zip(declarations[name].variable.shape, self.shape(name), strict=True)
+            rows, columns = (size if is_open(old) and new == ONE else new for old, new in pairs)
+            declarations[name] = Declaration(e.variable(name, (rows, columns)))
+        return replace(self, givens=replace(self.givens, declarations=declarations))
+
     def after(
         self, layout: Layout, sizes: frozenset[str], names: list[str], scalars: Collection[str]
     ) -> _Guess:
@@ -76,12 +83,18 @@ class _Guess:
 
 
 def _best(
-    guess: _Guess, layout: Layout, sizes: frozenset[str], new: list[str], columns: set[str]
+    guess: _Guess, layout: Layout, sizes: frozenset[str], new: list[str], names: Occurrences
 ) -> _Guess:
     """Change one small letter at a time between column and scalar, the most promising first."""
-    small = [name for name in new if is_small(name)]
+    columns, varied = names.columns, names.varied - names.steady
+    small = [
+        name for name in new if (is_small(name) or name in varied) and name not in names.arrays
+    ]
     usual = frozenset(
-        x for x in small if (letter_of(x) in LETTERS or len(letter_of(x)) > 1) and x not in columns
+        x
+        for x in small
+        if (letter_of(x) in LETTERS or len(letter_of(x)) > 1 or x in names.varied)
+        and x not in columns
     )
     tried: dict[frozenset[str], tuple[tuple[int, ...], _Guess]] = {}
     waiting, opened = [usual], set[frozenset[str] | None]()
@@ -146,7 +159,10 @@ def guess_givens(texts: Sequence[str], known: Givens | None = None) -> list[str]
         old = guess.givens.declarations
         new = [name for name in own if name not in {*old, *names.taken, *sizes}]
         with suppress(IllFormed):
-            trial = _best(guess, layout, sizes, new, names.columns)
+            trial = _best(guess, layout, sizes, new, names)
+            arrays = names.arrays & trial.givens.declarations.keys()
+            if any(trial.shape(x) == SCALAR for x in arrays.intersection(new)):
+                trial = trial.widened(new)
             is_misfit = trial.faults and any(
                 trial.shape(x) == SCALAR != guess.shape(x) for x in old
             )

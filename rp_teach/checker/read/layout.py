@@ -53,6 +53,17 @@ def _with_words(tokens: list[Token], givens: Givens) -> Iterator[Token]:
         yield token
 
 
+def _with_one_weight(tokens: list[Token]) -> Iterator[Token]:
+    """Refuse a name that stands both bold and plain, since those may be two things."""
+    bold = {token.name for token in tokens if token.is_bold and token.value not in ("I", "E", "d")}
+    for token in tokens:
+        if token.kind == "NAME" and not token.is_bold and token.name in bold:
+            advice = "write both alike, or rename one"
+            fault = ambiguous(f"{token.name} is plain here and bold elsewhere: {advice}")
+            token = replace(token.beside("BAD"), fault=fault)
+        yield token
+
+
 def _with_lost_row_ends(tokens: list[Token]) -> Iterator[Token]:
     """Refuse a line end between two equations that TeX would run together."""
     lines = [[t for t in line if t.kind != "SKIP"] for line in split_at(tokens, {"NEWLINE"})]
@@ -79,7 +90,7 @@ class Layout:
 
     def __init__(self, text: str, tokens: list[Token], givens: Givens, by_line: bool) -> None:
         self.text, self.remarks = text, Remarks(text, givens)
-        self.tokens = list(_with_words(tokens, givens))
+        self.tokens = list(_with_words(list(_with_one_weight(tokens)), givens))
         self.statements: list[Statement] = []
         self.loose: list[Remark] = []  # those that wait for a statement
         names = {token.value for token in tokens if token.kind == "SKIP"}

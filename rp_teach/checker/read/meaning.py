@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
@@ -15,7 +16,7 @@ from rp_teach.checker.read.errors import IllFormed, ambiguous, unread
 from rp_teach.checker.read.grammar import LOOSE, Part, Tree, head, kind, span
 from rp_teach.checker.read.names import as_token, is_declared
 from rp_teach.checker.read.scripts import Scripts
-from rp_teach.checker.read.sizes import is_builtin
+from rp_teach.checker.read.sizes import is_builtin, is_open
 from rp_teach.checker.read.tokens import Token
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.expr import Expr
@@ -54,6 +55,8 @@ class Reader(Blocks, Derivatives, Scripts):
             return e.pi()
         if token.index.lstrip("\\") in ("min", "max") and token.value in (r"\lambda", r"\sigma"):
             raise unread("eigenvalue functions")
+        if token.value == r"\mathrm{const}":
+            raise unread("equality up to a constant")
         if token.value == r"\mathbb{C}":
             raise unread("complex matrices")
         raise self.undeclared(token)
@@ -108,6 +111,7 @@ class Reader(Blocks, Derivatives, Scripts):
     def _product(self, *parts: Part) -> Expr:
         """Read from the right, since a gradient or a slash may take in the factors after it."""
         factors: list[Placed] = []  # in reverse order
+        dots: list[int] = []  # how many factors follow each \cdot
         run = 0  # how many of them stand side by side, with no sign between
         for part, following in zip(parts[::-1], (None, *parts[:0:-1]), strict=True):
             if kind(part) == "MINUS":
@@ -115,6 +119,7 @@ class Reader(Blocks, Derivatives, Scripts):
             elif kind(part) in ("TIMES", "OVER"):
                 if kind(part) == "OVER":
                     factors[-run:] = self.divide(factors[-run:][::-1])[::-1]
+                dots += [len(factors)] * (part.value.value == r"\cdot")
                 run = 0
             elif run and (doubt := doubt_about(part, following, self.givens, self.gauge)):
                 raise self.refuse(doubt, part, following)
@@ -134,7 +139,20 @@ class Reader(Blocks, Derivatives, Scripts):
                         "put brackets round all that the moment applies to", part, following
                     )
                 run += 1
-        return self.product(factors[::-1])
+        return self._dot_product(factors, dots) or self.product(factors[::-1])
+
+    def _dot_product(self, factors: list[Placed], dots: list[int]) -> Expr | None:
+        """Read a lone \\cdot between two columns, which no product of matrices could join."""
+        if len(dots) != 1 or self.scope.guesses or not 0 < dots[0] < len(factors):
+            return None
+        halves = factors[dots[0] :][::-1], factors[: dots[0]][::-1]
+        if any(is_open(size) for x in factors for size in x.expr.shape):
+            return None
+        with suppress(IllFormed):
+            a, b = map(self.product, halves)
+            if a.shape == b.shape and a.shape[1] == ONE != a.shape[0]:
+                return self.inner(a, b)
+        return None
 
     def _reach(self, run: Tree) -> Expr:
         """What an operator would take in, on a longer reading. Nobody writes det(cA) as det A c."""

@@ -10,7 +10,7 @@ from functools import lru_cache
 from rp_teach.checker.read.errors import IllFormed
 from rp_teach.checker.read.pieces import join
 from rp_teach.checker.read.scanner import inline_tokens, tokenize
-from rp_teach.checker.read.spellings import LETTERS, words
+from rp_teach.checker.read.spellings import ACRONYMS, LETTERS, words
 from rp_teach.checker.read.tokens import SIGNS, Token, everywhere, has, kinds, level
 from rp_teach.checker.terms.claims import Givens
 
@@ -91,6 +91,15 @@ def as_token(name: str) -> Token:
     if len(tokens) == 5 and _squared(tokens) == 2:
         return replace(tokens[0], mark="2")
     return tokens[0] if kinds(tokens) == ["NAME"] else Token("NAME", name, 0, len(name))
+
+
+def letter_of(name: str) -> str:
+    return as_token(name).value.rstrip("}").rpartition("{")[2]
+
+
+def is_small(name: str) -> bool:
+    is_word = name.startswith(r"\mathrm") or name in ACRONYMS
+    return is_word or letter_of(name).lstrip("\\")[:1].islower()
 
 
 @lru_cache(maxsize=16)

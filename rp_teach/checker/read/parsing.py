@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from rp_teach.checker.read.bounds import MAX_BRACKETS
 from rp_teach.checker.read.dots import without_dots
 from rp_teach.checker.read.errors import IllFormed, PastLimit, ambiguous, unread
 from rp_teach.checker.read.grammar import Tree, tree_of
 from rp_teach.checker.read.leibniz import with_derivatives
-from rp_teach.checker.read.names import MOMENTS, is_declared, merged, names_of
-from rp_teach.checker.read.spellings import BRACKETS, words
+from rp_teach.checker.read.names import MOMENTS, is_declared, mentioned, merged, names_of
+from rp_teach.checker.read.spellings import BRACKETS, FUNCTION_LETTERS, LIKELY_FUNCTIONS, words
 from rp_teach.checker.read.tokens import (
     CLOSING,
     OPENING,
@@ -26,6 +28,7 @@ from rp_teach.checker.terms.claims import Givens
 
 _OPERAND_ENDS = CLOSING | words("NAME NUMBER ONES TRANSPOSE PINV ENTRY AT")
 TERM_ENDS = SEPARATORS | words("PLUS MINUS MID AT")
+_WIDE_SPACE = re.compile(r"\\[;: ]|~|\\(q?quad|enspace|hspace)|\\,\s*\\,")
 _END = Token("", "", 0, 0)
 _SECOND_DIFFERENTIAL = ["DIFFERENTIAL", "POWER", "LBRACE", "2", "RBRACE"]
 
@@ -94,6 +97,23 @@ def _with_bars(tokens: Sequence[Token], text: str) -> list[Token]:
     if stack:
         raise IllFormed("this bracket is never closed", text, stack[-1].start, stack[-1].end)
     return result
+
+
+def _with_spaced_blocks(tokens: list[Token], text: str) -> list[Token]:
+    """Put a separator, with no value, at each wide space in a row such as [A \\; B]."""
+    for start in reversed(range(len(tokens))):
+        is_argument = start and tokens[start - 1].kind in ("OPERATOR", "MOMENT", "GRADIENT")
+        if tokens[start].kind != "OPEN" or tokens[start].value != "[" or is_argument:
+            continue
+        inside = list(level(tokens, start + 1))
+        if has((tokens[k] for k in inside), TERM_ENDS | {"SUM", "TIMES", "DIFFERENTIAL"}):
+            continue
+        inside = [k for k in inside if tokens[k].kind != "GAP"]
+        for j, k in reversed(list(pairwise(inside))):
+            is_between = tokens[j].kind in _OPERAND_ENDS and tokens[k].kind in OPERAND_STARTS
+            if is_between and _WIDE_SPACE.search(text, tokens[j].end, tokens[k].start):
+                tokens[j + 1 : k] = [tokens[k].beside("COMMA")]
+    return tokens
 
 
 def _evaluated(before: list[Token], bar: Token, text: str) -> list[Token]:
@@ -194,7 +214,9 @@ def _called(
     elif not is_declared(f, givens) and not is_declared(name.value, givens):
         if name.value in (r"\lambda", r"\sigma", r"\rho") and name.index and is_short:
             raise name.blamed(unread("eigenvalue functions"), text)
-        if name.value.startswith(r"\mathrm") or (is_short and name.value in "fghpqFGL"):
+        is_likely = name.value in FUNCTION_LETTERS | LIKELY_FUNCTIONS
+        is_free = not mentioned([name], names_of(givens)) and name.value not in ("I", r"\pi", "e")
+        if name.value.startswith(r"\mathrm") or (is_free and (is_short or is_likely)):
             message = f"{f} is not declared: if it is a function, add `% given {f}(x) := ...`"
             raise IllFormed(message, text, name.start, name.end, cause="undeclared", subject=f)
     return name
@@ -206,7 +228,8 @@ def prepared(tokens: Sequence[Token], text: str, givens: Givens) -> list[Token]:
     for token in tokens:
         if token.fault:
             raise token.blamed(token.fault, text)
-    tokens = without_dots(_with_summands(_with_bars(_with_moments(tokens, givens), text)), text)
+    tokens = _with_spaced_blocks(_with_bars(_with_moments(tokens, givens), text), text)
+    tokens = without_dots(_with_summands(tokens), text)
     return _with_differentials(with_derivatives(tokens, text, givens), text, givens)
 
 

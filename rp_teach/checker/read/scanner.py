@@ -261,8 +261,11 @@ class _Scanner:
         for k in reversed(range(len(self.tokens))):
             if self.tokens[k].kind in ("OPEN", "CLOSE"):
                 is_long = re.match(r",[\d.]+,", self.ahead(12)) or has(self.tokens[k:], {"COMMA"})
+                is_listing = self.tokens[k - 1].value == "diag" or (
+                    k > 1 and self.tokens[k - 2].value == r"\sim"
+                )
                 return self.tokens[k].kind == "OPEN" and bool(
-                    is_long or self.tokens[k].value != "(" or self.tokens[k - 1].value == "diag"
+                    is_long or self.tokens[k].value != "(" or is_listing
                 )
         return False
 
@@ -307,8 +310,9 @@ class _Scanner:
             self.prose(pieces)
         else:
             inner = self.scan(pieces)
-            if font in spellings.BOLD | {r"\textbf"} and inner and inner[0].value == "1":
-                inner[0] = replace(inner[0], kind="ONES")
+            if font in spellings.BOLD | {r"\textbf"} and inner:
+                inner[0] = replace(inner[0], kind="ONES") if inner[0].value == "1" else inner[0]
+                inner = [replace(token, is_bold=True) for token in inner]
             self.group(inner)
 
     def prose(self, pieces: Sequence[Piece]) -> None:
@@ -462,6 +466,8 @@ class _Scanner:
         inner = self.scan(self.argument())
         if word in _STACKERS:
             return self.stacked(word, note, inner)
+        if word.endswith("cancel") and has(inner, SIGNS):
+            return self.refuse(f"{word} is not read on a relation")
         has_note = word.endswith("brace") and self.peek() in ("_", "^")
         self.position += has_note
         below = tuple(self.scan(self.argument())) if has_note else ()

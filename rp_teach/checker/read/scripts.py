@@ -73,8 +73,10 @@ class Scripts(Indices):
             self.doubtful["T"] = self.refuse(_EITHER_T, base, sign)
             self.notes["$T$ above a scalar is read as an exponent."] = None
             return self.power(a, e.negate(exponent) if is_inverse else exponent)
-        elif typed == "T" and constant_value(a) is not None:
-            raise self.undeclared(letter, "positive integer")
+        elif typed == "T" and not (a.op == "named" and _is_matrix_product(a.args[0])):
+            message = r"T is not declared: add `% given T : positive integer`, or write ^\top"
+            place = (self.text, *span(base, sign))
+            raise IllFormed(message, *place, cause="undeclared", subject="T")
         return e.transpose(e.inverse(self.square(a)) if is_inverse else a)
 
     def _power(self, base: Part, _: Part, script: Part) -> Expr:

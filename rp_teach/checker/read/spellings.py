@@ -30,6 +30,12 @@ LETTERS = frozenset(_GREEK.values()) | _commands(
     "varLambda varXi varPi varSigma varPhi varPsi varOmega"
 )
 
+# By custom these are functions, when a bracket follows.
+FUNCTION_LETTERS = frozenset("fgh") | _commands("phi varphi psi ell")
+# So are these, if a bracket follows them wherever they stand.
+LIKELY_FUNCTIONS = words(r"p q F G J L \mathcal{L} \sigma \Phi \Gamma")
+ACRONYMS = words("RSS TSS ESS SSR SSE SST MSE")
+
 # One character, and the LaTeX pieces that it stands for.
 UNICODE = _GREEK | {
     **dict.fromkeys("−–‐‑", "-"),
@@ -102,7 +108,7 @@ GAPS = dict.fromkeys(_commands("quad qquad"), 0) | dict.fromkeys(
 # Commands that only decorate their last argument, with the number of arguments before it.
 WRAPPERS = {
     **dict.fromkeys(_commands("underbrace overbrace boxed Aboxed lefteqn smash mathrel"), 0),
-    **dict.fromkeys(_commands("mathbin mathclap shoveleft shoveright"), 0),
+    **dict.fromkeys(_commands("mathbin mathclap shoveleft shoveright cancel bcancel xcancel"), 0),
     **dict.fromkeys(_commands("textcolor stackrel overset underset"), 1),
 }
 FRACTIONS = _commands("frac dfrac tfrac cfrac nicefrac sfrac")

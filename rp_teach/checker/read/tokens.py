@@ -33,6 +33,7 @@ class Token:
     above: tuple[Token, ...] = ()  # the upper limit of a sum, or what a note is about
     mark: str = ""  # a superscript that is part of a name, as in A^+; or how a symbol was typed
     bare: str = ""  # the letters of an operator that was typed without a command
+    is_bold: bool = field(default=False, compare=False)
     fault: IllFormed | None = field(default=None, compare=False)  # of a BAD token
 
     @property

@@ -87,6 +87,8 @@ def _declaration(name: str, mentions: list[About], givens: Givens, is_random: bo
         and first.index in ("", str(shape[0]))
     ):
         raise last.error(f"{name} is the identity matrix, and needs no given")
+    for _, item in mentions:
+        item.check_sign(shape)
     said = frozenset().union(
         *(item.properties for _, item in mentions), old.properties if old else ()
     )
