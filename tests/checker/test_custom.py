@@ -26,6 +26,7 @@ A(2t) = 2A(t) ¦ A : n x n; t : scalar ¦ a product or a function
 I(\theta) = \theta ¦ \theta : k ¦ a product or a function
 \pi(2\theta) = 2\pi(\theta) ¦ ¦ a product or a function
 L(2\theta) = 2L(\theta) ¦ ¦ if it is a function
+f'(z) = 2z ¦ ¦ if it is a function
 \sigma(a+b) - \sigma(a-b) = \sigma(2b) ¦ ¦ if it is a function
 \Delta(xy) = x \Delta y ¦ ¦ for a difference
 \sum_{i=1}^n (x_i - \bar x) = 0 ¦ ¦ if it is a mean

@@ -74,11 +74,13 @@ def _with_a_meaning(tokens: list[Token]) -> set[str]:
     These are functions, the \\Delta of a difference, the mean of a family, and the ones \\iota.
     """
     places: dict[str, list[list[Token]]] = {}
+    tokens = [token for token in tokens if token.mark != "'"]  # f'(z) is a function too
     for k, token in enumerate(tokens):
         if token.kind == "NAME":
             places.setdefault(token.name, []).append(tokens[k : k + 4])
     found = {r"\iota"}
-    means = {rf"\bar{{{token.value}}}" for token in tokens if token.index and has(tokens, {"SUM"})}
+    summed = tokens if has(tokens, {"SUM"}) else []
+    means = {rf"\bar{{{token.value}}}" for token in summed if token.index}
     for name, runs in places.items():
         letter = runs[0][0].value
         if all(run[1:] and run[1].value == "(" for run in runs):
@@ -125,6 +127,7 @@ class Occurrences:
         tokens = merged(tokens, frozenset(self.taken | words))
         passed = self.taken | _with_a_meaning(tokens) - self.found.keys()
         coefficients, alone = set[str](), set[str]()
+        is_flat = not has(tokens, {"TRANSPOSE", "NORM"})
         indices = INDEX_LETTERS.union(*(indices_of(t.below) for t in tokens if t.kind == "SUM"))
         typed, own, moment_end = {token.name for token in tokens} | self.found.keys(), [], 0
         for k, token in enumerate(tokens):
@@ -134,7 +137,7 @@ class Occurrences:
                 for argument in split_at(tokens[k + 2 : end], {"COMMA", "MID", "BAR"}, outer=True):
                     inside = {t.name for t in argument if t.kind == "NAME"}
                     (coefficients if inside - _COEFFICIENTS else alone).update(inside)
-                    if "E" not in token.value and not has(tokens, {"TRANSPOSE", "NORM"}):
+                    if "E" not in token.value and is_flat:
                         self.varied |= inside
             elif token.kind != "NAME" or token.name in passed or _is_no_variable(token, after):
                 continue
