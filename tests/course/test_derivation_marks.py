@@ -273,3 +273,42 @@ def test_one_expression_can_be_asked_to_have_a_form():
     task = replace(task, given=["A : m x n"], without=["differential"])
     assert derivation.has_form("dA^T A + A^T dA", task)
     assert not derivation.has_form("d(A^T A)", task)
+
+
+@pytest.mark.parametrize("word", ["if", "given", "for", "assuming", "provided"])
+def test_a_condition_that_only_quotes_a_given_costs_nothing(word):
+    quoted = rf"{START} = {ONE} \quad \text{{{word} }} P = P^T \\ = {TWO} \\ = "
+    assert outcome(quoted + GOAL) == 1
+    assert outcome(quoted + "I_n + 5P") == pytest.approx(2 / 3)
+
+
+@pytest.mark.parametrize("condition", ["A = A^T", r"A \text{ is symmetric}"])
+def test_a_condition_that_the_student_adds_earns_nothing_and_is_named(condition):
+    start, middle = "(A + P)^T (A + P)", "(A + P)(A + P)"
+    text = rf"{start} = {middle} \quad \text{{if }} {condition} \\ = AA + AP + PA + P"
+    result = mark(text, start=start, goal="AA + AP + PA + P")
+    assert (result.credit, result.status) == (0, WAITING)
+    assert "Step 1 assumes that $A" in result.message
+    text = f"% given A = A^T\n{start} = {middle} = AA + AP + PA + P"
+    assert outcome(text, start=start, goal="AA + AP + PA + P") == 0
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"12 P P^{{-1}} = I + 5P + 6PP P^{{-1}} = {TWO} = {START} \\ 12 P P^{{-1}} = 12 I",
+        rf"{START} = {TWO} \\ P P^{{-1}} = I \Rightarrow {TWO} = 12 I",
+        r"I + 5P + 6PP P^{-1} = 6PP^{-1} + 6I = 12 I",
+    ],
+)
+def test_an_inverse_that_the_question_does_not_grant_earns_nothing(text):
+    """If P had an inverse it would be I, and the start would be 12 I."""
+    result = mark(text, at_most=1)
+    assert result.credit <= 1 / 3 and result.status == WAITING
+    assert "exists" in result.message
+
+
+def test_an_inverse_that_follows_from_those_in_the_question_may_be_used():
+    given = ["A : n x n", "B : n x n"]
+    text = "(AB)^{-1}A = (AB)^{-1}ABB^{-1} = B^{-1}"
+    assert outcome(text, given, "(AB)^{-1}A", at_most=1) == 1

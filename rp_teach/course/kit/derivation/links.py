@@ -96,9 +96,8 @@ def _as_identities(
                 circular = step.kind == "implies" and like.key(start) in (
                     like.key((side,)) for side in premise.sides
                 )
-                found.append(
-                    replace(link, proved=link.proved and not circular, number=arrow.number)
-                )
+                holds = link.proved and not circular and not step.conditions
+                found.append(replace(link, proved=holds, number=arrow.number))
                 true |= {like.key(premise.sides)} if found[-1].proved else set()
         proved = arrow.proved and all(like.key(one.sides) in true for one in _premises(step))
         found.append(Link(arrow.after[:1], arrow.after[1:], True, proved, arrow.number, True))

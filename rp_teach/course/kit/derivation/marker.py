@@ -13,6 +13,7 @@ from rp_teach.checker import (
     read_expression,
     read_givens,
 )
+from rp_teach.course.kit.derivation.assumptions import as_reasons, unfounded
 from rp_teach.course.kit.derivation.likeness import Line
 from rp_teach.course.kit.derivation.links import SECONDS_A_STEP, WRONG, Link, judged, links_of
 from rp_teach.course.kit.derivation.prose import read_answer
@@ -48,6 +49,13 @@ def mark_derivation(text: Any, task: Task, hints: bool = True, leaps: bool = Fal
         return _open(0, f"The checker marks up to {MOST_STEPS} steps: this has more.")
     seconds = min(SECONDS_IN_ALL, SECONDS_A_STEP * len(steps))
     verdict = judge_derivation(steps, seconds, hints=hints, givens=givens)
+    if any(step.conditions for step in steps):
+        # "Given P^2 = P" may only quote the question. Then the steps hold without assuming it.
+        plain = read_answer(as_reasons(text), task.start, givens)
+        if len(plain) == len(steps) and not any(step.conditions for step in plain):
+            again = judge_derivation(plain, seconds, hints=hints, givens=givens)
+            if all(new or not old for old, new in zip(verdict.steps, again.steps, strict=True)):
+                steps, verdict = plain, again
     if len(route.start) == 1 and any(
         s.premise and not v for s, v in zip(steps, verdict.steps, strict=True)
     ):
@@ -55,6 +63,12 @@ def mark_derivation(text: Any, task: Task, hints: bool = True, leaps: bool = Fal
         # identities it only says "so", and each can be judged by itself.
         alone = [replace(step, kind="identity", premise=None, also=()) for step in steps]
         verdict = judge_derivation(alone, seconds, hints=False, givens=givens) or verdict
+    steps = [
+        replace(step, conditions=step.conditions + more)
+        for step, more in zip(
+            steps, unfounded(steps, verdict, route.start, route.goal), strict=True
+        )
+    ]
     return replace(_mark(steps, verdict, task, givens, route, leaps), verdict=verdict)
 
 
@@ -100,14 +114,24 @@ def _mark(
     shortfall = _shortfall(sure, task, route, links)
     settled = all(link.proved for link in links) and len(links) >= len(steps)
     if not settled and (hoped != sure or len(links) < len(steps)):
-        reason = "A step holds only under an assumption, or is no equation." if verdict else ""
-        return _open(credit, reason or _UNDECIDED)
+        return _open(credit, _unsettled(steps, verdict))
     if hoped.aside or hoped.working > sure.working:
         return _open(credit, _ENOUGH, shortfall)
     if task.goal and not sure.finished and sure.working > task.working:
         reason = f"The checker cannot tell whether the last line is as good as ${task.goal}$."
         return _open(credit, reason)
     return Mark(credit, shortfall)
+
+
+def _unsettled(steps: list[Step], verdict: Verdict) -> str:
+    for number, step in enumerate(steps, 1):
+        if step.conditions:
+            assumed = " and ".join(f"${one}$" for one in step.conditions)
+            return (
+                f"Step {number} assumes that {assumed}. A step earns automatic credit only if "
+                "it follows from the question's givens alone."
+            )
+    return "A step is no equation." if verdict else _UNDECIDED
 
 
 def _open(credit: float, reason: str, more: str = "") -> Mark:
