@@ -159,6 +159,14 @@ def test_an_unreadable_mark_stops_grading_and_the_sheet_is_untouched(room, entry
     assert (room.graded / "grades.csv").read_bytes() == before
 
 
+def test_every_row_with_an_unreadable_mark_is_named_in_one_run(room):
+    table = regrade(room)
+    table["s3"]["why"], table["007"]["basis"] = "1/1", "99"
+    save_as_a_spreadsheet(room, table)
+    with pytest.raises(ValueError, match=r"why: '1/1' .*Student s3.*\n.*basis: the mark 99"):
+        regrade(room)
+
+
 def test_a_typed_total_is_refused_unless_it_is_the_sum_and_typed_notes_are_kept(room):
     table = regrade(room)
     table["s3"] |= {"why": "1", "total": "4", "notes": "has an extension"}

@@ -62,6 +62,7 @@ def read_entries(path: Path, layout: Layout) -> dict[str, Entries]:
         names.append(name if name and name not in names else f"column {column + 1}")
     found: dict[str, Entries] = {}
     enrolled = {id_key(student.id) for student in layout.students}
+    faults: list[str] = []
     for row in rows:
         cells = {name: _unquoted(row.cell(column)) for column, name in enumerate(names)}
         place = f"{path}, {sheet.place(row)}"
@@ -70,9 +71,14 @@ def read_entries(path: Path, layout: Layout) -> dict[str, Entries]:
             raise ValueError(f"{place}: {cells['id']} has two rows. Keep one.")
         text = {n: c for n, c in cells.items() if n == "comment" or n not in own}
         text = {n: c for n, c in text.items() if c or not re.fullmatch(r"column \d+", n)}
-        found[key] = (
-            _entries(cells, text, layout, place) if key in enrolled else Entries({}, text, cells)
-        )
+        found[key] = Entries({}, text, cells)
+        if key in enrolled:
+            try:
+                found[key] = _entries(cells, text, layout, place)
+            except ValueError as error:
+                faults.append(f"{error} (Student {cells['id']})")
+    if faults:  # All at once: a habit such as "4/12" runs through a whole column.
+        raise ValueError("\n".join(faults))
     return found
 
 
