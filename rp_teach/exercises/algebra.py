@@ -59,7 +59,10 @@ class _Algebra(Checked):
         """The checker would advise a new given, which an exercise does not take."""
         if verdict.cause == "undeclared":
             name = literal(verdict.subject) if verdict.subject else "A symbol"
-            raise Unreadable(f"{name} is not among this exercise's symbols. {self._givens()}")
+            names = re.findall(r"[^\s,]+", ",".join(line.partition(":")[0] for line in self.given))
+            alike = [known for known in names if known.lower() == str(verdict.subject).lower()]
+            advice = f"Capitals matter: did you mean `{alike[0]}`?" if alike else self._givens()
+            raise Unreadable(f"{name} is not among this exercise's symbols. {advice}")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
@@ -204,7 +207,8 @@ class Derivation(_Algebra):
         if mark.credit < 1 and (linked := joined(steps, self._sign)).split() != steps.split():
             # On paper, each line follows from the one above with no sign to say so.
             other = mark_derivation(linked, task, hints=False, leaps=True)
-            mark = other if other.verdict else mark
+            if other.verdict or (_fails_at_once(mark.verdict) and _is_read(other.verdict)):
+                mark = other
         verdict = mark.verdict
         if mark.credit == 1:
             return Feedback("right", verdict=verdict)
@@ -212,11 +216,19 @@ class Derivation(_Algebra):
             raise Unreadable(mark.message)
         self._refuse_new_names(verdict)
         shown = _without_proofs(verdict)
-        if verdict.status == "ill-formed" and verdict.cause != "shapes":
+        if not _is_read(verdict):
             return Feedback("unread", verdict=shown)
         if verdict.status == "undecided":
             return Feedback("undecided", "Smaller steps may settle it.", shown)
         return Feedback("wrong", mark.message if verdict else mark.doubt, shown)
+
+
+def _is_read(verdict: checker.Verdict | None) -> bool:
+    return verdict is not None and (verdict.status != "ill-formed" or verdict.cause == "shapes")
+
+
+def _fails_at_once(verdict: checker.Verdict | None) -> bool:
+    return verdict is not None and not any(verdict.steps[:1])
 
 
 def _without_proofs(verdict: checker.Verdict) -> checker.Verdict:

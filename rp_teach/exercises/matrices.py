@@ -106,6 +106,8 @@ def _number(text: str) -> sympy.Expr:
         return sympy.Rational(Fraction(text))
     if text == "I":
         raise Unreadable("Give the identity matrix its size, as in `I_2`.")
+    if re.fullmatch(rf"(?:{_LIST})\s*[-+*]\s*(?:{_LIST})", text):
+        raise Unreadable("Work that out, and type the one column or matrix that it comes to.")
     if text.endswith("%"):
         raise Unreadable("Leave out the % sign, and use the unit that the exercise asks for.")
     latex = re.sub(r"(?:\\?sqrt|√)\s*(?:\(([^()]*)\)|(\d+))", r"\\sqrt{\1\2}", text)

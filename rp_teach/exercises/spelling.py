@@ -29,7 +29,7 @@ def respelled(text: str, given: Sequence[str]) -> str:
 
     text = _GREEK.sub(greek, text)
     for letter, digit in re.findall(r"(?<![A-Za-z])([A-Za-z])_(\d)", givens):
-        text = re.sub(rf"{letter}{digit}(?!\d)", f"{letter}_{digit}", text)
+        text = re.sub(rf"((?<![a-z]){letter.lower()}|{letter}){digit}(?!\d)", rf"\1_{digit}", text)
     text = re.sub(r"\^\(\s*(-?[\d/]+)\s*\)", r"^{\1}", text)
     text = re.sub(r"(?<![<-])--?>", r" \\Rightarrow ", text)
     for call in reversed([*_CALL.finditer(text)]):  # Inner calls come first.

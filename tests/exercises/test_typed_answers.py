@@ -55,10 +55,22 @@ def test_a_typed_answer_gets_its_status(number, answer, status):
         ("5.4", "-eta P1 E V Lambda", r"\eta ` is not among"),
         ("6.2", r"I \otimes F'M1", r"$I_N \otimes"),
         ("3.4", "(1, -1)", "Still needed"),
+        ("2.2", "3*p1", "did you mean `P_1`"),
+        ("5.3", r"-\lambda Z'", r"did you mean `\Lambda`"),
+        ("2.4", "(-2, -1, 3) - (3, 3, 3)", "Work that out"),
     ],
 )
 def test_the_feedback_names_the_cause(number, answer, words):
     assert words in rp.exercise(number).mark(answer).message
+
+
+@pytest.mark.parametrize(
+    ("number", "answer"),
+    [("2.3", "M1(x + P1x)\nM1x + M1P1x\nM1x + x"), ("6.3", f"{ERASED}\nM1EΛ = 0\nEΛ = 0")],
+)
+def test_lines_without_signs_are_refuted_at_the_wrong_one(number, answer):
+    steps = rp.exercise(number).mark(answer).verdict.steps
+    assert [step.status for step in steps] == ["proved", "refuted"]
 
 
 @pytest.mark.parametrize("text", [r"\beta \theta", "pinv(A)", "mu", r"\text{by eta}", "a <-> b"])
