@@ -97,3 +97,8 @@ def test_a_repair_that_examples_bear_out_is_not_offered_unless_proved(monkeypatc
     monkeypatch.setattr(decide, "prove", lambda *a, **k: Attempt())
     assert not check("x'Ay = y'Ax", VECTORS).hints
     assert not check("(AB)' = A'B'", OBLONG).hints
+
+
+def test_a_claim_about_spans_is_offered_its_hypothesis_first():
+    verdict = check("colsp(A'VA) = colsp(A'V)", ["A : m x n", "V : m x m, symmetric"])
+    assert "V is positive semidefinite" in verdict.hints[0]

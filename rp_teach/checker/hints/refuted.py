@@ -43,11 +43,13 @@ def hints_for_refuted(
             return (found,)  # the step was misread, so no given is to blame
         hints += filter(None, [sieve.first_proved(_changes(question, sieve))])
     with suppress(*_LIMITS):
-        rounds = islice(hypotheses.candidates(question), 1 if hints else None)
+        # A false claim about spans more often lacks a hypothesis than has a slip in its text.
+        spans = structure.contains([question.claim], "colsp", "rank")
+        rounds = islice(hypotheses.candidates(question), 1 if hints and not spans else None)
         for hint in _strengthened(
             question, refuted, refuted.failure, rounds, Meter(deadline, WORK)
         ):
-            hints.append(hint)
+            hints.insert(sum(bool(h.givens) for h in hints) if spans else len(hints), hint)
     with suppress(*_LIMITS):
         if not hints or question.claim.sign != "=":
             sieve.meter.allowance += WORK
