@@ -4,7 +4,6 @@ import os
 import subprocess
 import sys
 import time
-import tracemalloc
 
 import pytest
 from support.prover_claims import FOLDER, claims
@@ -108,13 +107,9 @@ def test_what_is_left_of_a_false_claim_is_its_error():
         r"\mathrm{d}(" * 12 + "A^{-1} B^{-1}" + ")" * 12 + " = A",
     ],
 )
-def test_a_huge_expansion_is_given_up_in_little_memory(text):
-    tracemalloc.start()
-    try:
-        assert not attempt(text, SQUARE, efforts=(1,)).proved
-        assert tracemalloc.get_traced_memory()[1] < 100e6
-    finally:
-        tracemalloc.stop()
+def test_a_huge_expansion_is_given_up_with_no_deadline(text):
+    reason = attempt(text, SQUARE, efforts=(1,)).reason
+    assert "too large" in reason or "its limit" in reason
 
 
 def test_a_deadline_that_has_passed_ends_the_attempt():

@@ -133,7 +133,7 @@ def test_the_shipped_solutions_pasted_unchanged_go_to_review(results):
 
 def test_review_shows_the_output_that_a_written_answer_discusses(master, results):
     (written,) = (r for r in results["reference"].questions.values() if r.kind == "Written")
-    assert bool(re.search(r"\d\.\d", written.output)) == ("kronecker" not in master.name)
+    assert bool(re.search(r"\d[.,]\d", written.output)) == ("kronecker" not in master.name)
 
 
 def test_a_typical_mistake_in_each_question_gets_its_hint(mistakes):
