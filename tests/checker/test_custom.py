@@ -22,6 +22,7 @@ L(b) = u'u ¦ {MODEL}; {LOSS} ¦ data that stay still
 """
     + r"""(1+r)^T = 1+r ¦ r : scalar ¦ T : positive integer
 x(0) = 0 ¦ x : n ¦ a product or a function
+kron(A, B) = A ¦ A, B : n x n ¦ does not read kron
 A(2t) = 2A(t) ¦ A : n x n; t : scalar ¦ a product or a function
 I(\theta) = \theta ¦ \theta : k ¦ a product or a function
 \pi(2\theta) = 2\pi(\theta) ¦ ¦ a product or a function
@@ -47,6 +48,7 @@ DECIDED = rows(
 [A \quad B][A \ B]' = AA' + BB' ¦ A : n x p; B : n x q ¦ proved
 \operatorname{tr}[A \; B] = \operatorname{tr}[B \; A] ¦ A, B : n x n ¦ proved
 2 w \cdot x = 2x'w ¦ w, x : n ¦ proved
+A^(-2) A = A^(-1) ¦ A : n x n ¦ proved
 (w \cdot x) w = (w \cdot w) x ¦ w, x : n ¦ refuted
 a + \cancel{b} - \cancel{b} = a ¦ a, b : scalar ¦ proved
 E[x^2] = 1 ¦ x : scalar; x \sim N(0,1) ¦ proved

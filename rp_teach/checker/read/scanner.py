@@ -344,6 +344,9 @@ class _Scanner:
     def script(self) -> Sequence[Piece]:
         """Take the argument of ^ or _. `A^-1` has one reading, and `A^12` has two."""
         is_braced = self.peek() == "{}"
+        if match := re.match(r"\(-(\d+|T)\)", self.ahead(6)):  # as in A^(-1)
+            self.position += match.end()
+            return self.pieces[self.position - match.end() + 1 : self.position - 1]
         taken = list(self.argument())
         is_minus = not is_braced and list(plain(taken)) == ["-"]
         if is_minus and (self.peek().isdigit() or self.peek() in spellings.TRANSPOSES):

@@ -159,7 +159,7 @@ UNREAD = _table(
         "sets": "cup cap setminus notin emptyset ker exists",
     }
 )
-FOREIGN_WORDS = words("vech inv sum sin cos max min argmin argmax eig")  # if a bracket follows
+FOREIGN_WORDS = words("vech inv kron sum sin cos max min argmin argmax eig")  # before a bracket
 
 # Each sign of order, and whether its smaller side stands on the right.
 ORDERS = {
