@@ -74,13 +74,7 @@ class _Marking:
     def __init__(self, master: Master, seed: str, notebook: Notebook, box: Sandbox) -> None:
         self._master, self._seed, self._work = master, seed, Work(notebook, master)
         self._items, self._homes = master.items(seed), master.answer_cells()
-        code = {
-            cell.number: _LEFT_STUB.sub(
-                r"\1pass", CLASS_SEED.sub(f'Assignment(seed="{seed}")', cell.source)
-            )
-            for cell in notebook.cells
-            if cell.is_code
-        }
+        code = {cell.number: self._to_run(cell) for cell in notebook.cells if cell.is_code}
         self._versions = {name: _versions(name, code) for name in self._homes}
         written = [name for name, item in self._items.items() if isinstance(item.question, Written)]
         self._quoted = {name: self._cells_to_quote(name) for name in written}
@@ -90,6 +84,10 @@ class _Marking:
             keep={number for numbers in self._versions.values() for number in numbers},
             show={c.number for cells in self._quoted.values() for c in cells if not c.output},
         )
+
+    def _to_run(self, cell: Cell) -> str:
+        source = CLASS_SEED.sub(f'Assignment(seed="{self._seed}")', cell.source)
+        return _LEFT_STUB.sub(r"\1pass", source) if self._work.is_own(cell) else source
 
     def questions(self, key: str) -> dict[str, QuestionResult]:
         self.session.start()
