@@ -147,7 +147,8 @@ def _sum(terms: tuple[Expr, ...]) -> str:
 def _raised(base: Expr, script: str) -> tuple[str, int]:
     latex = _at(_ATOM, base)
     has_script = base.op in ("variable", "named", "member") and re.search(r"['^]", latex)
-    if has_script or base.op == "entry" or OPERATORS[base.op].function:
+    looks_like_ones = (latex, script) == ("1", r"\top")
+    if has_script or looks_like_ones or base.op == "entry" or OPERATORS[base.op].function:
         latex = f"({latex})"
     return f"{latex}^{script}", _POSTFIX
 
