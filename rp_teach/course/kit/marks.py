@@ -1,7 +1,7 @@
 """What marking one answer can come to."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 # A question's status. Those in OPEN leave its mark to the instructor.
 MARKED = "marked"
@@ -12,6 +12,14 @@ DEAD_KERNEL = "dead kernel"
 OVER_LIMIT = "over limit"
 GRADER_ERROR = "grader error"
 OPEN = (WAITING, GRADER_ERROR)
+
+
+class Point(NamedTuple):
+    """An idea of a marking scheme, in Markdown, its share of the credit, and if it is shown."""
+
+    idea: str
+    share: float
+    shown: bool
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Mark:
     status: str = MARKED
     doubt: str = ""
     verdict: Any = field(default=None, compare=False, repr=False)
+    rubric: tuple[Point, ...] = ()  # of a derivation
 
 
 class NoResult(Exception):
