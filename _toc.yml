@@ -23,6 +23,7 @@ parts:
   - caption: Try it
     chapters:
       - file: book/playground
+      - file: book/practice
       - file: book/exercises
   - caption: Labs
     chapters:
@@ -37,6 +38,7 @@ parts:
     chapters:
       - file: book/errata
       - file: book/checks
+      - file: book/rules
       - file: book/notation
       - file: book/glossary
       - file: book/bibliography
@@ -51,6 +53,7 @@ parts:
       - file: docs/checker
       - file: docs/checker-language
       - file: docs/checker-meaning
+      - file: docs/tutor
       - file: docs/checker-papers
       - file: docs/checker-lemmas
       - file: docs/instructors

@@ -16,8 +16,10 @@ _PUBLIC = {
     "model.proof.certificate": ["Certificate"],
     "pricing.evaluation": ["evaluate"],
     "checker.api": ["check", "differential", "gradient"],
+    "checker.teaching": ["explain", "next_step"],
     "checker.report.verdict": ["Verdict"],
     "exercises": ["exercise"],
+    "exercises.practice": ["practice"],
     "magic": ["load_ipython_extension"],
 }
 _HOME = {name: module for module, names in _PUBLIC.items() for name in names}

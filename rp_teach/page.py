@@ -5,9 +5,11 @@ from collections.abc import Collection, Sequence
 from functools import lru_cache
 from typing import Any
 
-from rp_teach.checker import Verdict, check, typeset
+from rp_teach.checker import Verdict, check, on_the_site, typeset, work_out
 from rp_teach.exercises import exercise
+from rp_teach.exercises.feedback import Feedback, Unreadable
 from rp_teach.exercises.markup import split_given
+from rp_teach.exercises.practice import Practice, from_link, practice
 
 
 def ticked(given: Sequence[str], unticked: Collection[str]) -> list[str]:
@@ -34,19 +36,73 @@ def effect(verdict: Verdict, before: Sequence[str]) -> str:
     return "No mark changes without what you unticked."
 
 
+@lru_cache(maxsize=4)
+def _set_exercise(described: str) -> Practice:
+    """Return the exercise that has a `topic`, or else the one that a link sets."""
+    about = json.loads(described)
+    if "topic" in about:
+        return practice(about["topic"], about["seed"], about["level"], about.get("rule", ""))
+    return from_link(about["given"].splitlines(), about["start"], about["goal"])
+
+
+def _missed_rule(feedback: Feedback) -> str:
+    """Name the rule that a wrong step got wrong, or else the one that was due there."""
+    if feedback.verdict is None or feedback.verdict.status not in ("refuted", "ill-formed"):
+        return ""
+    named = (hint.rule for hint in feedback.verdict.hints)
+    return str(next(named, feedback.next.rule if feedback.next else ""))
+
+
+def _of_exercise(question: Any, asked: dict[str, Any]) -> dict[str, Any]:
+    text = asked.get("text", "")
+    if asked.get("preview"):
+        return {"html": question.preview(text)}
+    if asked.get("open"):
+        return {
+            "html": question.statement_html(),
+            "opening": question.opening(),
+            "solution": question.steps._repr_html_(),
+            "rules": question.steps.rules,
+        }
+    if asked.get("hint"):
+        return {"status": "hint", "html": question.hint(text)._repr_html_()}
+    feedback = question.mark(text)
+    return {
+        "status": feedback.status,
+        "html": feedback._repr_html_(),
+        "missed": _missed_rule(feedback),
+    }
+
+
+def _of_derivation(asked: dict[str, Any]) -> dict[str, Any]:
+    text, given = asked["text"], ticked(asked.get("given", []), asked.get("unticked", []))
+    if asked.get("preview"):
+        return {"html": typeset(text, given)}
+    if (worked := work_out(text, given)) is not None:
+        return {"status": "proved" if worked else "undecided", "html": worked._repr_html_()}
+    verdict = check(text, given)
+    reply = {"status": verdict.status, "html": verdict._repr_html_()}
+    if asked.get("unticked"):
+        reply["effect"] = effect(verdict, _statuses(text, *ticked(asked["given"], [])))
+    return reply
+
+
 def respond(request: str) -> str:
     """Answer one request, JSON to JSON, with a `status` and the `html` to show.
 
-    It has the `text` of a box, and either the number of an `exercise`, or `given` and `unticked`.
-    With `preview`, the text is only typeset. With `unticked`, the reply has their `effect`.
+    It has the `text` of a box, and one of: the number of an `exercise`; an exercise that is `set`;
+    `given` and `unticked`. With `preview`, the text is only typeset. With `hint`, the reply is the
+    next step. With `open`, it is the question and its solution.
     """
     asked = json.loads(request)
-    text, given = asked["text"], ticked(asked.get("given", []), asked.get("unticked", []))
-    question = exercise(asked["exercise"]) if "exercise" in asked else None
-    if asked.get("preview"):
-        return json.dumps({"html": question.preview(text) if question else typeset(text, given)})
-    result: Any = question.mark(text) if question else check(text, given)
-    reply = {"status": result.status, "html": result._repr_html_()}
-    if asked.get("unticked"):
-        reply["effect"] = effect(result, _statuses(text, *ticked(asked["given"], [])))
-    return json.dumps(reply)
+    try:
+        if "set" in asked:
+            reply = _of_exercise(_set_exercise(json.dumps(asked["set"])), asked)
+        elif "exercise" in asked:
+            reply = _of_exercise(exercise(asked["exercise"]), asked)
+        else:
+            reply = _of_derivation(asked)
+    except Unreadable as error:
+        shown = Feedback("unread", str(error), error.verdict)
+        reply = {"status": shown.status, "html": shown._repr_html_()}
+    return json.dumps({k: on_the_site(x) if isinstance(x, str) else x for k, x in reply.items()})

@@ -15,34 +15,46 @@ from rp_teach.checker.elaborate import (
 from rp_teach.checker.judge import judge_derivation, judge_equation, judge_implication
 from rp_teach.checker.limits import DEFAULT_TIME_LIMIT
 from rp_teach.checker.printing import to_latex
-from rp_teach.checker.report.effort import Effort, effort
+from rp_teach.checker.report.explanation import Explanation, Hint, on_the_site
+from rp_teach.checker.report.markup import is_safe
 from rp_teach.checker.report.mathml import to_mathml, with_mathml
 from rp_teach.checker.report.verdict import Status, Verdict, ill_formed
 from rp_teach.checker.syntax.dialects import dialect_of
 from rp_teach.checker.syntax.errors import IllFormed
+from rp_teach.checker.teaching import explain, next_step, work_out
 from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.tutor.guide import RULE_NAMES, Tutor, Use
+from rp_teach.checker.tutor.marking import printed
 
 __all__ = [
     "DEFAULT_TIME_LIMIT",
-    "Effort",
+    "RULE_NAMES",
+    "Explanation",
     "Expr",
     "Givens",
+    "Hint",
     "IllFormed",
     "Relation",
     "Status",
     "Step",
+    "Tutor",
+    "Use",
     "Verdict",
     "check",
     "dialect_of",
     "differential",
     "documents",
-    "effort",
+    "explain",
     "gradient",
     "ill_formed",
+    "is_safe",
     "judge_derivation",
     "judge_equation",
     "judge_implication",
+    "next_step",
+    "on_the_site",
+    "printed",
     "read_answer",
     "read_derivation",
     "read_equation",
@@ -54,6 +66,7 @@ __all__ = [
     "typeset",
     "typeset_given",
     "with_mathml",
+    "work_out",
 ]
 
 

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from rp_teach.checker.decide import Question
@@ -20,15 +21,17 @@ from rp_teach.checker.operators.dependence import undefined_derivative
 from rp_teach.checker.printing import to_latex
 from rp_teach.checker.readings import to_prove
 from rp_teach.checker.report import rows
+from rp_teach.checker.report.explanation import Explanation
 from rp_teach.checker.report.givens import stated
-from rp_teach.checker.report.markup import is_safe, words, wrapping
+from rp_teach.checker.report.markup import fold, is_safe, line, words, wrapping
 from rp_teach.checker.report.verdict import Verdict, ill_formed
 from rp_teach.checker.syntax.bounds import LEAST_READING_TIME
 from rp_teach.checker.syntax.errors import IllFormed
-from rp_teach.checker.tactics.simplification import simplify
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.tutor.simplest import simplest
+from rp_teach.checker.tutor.worked import WORK, proved_steps
 
 
 def check(
@@ -66,10 +69,12 @@ def check(
 
     try:
         if isinstance(claim, str):
-            given = _listed(given)
+            given = listed(given)
             with metered(reading_ends):
                 read = read_claim(claim, given)
-            verdict = judge_derivation(read.steps, remaining(), hints=hints, givens=read.began)
+            verdict = judge_derivation(
+                read.steps, remaining(), hints=hints, givens=read.began, worked=True
+            )
             return replace(verdict, asked=(claim, *given), guessed=read.guessed)
         with metered(reading_ends):
             equation, givens = _from_sympy(claim, given)
@@ -155,7 +160,7 @@ def typeset_given(given: str) -> str:
         return " : ".join([wrapping(names), *map(words, about)])
 
 
-def _listed(given: Iterable[Any] | str) -> list[Any]:
+def listed(given: Iterable[Any] | str) -> list[Any]:
     return given.splitlines() if isinstance(given, str) else list(given)
 
 
@@ -164,6 +169,7 @@ class Derived:
     """A simplified differential or gradient."""
 
     expr: Expr
+    question: Question  # whether the derivative is `expr`
     source: Any = None  # the sympy expression that was differentiated, whose symbols are kept
 
     @property
@@ -178,8 +184,17 @@ class Derived:
 
         return to_sympy(self.expr, like=self.source)
 
+    @cached_property
+    def steps(self) -> Explanation:
+        """The working, as `explain` gives it. It is false if the tutor has none."""
+        return proved_steps(self.question, deadline_after(DEFAULT_TIME_LIMIT), WORK)
+
     def __repr__(self) -> str:
         return self.latex
+
+    def _repr_html_(self) -> str:
+        working = fold("The working", self.steps._repr_html_()) if self.steps else ""
+        return f"<div>{line(wrapping(self.latex, True))}{working}</div>"
 
     def _repr_latex_(self) -> str | None:
         return rf"$\displaystyle {self.latex}$" if is_safe(self.latex) else None
@@ -190,12 +205,12 @@ def differential(
 ) -> Derived:
     """Return the differential of a LaTeX or sympy expression, simplified.
 
-    Every variable moves unless it is declared constant. The result has ``.latex`` and
-    ``.sympy``. A ValueError says why if there is none.
+    Every variable moves unless it is declared constant. The result has ``.latex``,
+    ``.sympy`` and ``.steps``. A ValueError says why if there is none.
     """
     deadline = deadline_after(time_limit)
     f, givens = _read(expression, given)
-    return Derived(_derive(ex.differential(f), givens, deadline), _source(expression))
+    return _derive(ex.differential(f), givens, deadline, expression)
 
 
 def gradient(
@@ -206,8 +221,8 @@ def gradient(
 ) -> Derived:
     """Return the gradient of a scalar expression in `variable`, simplified and shaped like it.
 
-    The result has ``.latex`` and ``.sympy``. A ValueError says why if there is none, as for a
-    variable that is constrained to be symmetric.
+    The result has ``.latex``, ``.sympy`` and ``.steps``. A ValueError says why if there is none, as
+    for a variable that is constrained to be symmetric.
     """
     deadline = deadline_after(time_limit)
     f, givens = _read(expression, given)
@@ -221,11 +236,7 @@ def gradient(
         declared = ", ".join(givens.declarations) or "none"
         raise ValueError(f"{name} is not a declared variable. The variables are: {declared}.")
     derivative = ex.gradient(f, givens.declarations[name].variable)
-    return Derived(_derive(derivative, givens, deadline), _source(expression))
-
-
-def _source(expression: Any) -> Any:
-    return None if isinstance(expression, str) else expression
+    return _derive(derivative, givens, deadline, expression)
 
 
 def _read(expression: Any, given: Iterable[Any] | str) -> tuple[Expr, Givens]:
@@ -237,11 +248,11 @@ def _read(expression: Any, given: Iterable[Any] | str) -> tuple[Expr, Givens]:
     return f, givens
 
 
-def _derive(derivative: Expr, givens: Givens, deadline: float) -> Expr:
+def _derive(derivative: Expr, givens: Givens, deadline: float, source: Any) -> Derived:
     """Simplify a derivative, and test the result against exact examples."""
     if reason := undefined_derivative(Question(Relation(derivative, derivative), givens)):
         raise ValueError(reason)
-    result = simplify(derivative, givens, deadline)
+    result = simplest(derivative, givens, deadline)
     try:
         search = Search(Relation(derivative, result), givens, (), Meter(deadline))
         failure = search.quick() or search.until_witness()
@@ -253,4 +264,5 @@ def _derive(derivative: Expr, givens: Givens, deadline: float) -> Expr:
         raise ValueError(
             "No example was found that meets the givens and at which the derivative exists."
         )
-    return result
+    question = Question(Relation(derivative, result), givens)
+    return Derived(result, question, None if isinstance(source, str) else source)

@@ -30,6 +30,7 @@ from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.verdict import Verdict, combined, ill_formed
 from rp_teach.checker.syntax.errors import IllFormed
 from rp_teach.checker.terms.claims import Givens, Problem, Relation
+from rp_teach.checker.tutor.worked import proved_steps
 
 EXCERPT = 300  # characters of the source on each side of a fault
 
@@ -69,12 +70,14 @@ def judge_derivation(
     *,
     hints: bool = True,
     givens: Givens | None = None,
+    worked: bool = False,
 ) -> Verdict:
     """Judge each step, all within one time limit.
 
-    With the `givens` that the derivation began from, its own definitions are shown in it.
+    With the `givens` that the derivation began from, its own definitions are shown in it. With
+    `worked`, a proved step has the tutor's steps among its evidence.
     """
-    judge, verdicts = _Judge(time_limit, hints), []
+    judge, verdicts = _Judge(time_limit, hints, worked), []
     for k, (step, row) in enumerate(zip(steps, rows_of(steps, givens), strict=True), 1):
         deadline = judge.deadline if k == len(steps) else part_of(judge.deadline, 0.6)
         verdicts.append(judge.step(step, row, deadline))
@@ -159,8 +162,8 @@ def _defined(step: Step, before: Givens) -> tuple[str, ...]:
 class _Judge:
     """One call's limits. Statuses are due by `deadline`, and the lazy evidence shares `budget`."""
 
-    def __init__(self, time_limit: float, hints: bool) -> None:
-        self.deadline, self.hints = deadline_after(time_limit), hints
+    def __init__(self, time_limit: float, hints: bool, worked: bool = False) -> None:
+        self.deadline, self.hints, self.worked = deadline_after(time_limit), hints, worked
         self.budget = TimeBudget(self.deadline - now())
 
     def _hinted(self, verdict: Verdict, find: Callable[[float], tuple[Sentence, ...]]) -> Verdict:
@@ -243,7 +246,9 @@ class _Judge:
                 verdict = evidence.one_sided(question, direction, direction.gap)
                 return self._hinted(verdict, partial(hints_for_gap, question, direction))
         if outcome.proved:
-            return evidence.proved(question, outcome, self.budget)
+            verdict = evidence.proved(question, outcome, self.budget)
+            steps = partial(self.budget.run, partial(proved_steps, question))
+            return defer(verdict, worked=steps) if self.worked else verdict
         return evidence.undecided(outcome)
 
     def settle_ends(

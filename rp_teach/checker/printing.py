@@ -26,6 +26,11 @@ def to_latex(expr: Expr) -> str:
     return _write(expr)[0]
 
 
+def as_factor(expr: Expr) -> str:
+    """Return LaTeX for `expr`, in brackets if it needs them in a product."""
+    return _at(_PRODUCT, expr) if expr.op != "differential" else f"({to_latex(expr)})"
+
+
 def relation_to_latex(relation: Relation) -> str:
     """Return a relation with the sign that suits its sides. An order with 0 has the 0 last."""
     left, right = ("0" if side.op == "zero" else to_latex(side) for side in relation.sides)

@@ -11,14 +11,21 @@ import sympy
 
 from rp_teach import checker
 from rp_teach.checker import check
-from rp_teach.course.kit.derivation import has_form, mark_derivation
+from rp_teach.course.kit.derivation import has_form, hint_for, mark_derivation
 from rp_teach.course.kit.marks import verbatim
 from rp_teach.course.kit.task import OPERATIONS, Task
-from rp_teach.exercises.base import Checked
+from rp_teach.exercises.base import LONGEST_ANSWER, Checked
 from rp_teach.exercises.feedback import Feedback, Unreadable
 from rp_teach.exercises.markup import given_in_words, html, literal
 from rp_teach.exercises.matrices import to_latex
 
+_PASTING = {
+    "use the definition",
+    "recognise a definition",
+    "transpose",
+    "multiply out",
+    "factor out",
+}
 _SPELLING = r"Type `A B` for a product, `A^T`, `A^{-1}`, `\frac{a}{b}`, `tr(A)`, `\eta`."
 
 
@@ -121,14 +128,37 @@ class Formula(_Algebra):
         # Here a bare I or 0 has a size, which it lacks when the formula is read alone.
         yours = f"${checker.to_latex(step.claim.right)}$" if step.claim else literal(formula)
         if verdict.example:
-            return Feedback("wrong", self._example(verdict, yours))
+            return Feedback("wrong", self._example(self._telling(claim, verdict), yours))
         if not verdict:
             return Feedback(
                 "undecided", "It found no proof and no counterexample. Try to simplify."
             )
         if self.restricted and not has_form(formula, self._task(self.left)):
             return Feedback("wrong", f"That is true. Now write it with {self._form()}.")
+        if self._is_unsimplified(formula):
+            return Feedback(
+                "wrong", "That is true, but it only puts in the definitions. Simplify it."
+            )
         return Feedback("right", f"{yours} is proved equal to the answer, {verdict.scope}.")
+
+    def _is_unsimplified(self, formula: str) -> bool:
+        """Say whether a formula is the question with names put in, and the answer is more."""
+        givens = checker.read_givens(self.given)
+        with suppress(checker.IllFormed):
+            left, own, answer = (
+                checker.read_expression(x, givens) for x in (self.left, formula, self.answer)
+            )
+            ways = (checker.Tutor(givens).uses(left, x) for x in (own, answer))
+            is_pasted = [x is not None and {use.rule for use in x} <= _PASTING for x in ways]
+            return is_pasted == [True, False]
+        return False
+
+    def _telling(self, claim: str, verdict: checker.Verdict) -> checker.Verdict:
+        """Prefer an example with no size of 1, where every matrix is a mere number."""
+        if ones := [name for name, size in (verdict.sizes or {}).items() if size == 1]:
+            larger = check(claim, [*self.given, *(f"{name} > 1" for name in ones)], 2, hints=False)
+            return larger if larger.example else verdict
+        return verdict
 
     def _misfit(self, formula: str) -> Feedback:
         alone = checker.judge_derivation(self._read(f"{formula} = 0"), hints=False)
@@ -190,6 +220,12 @@ class Derivation(_Algebra):
         route = f"Start from ${self.start}$ and reach {finish}{working}."
         return "\n\n".join(filter(None, [super().question(), self._givens(), route]))
 
+    def _in_notebook(self) -> str:
+        advice = (
+            "If you are stuck, run the cell with the lines that you have, for a hint from the last."
+        )
+        return f"{super()._in_notebook()} {advice}"
+
     def opening(self) -> str:
         return super().opening() or f"{self.start}\n{self._sign} "
 
@@ -207,14 +243,20 @@ class Derivation(_Algebra):
     def _preview(self, text: str) -> str:
         return checker.typeset(self._steps(text), self.given)
 
+    def hint(self, text: str = "") -> checker.Hint:
+        """Return the next step from the last line of an answer that is right so far."""
+        task, steps = (
+            self._task(self.start, self.goal),
+            self._steps(self._as_text(text)[:LONGEST_ANSWER]),
+        )
+        return hint_for(steps, task, self._sign)
+
     def _judge(self, text: str) -> Feedback:
-        task = self._task(self.start, self.goal, self.working)
-        # The checker's hints would write the step.
-        steps = self._steps(text)
-        mark = mark_derivation(steps, task, hints=False, leaps=True)
+        task, steps = self._task(self.start, self.goal, self.working), self._steps(text)
+        mark = mark_derivation(steps, task, may_cite=True)
         if mark.credit < 1:
             # On paper, each line follows from the one above with no sign to say so.
-            other = mark_derivation(steps, task, hints=False, leaps=True, joiner=self._sign)
+            other = mark_derivation(steps, task, may_cite=True, joiner=self._sign)
             if other.verdict or (_fails_at_once(mark.verdict) and _is_read(other.verdict)):
                 mark = other
         verdict = mark.verdict
@@ -223,12 +265,14 @@ class Derivation(_Algebra):
         if verdict is None:
             raise Unreadable(mark.message)
         self._refuse_new_names(verdict)
-        shown = _without_proofs(verdict)
+        shown = _without_solution(verdict)
         if not _is_read(verdict):
             return Feedback("unread", verdict=shown)
         if verdict.status == "undecided":
-            return Feedback("undecided", "Smaller steps may settle it.", shown)
-        return Feedback("wrong", mark.message if verdict else mark.doubt, shown)
+            return Feedback(
+                "undecided", "Smaller steps may settle it.", shown, next=self.hint(text)
+            )
+        return Feedback("wrong", mark.message if verdict else "", shown, next=self.hint(text))
 
 
 def _is_read(verdict: checker.Verdict | None) -> bool:
@@ -239,7 +283,10 @@ def _fails_at_once(verdict: checker.Verdict | None) -> bool:
     return verdict is not None and not any(verdict.steps[:1])
 
 
-def _without_proofs(verdict: checker.Verdict) -> checker.Verdict:
-    """The checker's proof of a leap from start to goal would be a solution."""
-    parts = tuple(map(_without_proofs, verdict.parts))
-    return replace(verdict, proof=(), lemmas=(), used=(), certificate=None, parts=parts)
+def _without_solution(verdict: checker.Verdict) -> checker.Verdict:
+    """Drop the proofs, and the hints that would write the step. The name of a mistake stays."""
+    parts = tuple(map(_without_solution, verdict.parts))
+    named = tuple(hint for hint in verdict.hints if hint.rule)
+    return replace(
+        verdict, proof=(), lemmas=(), used=(), certificate=None, hints=named, parts=parts
+    )

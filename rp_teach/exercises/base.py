@@ -69,21 +69,28 @@ class Exercise:
     def _in_notebook(self) -> str:
         return self.question()
 
+    def _question_html(self) -> str:
+        return html(self._in_notebook())
+
+    def _solution_html(self) -> str:
+        return html(self.worked_solution())
+
     def __repr__(self) -> str:
         return self.heading
 
     def _repr_html_(self) -> str:
+        hints = {label: html(text) for label, text in self.staged_hints().items()}
         folds = "".join(
             f'<details><summary style="display:list-item;cursor:pointer">{label}</summary>'
-            f"{html(text)}</details>"
-            for label, text in (self.staged_hints() | {"Solution": self.worked_solution()}).items()
+            f"{content}</details>"
+            for label, content in (hints | {"Solution": self._solution_html()}).items()
         )
         frame = (
             "border-left:4px solid #009e73;background-color:rgba(0,158,115,.07);padding:.6em 1em"
         )
         return (
             f'<div class="rp-exercise" style="{frame}"><p><strong>{escape(self.heading)}</strong>'
-            f"&emsp;{self.level}</p>{html(self._in_notebook())}{folds}</div>"
+            f"&emsp;{self.level}</p>{self._question_html()}{folds}</div>"
         )
 
 
@@ -98,8 +105,13 @@ class Checked(Exercise):
     answer: Any
     mistakes: Mapping[Any, str]
     starter: str = ""
+    aside: str = ""  # a further question, which is answered in the solution and not marked
 
     typing: ClassVar[str] = ""  # how to type an answer of this kind
+
+    def question(self) -> str:
+        aside = f"\n\n*To think about, and not marked:* {self.aside}" * bool(self.aside)
+        return super().question() + aside
 
     def opening(self) -> str:
         """Return what the answer holds before the reader has typed anything."""
@@ -116,7 +128,8 @@ class Checked(Exercise):
         remarks = (
             text for slip, text in self.mistakes.items() if text and self._same(answer, slip)
         )
-        return replace(feedback, hint=inspect.cleandoc(next(remarks, self.hints[0])))
+        general = "" if feedback.next or not self.hints else self.hints[0]
+        return replace(feedback, hint=inspect.cleandoc(next(remarks, general)))
 
     def preview(self, text: str) -> str:
         """Return the answer typeset as it is read, or "" while it cannot be read."""

@@ -1,7 +1,9 @@
 """Exercises in Python, which are checked in JupyterLab by the course kit's properties."""
 
 import inspect
+import sys
 from collections.abc import Sequence
+from contextlib import redirect_stdout, suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -42,7 +44,7 @@ class Code(Checked):
         try:
             if self.cases:
                 cases = self.cases(random_state("exercise", self.number))
-                mark = mark_function(LocalAnswer(answer), self.properties, cases)
+                mark = mark_function(LocalAnswer(_aloud(answer)), self.properties, cases)
             else:
                 mark = mark_value(LocalAnswer(answer).value(), self.properties)
         except NoResult as error:
@@ -52,4 +54,24 @@ class Code(Checked):
         return Feedback("right" if mark.credit == 1 else "wrong", mark.message)
 
     def _same(self, answer: Any, mistake: Any) -> bool:
+        """Two functions make the same mistake if they return the same on every case."""
+        import numpy as np
+
+        if not self.cases:
+            return answer is mistake
+        inputs = [[*case.values()] for case in self.cases(random_state("exercise", self.number))]
+        with suppress(NoResult, TypeError, ValueError):
+            pairs = ((LocalAnswer(answer).call(x), LocalAnswer(mistake).call(x)) for x in inputs)
+            return all(np.shape(a) == np.shape(b) and np.allclose(a, b) for a, b in pairs)
         return answer is mistake
+
+
+def _aloud(function: Any) -> Any:
+    """Let a function print to the notebook, though the kit silences what it calls."""
+    out = sys.stdout
+
+    def call(*arguments: Any) -> Any:
+        with redirect_stdout(out):
+            return function(*arguments)
+
+    return call

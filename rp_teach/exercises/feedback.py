@@ -18,6 +18,10 @@ _HEADINGS = {
 class Unreadable(ValueError):
     """The answer is not of the kind that was asked for. The message is Markdown."""
 
+    def __init__(self, message: str, verdict: Any = None) -> None:
+        super().__init__(message)
+        self.verdict = verdict
+
 
 @dataclass(frozen=True, repr=False)
 class Feedback:
@@ -27,6 +31,7 @@ class Feedback:
     message: str = ""
     verdict: Any = None  # the checker's, on the reader's own steps
     hint: str = ""
+    next: Any = None  # the tutor's hint, from the reader's last good line
 
     def __bool__(self) -> bool:
         return self.status == "right"
@@ -34,12 +39,14 @@ class Feedback:
     def __repr__(self) -> str:
         steps = "" if self.verdict is None else repr(self.verdict)
         parts = [_HEADINGS[self.status][0], steps, self.message, self.hint and f"Hint. {self.hint}"]
+        parts += [f"Next: {self.next.rule}."] if self.next else []
         return "\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
         heading, colour = _HEADINGS[self.status]
         steps = "" if self.verdict is None else self.verdict._repr_html_()
         hint = html(f"**Hint.** {self.hint}") if self.hint else ""
+        hint += self.next._repr_html_() if self.next else ""
         return (
             f'<div class="rp-feedback" data-status="{self.status}">'
             f'<p><strong style="color:{colour}">{heading}</strong></p>'

@@ -80,10 +80,16 @@ def fit(A: sympy.Matrix, rows: int | str) -> sympy.Matrix:
     return A.T if A.rows == 1 and rows != 1 else A
 
 
-def to_latex(A: sympy.Matrix) -> str:
+def to_latex(A: sympy.Matrix, typed: str = "") -> str:
+    """An entry that was `typed` as a decimal is shown as one."""
+    decimals = {sympy.Rational(x): x for x in re.findall(r"(?<![\d.])\d*\.\d+", typed)}
+
+    def entry(x: sympy.Expr) -> str:
+        return "-" * bool(x < 0) + decimals[abs(x)] if abs(x) in decimals else str(sympy.latex(x))
+
     if A.shape == (1, 1):
-        return sympy.latex(A[0])
-    rows = (" & ".join(map(sympy.latex, row)) for row in A.tolist())
+        return entry(A[0])
+    rows = (" & ".join(map(entry, row)) for row in A.tolist())
     return r"\begin{bmatrix}" + r" \\ ".join(rows) + r"\end{bmatrix}"
 
 

@@ -53,7 +53,7 @@ class Number(Checked):
         return fit(self.read(text), self._column(self.answer).rows)
 
     def _preview(self, text: str) -> str:
-        return html(f"${to_latex(self._fitted(text))}$")
+        return html(f"${to_latex(self._fitted(text), text)}$")
 
     def _judge(self, text: str) -> Feedback:
         found, wanted = self._fitted(text), self._column(self.answer)
@@ -67,15 +67,17 @@ class Number(Checked):
         label = f"{self.left} = " if self.left else ""
         off = self._differences(found, wanted, self.tolerance)
         if not off:
-            return Feedback("right", f"${label}{to_latex(found)}$")
+            return Feedback("right", f"${label}{to_latex(found, text)}$")
         rounded = not self.tolerance and "." in text and not self._differences(found, wanted, 0.005)
         if rounded:
             return Feedback("wrong", "That is close. Give the exact value, with no rounding.")
         if len(wanted) == 1 or self.any_order:
-            return Feedback("wrong", f"It is not ${to_latex(found)}$.")
+            return Feedback("wrong", f"It is not ${to_latex(found, text)}$.")
         row, column = divmod(off[0], found.cols)
         place = f"row {row + 1}" + f", column {column + 1}" * (found.cols > 1)
-        return Feedback("wrong", f"In ${to_latex(found)}$, the first wrong entry is in {place}.")
+        return Feedback(
+            "wrong", f"In ${to_latex(found, text)}$, the first wrong entry is in {place}."
+        )
 
     def _column(self, text: str) -> sympy.Matrix:
         return fit(self.read(text), "n")
@@ -152,11 +154,11 @@ class Counterexample(Checked):
                 return "\n".join(map("{} = {}".format, self.unknowns, numbers))
         return text
 
-    def typeset(self, values: Mapping[str, sympy.Matrix]) -> str:
-        return ", ".join(f"${_symbol(name)} = {to_latex(A)}$" for name, A in values.items())
+    def typeset(self, values: Mapping[str, sympy.Matrix], typed: str = "") -> str:
+        return ", ".join(f"${_symbol(name)} = {to_latex(A, typed)}$" for name, A in values.items())
 
     def _preview(self, text: str) -> str:
-        return html(self.typeset(self.read(text)))
+        return html(self.typeset(self.read(text), text))
 
     def _judge(self, text: str) -> Feedback:
         values = self.read(text)
@@ -170,7 +172,7 @@ class Counterexample(Checked):
             lines.append(f"{mark} {describe(condition)} {remark}")
             passed &= not fails
         worked = self._worked_out(exact)
-        opening = f"With {self.typeset(values)}" + (f", we get {worked}." if worked else ":")
+        opening = f"With {self.typeset(values, text)}" + (f", we get {worked}." if worked else ":")
         return Feedback("right" if passed else "wrong", "\n\n".join([opening, *lines]))
 
     def _check_shapes(self, values: Mapping[str, sympy.Matrix]) -> None:

@@ -10,7 +10,7 @@ import pytest
 from support.damage import offer_damaged
 
 import rp_teach as rp
-from rp_teach.checker import decide, effort, kernel, replay
+from rp_teach.checker import decide, kernel, replay
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.tactics import equations, invertibility, search
 from rp_teach.checker.tactics.facts import Fact, summed
@@ -142,9 +142,9 @@ def test_a_proof_names_each_lemma_that_it_cites():
 
 
 def test_a_proof_opens_only_the_definitions_that_it_needs():
-    assert effort(check("M_1 (X + Y) = M_1 X + M_1 Y", CENTRING)).opened == set()
-    assert effort(check("M_1 X + P_1 X = X", CENTRING)).opened == {"M_1"}
-    assert effort(check("M_1 M_1 X = M_1 X", CENTRING)).opened == {"M_1", "P_1"}
+    assert opened(check("M_1 (X + Y) = M_1 X + M_1 Y", CENTRING)) == set()
+    assert opened(check("M_1 X + P_1 X = X", CENTRING)) == {"M_1"}
+    assert opened(check("M_1 M_1 X = M_1 X", CENTRING)) == {"M_1", "P_1"}
 
 
 def test_a_proof_cites_the_weakest_given_that_serves():
@@ -156,3 +156,7 @@ def test_a_proof_cites_the_weakest_given_that_serves():
 def test_roots_and_logarithms_that_the_first_side_assumes_are_listed():
     verdict = check(r"\log a + \log b = \log(a b)", ["a, b : scalar"])
     assert verdict and verdict.conditional and verdict.conditions == ("a > 0", "b > 0")
+
+
+def opened(verdict):
+    return {name for proof in verdict.certificate["directions"] for name in proof["opened"]}

@@ -14,7 +14,7 @@ from functools import partial
 import pytest
 
 import rp_teach as rp
-from rp_teach.checker import effort, judge, replay
+from rp_teach.checker import judge, replay
 from rp_teach.checker.kernel.problem import Sequent
 from rp_teach.checker.report import evidence
 from rp_teach.checker.tactics.strategies import Prover
@@ -90,7 +90,7 @@ def test_evidence_is_complete_however_late_it_is_asked_for(monkeypatch):
     tomorrow = time.monotonic() + 86_400
     monkeypatch.setattr(time, "monotonic", lambda: tomorrow)
     assert [str(proved), str(refuted)] == expected
-    assert refuted.hints and not effort(proved).opened
+    assert refuted.hints and not opened(proved)
 
 
 def test_evidence_that_runs_out_of_time_is_plainer_but_still_right(monkeypatch):
@@ -98,7 +98,7 @@ def test_evidence_that_runs_out_of_time_is_plainer_but_still_right(monkeypatch):
     monkeypatch.setattr(time, "monotonic", itertools.count(0, 1_000).__next__)
     A, B = refuted.counterexample["A"], refuted.counterexample["B"]
     assert A * B != B * A and not refuted.hints
-    assert effort(proved).opened == {"M"} and replay(TRUE, GIVEN, proved.certificate)
+    assert opened(proved) == {"M"} and replay(TRUE, GIVEN, proved.certificate)
     assert str(proved).startswith("Proved")
 
 
@@ -120,3 +120,7 @@ print("sympy" in sys.modules)
 """
     command = [sys.executable, "-c", script, "(AB)' = B'A'", FALSE]
     assert subprocess.check_output(command, text=True) == "proved refuted False True\nTrue\n"
+
+
+def opened(verdict):
+    return {name for proof in verdict.certificate["directions"] for name in proof["opened"]}

@@ -1,5 +1,7 @@
 """Differentials and gradients come out right, and as a person would write them."""
 
+import math
+
 import pytest
 from support.prover_claims import FOLDER, claims
 
@@ -7,8 +9,8 @@ from rp_teach.checker.elaborate import read_expression, read_givens
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.limits import Meter
 from rp_teach.checker.printing import to_latex
-from rp_teach.checker.tactics.simplification import simplify
 from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.tutor.simplest import simplest
 
 GIVENS = [
     *["X : T x N, constant", "F : T x K", "L : N x K", "A : N x N", "S : N x N, symmetric"],
@@ -19,14 +21,14 @@ GIVENS = [
 
 def simplified(text):
     givens = read_givens(GIVENS)
-    return to_latex(simplify(read_expression(text, givens), givens))
+    return to_latex(simplest(read_expression(text, givens), givens, math.inf))
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
         (r"\nabla_F \|M_1 (X - F L^\top)\|_F^2", r"-2 M_1 (X - F L^\top) L"),
-        (r"\nabla_x \|y - Xx\|_2^2", r"2 X^\top (X x - y)"),
+        (r"\nabla_x \|y - Xx\|_2^2", r"-2 X^\top (y - X x)"),
         (r"\nabla_x (x^\top S x)", "2 S x"),
         (r"\nabla_A \log\det A", r"A^{-\top}"),
         (r"\nabla_A \operatorname{tr}(A \otimes S)", r"\operatorname{tr}(S) I_N"),
@@ -49,7 +51,7 @@ def test_results_agree_with_exact_evaluation_and_have_d_on_variables_only():
     }
     assert len(sides) > 50
     for (_, side), givens in sides.items():
-        result = simplify(side, givens)
+        result = simplest(side, givens, math.inf)
         assert all(node.op != "gradient" for node in result.walk())
         moved = [node.args[0].op for node in result.walk() if node.op == "differential"]
         assert set(moved) <= {"variable", "differential"}

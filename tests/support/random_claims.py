@@ -14,10 +14,10 @@ from rp_teach.checker.judge import judge_equation, judge_implication
 from rp_teach.checker.limits import Meter, deadline_after
 from rp_teach.checker.printing import relation_to_latex
 from rp_teach.checker.proving import prove
-from rp_teach.checker.tactics.simplification import simplify
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.claims import Problem, Relation
 from rp_teach.checker.terms.sizes import ONE, SCALAR, Size
+from rp_teach.checker.tutor.simplest import simplest
 
 M, N = Size.of("m"), Size.of("n")
 SQUARE = [
@@ -153,7 +153,7 @@ class Maker:
         right = left
         if kind < 0.25 or random.random() < 0.3:
             with suppress(ValueError):
-                right = simplify(left, self.givens, deadline_after(5))
+                right = simplest(left, self.givens, deadline_after(5))
         for _ in range(random.choice([0, 1, 2] if right is not left else [1, 2, 3])):
             right = self.changed(right, self.rewritten)
         return Relation(left, self.changed(right, self.mutated) if random.random() < 0.3 else right)

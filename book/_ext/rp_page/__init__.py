@@ -8,7 +8,7 @@ from typing import Any
 from sphinx.application import Sphinx
 from sphinx.config import Config
 
-from rp_page import derivations, exercises, playground, runtime
+from rp_page import derivations, exercises, playground, practice, runtime
 
 
 def add_static_files(app: Sphinx, config: Config) -> None:
@@ -29,12 +29,14 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("rp-answer", exercises.Answer)
     app.add_directive("rp-exercises", exercises.ExerciseList)
     app.add_directive("rp-playground", playground.Playground)
+    app.add_directive("rp-practice", practice.Practice)
+    app.add_directive("rp-setter", practice.Setter)
     app.connect("config-inited", add_static_files)
     app.connect("source-read", exercises.replace_cells)
     app.connect("doctree-read", derivations.add_editors, priority=400)
     app.connect("env-updated", exercises.add_keys)
     app.connect("build-finished", copy_runtime)
     app.add_css_file("page/page.css")
-    for script in ("checker.js", "progress.js", "boxes.js"):
+    for script in ("checker.js", "progress.js", "boxes.js", "practice.js"):
         app.add_js_file(f"page/{script}")
     return {"parallel_read_safe": True}

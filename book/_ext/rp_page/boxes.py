@@ -68,6 +68,7 @@ def menu(prompt: str, options: str = "", kind: str = "rp-drafts") -> str:
 
 
 _DRAFTS = menu("Bring back an earlier text")
+HINT = button("next", "Hint")
 
 
 def box(

@@ -63,9 +63,8 @@ class Answer(SphinxDirective):
 
     def run(self) -> list[nodes.Node]:
         question = exercise(self.arguments[0])
-        markup = boxes.box(
-            "answer", _key(question), {"exercise": question.number}, _inputs(question)
-        )
+        request, hint = {"exercise": question.number}, boxes.HINT * isinstance(question, Derivation)
+        markup = boxes.box("answer", _key(question), request, _inputs(question), actions=hint)
         return [nodes.raw("", markup, format="html")]
 
 

@@ -54,6 +54,24 @@ _EXAMPLES = [
         """,
     ),
     (
+        "Find a gradient, with its working",
+        "proved",
+        r"""
+        % given X : n x k
+        % given y : n x 1
+        % given b : k x 1
+        find the gradient of \|y - X b\|^2 with respect to b
+        """,
+    ),
+    (
+        "Simplify, step by step",
+        "proved",
+        r"""
+        % given P : n x n, symmetric, idempotent
+        simplify (I - 2P)^T (I - 2P)
+        """,
+    ),
+    (
         "Kronecker products and vec",
         "proved",
         r"""

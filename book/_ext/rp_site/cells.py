@@ -7,6 +7,7 @@ import nbformat
 from docutils import nodes
 from sphinx.application import Sphinx
 
+from rp_teach.checker import on_the_site
 from rp_teach.display.evidence import errata_of
 
 SHORT_FORMULA = 24  # symbols; a longer one may be broken between lines
@@ -43,9 +44,8 @@ def anchor_cells(app: Sphinx, doctree: nodes.document) -> None:
             for entry in stored.metadata.get("checks", []):
                 cell["classes"] += [f"rp-shows-{erratum}" for erratum in errata_of(entry)]
     for raw in doctree.findall(nodes.raw):
-        raw[:] = [
-            nodes.Text(re.sub(r"\.ipynb#cell-id=", ".html#cell-", raw.rawsource or raw.astext()))
-        ]
+        html = on_the_site(raw.rawsource or raw.astext())
+        raw[:] = [nodes.Text(html.replace(".ipynb#cell-id=", ".html#cell-"))]
 
 
 def without_sentences(code: str) -> str:

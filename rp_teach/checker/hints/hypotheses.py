@@ -47,6 +47,11 @@ def candidates(question: Question) -> Iterator[list[Addition]]:
     moving = lacking(names, "constant") if any(map(structure.order, question.equations)) else []
     symmetric, positive = lacking(square, "symmetric"), lacking(scalars, "positive")
     semidefinite = lacking(square, "positive semidefinite")
+    signed = {"positive semidefinite", "negative semidefinite"}
+    # An idempotent matrix that is invertible is I, and so is an orthogonal one with a sign, or -I.
+    inverted = structure.names_in(*(e for e in structure.nodes([claim]) if e.op == "inverse"))
+    singular = [x for x in square if "invertible" not in givens.declarations[x].properties]
+    idempotent = lacking([x for x in singular if x not in inverted], "idempotent")
     cancelling = []  # these matter only where something is cancelled or counted
     counts = uses([claim], Trait.JUMPS) or claim.sign in ("<", "!=")
     if question.premises or givens.hypotheses or counts:
@@ -58,6 +63,7 @@ def candidates(question: Question) -> Iterator[list[Addition]]:
     rounds = [
         symmetric + (moving if len(moving) > 1 else []) + cancelling,
         semidefinite + positive,
+        idempotent,
         lacking(square, "positive definite"),
         [a + b for group in groups for a, b in combinations(group, 2)]
         + [a + b for a, b in combinations(moving, 2) if len(moving) > 2]
@@ -72,7 +78,6 @@ def candidates(question: Question) -> Iterator[list[Addition]]:
     plain = [name for name in square if not givens.declarations[name].ranges]
     pairs = [(a, b) for a, b in combinations(plain, 2) if shapes[a] == shapes[b]]
     yield [_commuting(givens, a, b) for a, b in pairs]
-    signed = {"positive semidefinite", "negative semidefinite"}  # if orthogonal too, it is I or -I
     unsigned = [name for name in square if not givens.declarations[name].properties & signed]
     strong = lacking(unsigned, "orthogonal") + lacking(oblong, "orthonormal columns")
     yield [_with_properties(givens, extra) for extra in strong + lacking(square, "diagonal")]

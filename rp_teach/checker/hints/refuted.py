@@ -24,10 +24,12 @@ from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import ShapeError
+from rp_teach.checker.tutor.mistakes import misapplied
 
 MAX_PLACES = 300  # in one side
 MAX_PROOFS = 4  # tried for each kind of hint
 WORK = 250_000  # of testing on examples, for each kind of hint
+_MILD, _PLAUSIBLE = 3, 5  # rounds of hypotheses
 _LIMITS = (GiveUp, TooLarge, RecursionError)
 
 
@@ -37,8 +39,11 @@ class Mend(NamedTuple):
     claim: Relation
     words: Callable[[], str]
     kind: str = ""
+    rule: str = ""  # of a known mistake: the tutor's rule that it gets wrong
 
     def sentence(self, question: Question) -> Sentence:
+        if self.rule:  # The changed claim only shows what was done, and mends nothing.
+            return Sentence(self.words() + ".", rule=self.rule)
         return Sentence(self.words() + ".", question.changed(self.claim).latex)
 
 
@@ -48,13 +53,14 @@ def hints_for_refuted(
     hints: list[Sentence] = []
     tester = _Tester(question, refuted, failure, Meter(deadline, WORK))
     with suppress(*_LIMITS):
+        hints += filter(None, [tester.first_proved(_mistakes(question))])
+    with suppress(*_LIMITS):
         hints += filter(None, [tester.first_proved(_changes(question, tester))])
     with suppress(*_LIMITS):
-        # A false claim about spans more often lacks a hypothesis than has a slip in its text.
+        # A forgotten hypothesis comes first. A drastic one is offered only if nothing else mends.
         spans = uses([question.claim], Trait.SUBSPACE)
-        rounds = islice(hypotheses.candidates(question), 1 if hints and not spans else None)
-        for hint in _strengthened(question, refuted, failure, rounds, Meter(deadline, WORK)):
-            hints.insert(sum(bool(h.givens) for h in hints) if spans else len(hints), hint)
+        rounds = islice(hypotheses.candidates(question), _MILD if hints and not spans else None)
+        hints[:0] = _strengthened(question, refuted, failure, rounds, Meter(deadline, WORK))
     with suppress(*_LIMITS):
         if not hints or question.claim.sign != "=":
             tester.meter.allowance += WORK
@@ -62,7 +68,7 @@ def hints_for_refuted(
                 Mend(claim, partial(str, words)) for claim, words in edits.relations(question.claim)
             )
             weaker = tester.first_proved(signs)
-            hints = [weaker, *hints[-1:]] if weaker else hints
+            hints = [*hints[:1], weaker] if weaker else hints
     return tuple(hints)
 
 
@@ -81,7 +87,10 @@ def missing_givens(question: Question, deadline: float) -> tuple[str, ...]:
     with suppress(*_LIMITS, OutOfTime):
         refuted = decide(question, deadline, briefly=True).refuted
         if refuted and refuted.failure:
-            rounds, meter = islice(hypotheses.candidates(question), 4), Meter(deadline, WORK)
+            rounds, meter = (
+                islice(hypotheses.candidates(question), _PLAUSIBLE),
+                Meter(deadline, WORK),
+            )
             for hint in _strengthened(question, refuted, refuted.failure, rounds, meter):
                 return hint.givens
     return ()
@@ -93,7 +102,7 @@ def hints_for_gap(
     """Offer the given under which the later side of a step exists."""
     assert direction.gap is not None and direction.domain is not None
     bare = list(hypotheses.for_domain(question, direction.domain.needs))
-    rounds = chain([bare], islice(hypotheses.candidates(question), 4))
+    rounds = chain([bare], islice(hypotheses.candidates(question), _PLAUSIBLE))
     with suppress(*_LIMITS):
         found = _strengthened(question, direction, direction.gap, rounds, Meter(deadline, WORK))
         return tuple(islice(found, 1))
@@ -129,7 +138,7 @@ class _Tester:
         for mend in repairs:
             claim = mend.claim
             restates = claim in (*question.premises, *question.givens.hypotheses)
-            if (claim.left == claim.right or restates) and not may_restate:
+            if (claim.left == claim.right or restates) and not (may_restate or mend.rule):
                 continue
             if self.witness and _fails(self.witness, claim) is not False:
                 continue
@@ -147,6 +156,20 @@ def _fails(at: Evaluator, claim: Relation) -> bool | None:
         return any(compare(case, claim) is False for case in at.cases(*claim.sides))
     except (Undefined, Unknown):
         return None
+
+
+def _mistakes(question: Question) -> Iterator[Mend]:
+    """A step has used a wrong rule if that makes one of its sides equal to the other."""
+    claim = question.claim
+    sides = claim.sides[:: -1 if question.first == claim.right else 1]
+    for own, other in (sides, sides[::-1]) if claim.sign == "=" and not question.premises else ():
+        for mistake, line in misapplied(own):
+            words = (
+                f"A known mistake, {mistake.name}: ${mistake.wrong}$ is no rule. {mistake.instead}"
+            )
+            yield Mend(
+                Relation(line, other), partial(str, words[:-1]), "mistake", mistake.rule.name
+            )
 
 
 def _changes(question: Question, tester: _Tester, kinds: Sequence[str] = ()) -> Iterator[Mend]:
@@ -176,6 +199,8 @@ def _changes(question: Question, tester: _Tester, kinds: Sequence[str] = ()) -> 
     if claim.sign != "=":  # a crude change can make an order true merely by leaving it slack
         slips["sign"] = edits.inner_signs
         del slips["factor"], slips["operation"]
+        if any(side.op == "zero" or side.data == 0 for side in sides):  # Any square would do.
+            del slips["exponent"]
     for (k, name), kind in product([(1 - earlier, "right"), (earlier, "left")], kinds or slips):
         for place in islice(edits.places(sides[k]), MAX_PLACES):
             for new, words in slips[kind](place):

@@ -92,3 +92,10 @@ def line(content: str, style: str = "") -> str:
 def item(content: str) -> str:
     """Keep this together on one line, if it fits one."""
     return f'<span style="display:inline-block;margin:.1em .9em .1em 0">{content}</span>'
+
+
+def fold(label: str, content: str) -> str:
+    style = "display:list-item;cursor:pointer;font-weight:normal"
+    return (
+        f'<details style="margin:0"><summary style="{style}">{label}</summary>{content}</details>'
+    )

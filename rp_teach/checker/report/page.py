@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from html import escape
 
 from rp_teach.checker.report import rows, wording
-from rp_teach.checker.report.markup import item, line, words, wrapping
+from rp_teach.checker.report.markup import fold, item, line, words, wrapping
 from rp_teach.checker.report.result import Result
 from rp_teach.checker.report.rows import AMBER, GREEN, RED, Mark
 from rp_teach.checker.report.sentence import Sentence
@@ -54,13 +54,6 @@ def listed(label: str, items: Sequence[str]) -> str:
     return line((f"<em>{label}:</em>&ensp;" if label else "") + " ".join(entries))
 
 
-def fold(label: str, content: str) -> str:
-    style = "display:list-item;cursor:pointer;font-weight:normal"
-    return (
-        f'<details style="margin:0"><summary style="{style}">{label}</summary>{content}</details>'
-    )
-
-
 def source(before: str, fault: str = "", after: str = "") -> str:
     marked = f'<mark style="{_FAULT}">{escape(fault)}</mark>' if fault else ""
     return f'<pre style="{_SOURCE}">{escape(before)}{marked}{escape(after)}</pre>'
@@ -80,7 +73,8 @@ def ending(verdict: Result) -> str:
     summary, numbered = f"<strong>{escape(wording.summary(verdict))}</strong>", bool(verdict.parts)
     bad = [step for step in verdict.steps if not step]
     failed = "".join(explanation(step, wording.name(step) if numbered else "") for step in bad)
-    grounds = listed(wording.LEMMAS, verdict.lemmas)
+    lemmas = (x for step in verdict.steps if not step.worked for x in step.lemmas)
+    grounds = listed(wording.LEMMAS, [*dict.fromkeys(lemmas)])
     grounds += "".join(_grounds(step, numbered) for step in verdict.steps)
     if grounds and not failed:
         findings = fold(summary, grounds)
@@ -102,7 +96,7 @@ def _with_formula(sentence: Sentence, label: str = "") -> str:
 def _grounds(step: Result, numbered: bool) -> str:
     """Return what a proved step rests on."""
     lines = listed(wording.USED, step.used) + listed(wording.ASSUMED, step.assumed)
-    lines += "".join(map(_with_formula, step.proof))
+    lines += step.worked._repr_html_() if step.worked else "".join(map(_with_formula, step.proof))
     heading = line(f"<strong>{words(wording.name(step))}</strong>", "margin-top:.3em")
     return heading + lines if numbered and lines else lines
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from rp_teach.checker.lazy import lazy_fields
+from rp_teach.checker.report.explanation import Explanation
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.syntax.errors import Cause
 from rp_teach.checker.terms.claims import Relation
@@ -47,7 +48,7 @@ class Example:
     normals: str = ""  # how the normal variables depend on one another
 
 
-@lazy_fields("givens", "used", "proof", "lemmas", "certificate", "example", "hints")
+@lazy_fields("givens", "used", "proof", "worked", "lemmas", "certificate", "example", "hints")
 @dataclass(frozen=True, repr=False)
 class Result:
     """The data of a `Verdict`. The views are written against this class."""
@@ -70,7 +71,8 @@ class Result:
     used: tuple[Sentence, ...] = ()  # proved: the givens that the proof needs
     assumed: tuple[Sentence, ...] = ()  # proved: what is taken to be invertible
     assumptions: tuple[Relation, ...] = ()  # proved: all that is assumed so that the sides exist
-    proof: tuple[Sentence, ...] = ()
+    proof: tuple[Sentence, ...] = ()  # proved: the certificate, in words
+    worked: Explanation | None = None  # proved: the tutor's steps, which may be none
     lemmas: tuple[Sentence, ...] = ()  # proved: the textbook facts that the proof cites
     certificate: Any = None  # proved: JSON data that `replay` accepts
     guessed: tuple[str, ...] = ()  # the givens that were guessed, for shapes that were left out

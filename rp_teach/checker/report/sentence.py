@@ -12,9 +12,12 @@ class Sentence(str):
     parts: tuple[str, ...]  # words and formulas in turn
     latex: str
     givens: tuple[str, ...]  # the givens that a hint adds, ready to paste
+    rule: str  # the tutor's rule that a hint says was got wrong
 
-    def __new__(cls, marked: str, latex: str = "", givens: tuple[str, ...] = ()) -> Sentence:
+    def __new__(
+        cls, marked: str, latex: str = "", givens: tuple[str, ...] = (), rule: str = ""
+    ) -> Sentence:
         sentence = super().__new__(cls, marked.replace("$", ""))
         sentence.parts, sentence.latex = tuple(marked.split("$")), latex
-        sentence.givens = givens
+        sentence.givens, sentence.rule = givens, rule
         return sentence

@@ -130,10 +130,15 @@ class Derivation(Question):
     at_most: int | None = None
     steps: int = 3
     working: int = 1
+    ideas: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         if (self.goal is None) == (not self.without and self.at_most is None):
             raise ValueError(f"{self.name}: give either a goal, or `without` and/or `at_most`")
+        if self.ideas:
+            from rp_teach.course.kit.derivation import check_ideas
+
+            check_ideas(self.ideas)
 
     def statement(self) -> str:
         return f"{super().statement()}\n\n{self.task().statement()}"
@@ -143,9 +148,32 @@ class Derivation(Question):
         Question.on_check(Check(self, answer))
 
     def mark(self, answer: Answer, check: Check, labels: Sequence[str]) -> Mark:
+        return self.score(answer.value())
+
+    def score(self, answer: str) -> Mark:
+        """Return the `credit`, from 0 to 1, and the `status` that grading gives this answer."""
         from rp_teach.course.kit.derivation import mark_derivation
 
-        return mark_derivation(answer.value(), self.task())
+        return mark_derivation(answer, self.task())
+
+    def worked(self) -> str:
+        """Return the tutor's solution, which a master can use as its own."""
+        from rp_teach.checker import explain
+
+        task = self.task()
+        sign = r"\Rightarrow" if "=" in task.start else "="
+        if not (found := task.goal and explain(f"{task.start} {sign} {task.goal}", task.given)):
+            raise ValueError(f"{self.name}: the tutor has no steps for this. Write the solution.")
+        return found.latex
+
+    def scheme(self, solution: str | None = None) -> dict[str, float]:
+        """Return the ideas that earn points, or those of a solution, as `ideas` takes them."""
+        from rp_teach.course.kit.derivation import ideas_in, route_of, scheme_of
+
+        task = self.task()
+        return (
+            scheme_of(task, route_of(task)).points if solution is None else ideas_in(solution, task)
+        )
 
     def task(self) -> Task:
         """Return the derivation with this student's numbers filled in."""
@@ -157,6 +185,7 @@ class Derivation(Question):
             at_most=self.at_most,
             steps=self.steps,
             working=self.working,
+            ideas={self.fill(idea): points for idea, points in self.ideas.items()},
         )
 
 
@@ -228,6 +257,14 @@ class Assignment:
 
     def derivation(self, name: str, prompt: str, **details: Any) -> Derivation:
         return self._add(Derivation, name, prompt, details)
+
+    def practice(self, name: str, topic: str, level: int = 2, **details: Any) -> Derivation:
+        """Return a derivation that is drawn for this student from one of the practice topics."""
+        from rp_teach.course.kit.practice import draw
+
+        drawn = draw(topic, f"{self.seed} {name}", level)
+        prompt = details.pop("prompt", "Derive this, one rule at a time.")
+        return self.derivation(name, prompt, **drawn._asdict(), **details)
 
     def counterexample(self, name: str, prompt: str, **details: Any) -> Counterexample:
         return self._add(Counterexample, name, prompt, details)

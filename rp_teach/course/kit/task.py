@@ -1,6 +1,6 @@
 """What a derivation question asks of one student, and how that is put to them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 # The operations that a final form can be asked to do without, as the question words them.
 OPERATIONS = {
@@ -29,6 +29,7 @@ class Task:
     at_most: int | None
     steps: int
     working: int
+    ideas: dict[str, float] = field(default_factory=dict)
 
     def statement(self) -> str:
         """Return the givens, the start and the finish in Markdown, typeset and to copy."""

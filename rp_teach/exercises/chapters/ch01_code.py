@@ -33,13 +33,13 @@ EXERCISES = [
         "1.5",
         "The objective in NumPy",
         r"""
-        Write equation (1.1) as a function. Then double the factors and halve the loadings. What
-        happens to $\phi$?
+        Write equation (1.1) as a function.
         """,
         properties=[is_the_objective],
         cases=cases,
         answer=phi,
         mistakes={means_left_in: "The first term uses the residuals less their means."},
+        aside=r"Double the factors and halve the loadings. What happens to $\phi$?",
         difficulty=2,
         hints=[
             "Start from the residuals `E = X - F @ Lam.T`.",

@@ -147,12 +147,13 @@ EXERCISES = [
         r"""
         Let $u$ be a unit eigenvector of $V$, with the eigenvalue $\lambda$. Take $X = 0$, one
         factor $F = c\mathbb{1}_T$ and the loadings $\Lambda = u$. Find the objective in terms of
-        $c$, $T$, $\eta$ and $\lambda$. What if $\eta\lambda < 0$?
+        $c$, $T$, $\eta$ and $\lambda$.
         """,
-        given=[r"c, \eta, \lambda : scalar", "F : T x 1"],
+        given=[r"c, \eta, \lambda : scalar", r"F := c \mathbb{1}_T"],
         left=r"NT\phi",
         answer=r"\eta \lambda T c^2",
         mistakes={r"\eta \lambda c^2": r"What is the squared length of $\mathbb{1}_T$?"},
+        aside=r"What if $\eta\lambda < 0$?",
         difficulty=2,
         hints=[
             "The residuals are a constant pattern: "

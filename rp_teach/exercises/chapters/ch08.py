@@ -66,7 +66,7 @@ EXERCISES = [
     Formula(
         "8.2",
         "The matrix of the factor step",
-        r"Write $A^\top PA$ as a sum of two Kronecker products. When is it invertible?",
+        r"Write $A^\top PA$ as a sum of two Kronecker products.",
         given=[
             r"\Lambda : N x K",
             "V : N x N, symmetric",
@@ -80,6 +80,7 @@ EXERCISES = [
         at_most=7,
         answer=r"\Lambda^\top \Lambda \otimes M_1 + \eta (\Lambda^\top V \Lambda \otimes P_1)",
         mistakes={r"\Lambda^\top \Lambda \otimes (M_1 + \eta P_1)": "That is the case $V = I_N$."},
+        aside=r"When is it invertible?",
         difficulty=2,
         hints=[
             "Treat the two terms of $P$ separately.",

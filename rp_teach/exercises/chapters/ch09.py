@@ -63,13 +63,14 @@ EXERCISES = [
         r"""
         An asset has the weight $d$, and its regression betas leave it the pricing error $r$. The
         loading step moves it by $e$ along $h$, which raises its fitted mean by $qe$. Find the new
-        pricing error. What happens to it as $d$ grows?
+        pricing error.
         """,
         given=["r : scalar", "d, q : scalar, positive", r"e := \frac{d r}{1 + d q}"],
         left="r - q e",
         without=["e"],
         answer=r"\frac{r}{1 + d q}",
         mistakes={r"\frac{d q r}{1 + d q}": "That is the part of the error that is removed."},
+        aside=r"What happens to it as $d$ grows?",
         difficulty=1,
         hints=["Put both terms over the denominator of $e$."],
         solution=r"""

@@ -118,7 +118,7 @@ EXERCISES = [
         "Ridge regression",
         r"""
         Ridge regression minimises $\|y - Zb\|^2 + c\|b\|^2$. Set the gradient to zero and solve
-        for $b$. Why does $Z$ not need full column rank?
+        for $b$.
         """,
         given=["Z : n x k", "y : n x 1", "b : k x 1", "c : scalar, positive"],
         start=RIDGE,
@@ -128,6 +128,7 @@ EXERCISES = [
         \Rightarrow (Z^T Z + c I) b = Z^T y
         \Rightarrow b = (Z^T Z + c I)^{{-1}} Z^T y""",
         mistakes={rf"{RIDGE} \Rightarrow 2 Z^T (Z b - y) + c b = 0": "Both terms are squares."},
+        aside=r"Why does $Z$ not need full column rank?",
         difficulty=2,
         hints=["The chapter found the gradient of the first term.", "Collect the terms with $b$."],
         solution=r"""

@@ -37,7 +37,7 @@ EXERCISES = [
         "A bound by hand",
         r"""
         In the opening example, replace the weight $1/3$ by $1/8$. Find the bound
-        $\rho(d_{\min}, \mu)$. Which valley does it certify?
+        $\rho(d_{\min}, \mu)$.
         """,
         left=r"\rho(d_{\min}, \mu)",
         answer="1/2",
@@ -47,6 +47,7 @@ EXERCISES = [
                 "If you used that one, keep the smaller eigenvalue."
             )
         },
+        aside=r"Which valley does it certify?",
         difficulty=1,
         hints=[r"Write down $S + d_{\min}\mu\mu^\top$. It is diagonal."],
         solution=r"""
@@ -96,8 +97,8 @@ EXERCISES = [
         "The secular equation",
         r"""
         Every bound needs eigenvalues of $S + c\,mm^\top$, with the same $S$. After one rotation
-        that matrix is $\operatorname{diag}(s_1, \dots, s_N) + zz^\top$ for some column $z$. Show
-        that an eigenvalue $\ell$ that is none of the $s_i$ solves the **secular equation**
+        that matrix is $\operatorname{diag}(s_1, \dots, s_N) + zz^\top$ for some column $z$. An
+        eigenvalue $\ell$ that is none of the $s_i$ solves the **secular equation**
 
         $$
         \sum_i \frac{z_i^2}{\ell - s_i} = 1.
@@ -108,6 +109,7 @@ EXERCISES = [
         answer="(3, 8)",
         any_order=True,
         mistakes={"(4, 7)": "Those are the diagonal entries."},
+        aside=r"Why does the secular equation hold?",
         difficulty=2,
         hints=[
             r"Solve row $i$ of the eigenvalue equation for $u_i$, with $z^\top u$ as a number.",

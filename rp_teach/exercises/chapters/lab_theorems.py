@@ -52,6 +52,7 @@ EXERCISES = [
         ],
         left=r"(Z_1^\top Z_1)^{-1} Z_1^\top y",
         without=["y", "r"],
+        at_most=6,
         answer=r"b_1 + (Z_1^\top Z_1)^{-1} Z_1^\top Z_2 b_2",
         mistakes={"b_1": "That needs the two blocks to be perpendicular."},
         difficulty=1,

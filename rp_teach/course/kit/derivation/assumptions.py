@@ -4,8 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rp_teach.checker import Expr, Givens, Relation, Step, Verdict, judge_implication, to_latex
-from rp_teach.course.kit.derivation.likeness import Line
-from rp_teach.course.kit.derivation.links import SECONDS_A_STEP
+from rp_teach.course.kit.derivation.links import SECONDS_A_STEP, Line
 
 _SUPPOSES = re.compile(
     r"(?<!\\)\b(if|when|whenever|provided|assuming|given|for(?! (all|any|every|each)))\b",

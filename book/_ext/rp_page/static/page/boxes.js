@@ -1,6 +1,6 @@
 // Answer boxes, editable derivations and the playground. boxes.py writes their markup.
 // A reader's text only ever goes into a field's value. The HTML that comes back is Python's.
-(() => {
+const rpBoxes = (() => {
   const FROM_DISK = location.protocol === "file:";
   const PAUSE = 250; // milliseconds without typing before a preview
   const LONGEST_LINK = 8000; // characters that chat programs and mail pass on
@@ -208,18 +208,23 @@
       if (reply.html || !text.trim()) await fill(this.part("preview"), reply.html);
     }
 
-    async check() {
+    // Ask for the tutor's hint from the last good line.
+    next() {
+      this.check({ hint: true });
+    }
+
+    async check(extra = {}) {
       if (FROM_DISK || this.checking) return;
       const [result, asked] = [this.part("result"), JSON.stringify(this.state())];
       clearTimeout(this.timer);
       this.checking = true;
       this.root.classList.add("rp-busy");
-      const reply = await this.ask({}, "Checking…");
+      const reply = await this.ask(extra, "Checking…");
       this.checking = false;
       if (document.activeElement === this.part("stop")) this.part("check").focus();
       this.root.classList.remove("rp-busy");
       if (!reply) return;
-      if (asked !== JSON.stringify(this.state())) return this.check();
+      if (asked !== JSON.stringify(this.state())) return this.check(extra);
       if (reply.status === "right") rpWork.keep(this.key, { solved: true, changed: false });
       if (reply.status === "wrong") rpWork.keep(this.key, { changed: true });
       this.explain?.(reply);
@@ -305,18 +310,22 @@
       this.part("address").hidden = true;
     }
 
-    // The text travels after the #, which a browser sends to no server.
     async share() {
-      const [link, address] = [this.part("address"), new URL(location)];
-      address.hash = new URLSearchParams({ text: this.field.value });
-      if (address.href.length > LONGEST_LINK) return this.say("This text is too long for a link.");
-      Object.assign(link, { value: address.href, hidden: false }).select();
-      try {
-        await navigator.clipboard.writeText(link.value);
-        this.say("The link is copied.");
-      } catch {
-        this.say("Copy the link from here.");
-      }
+      this.say(await offer(this.part("address"), location, { text: this.field.value }));
+    }
+  }
+
+  // Show a link in a field, and copy it. Its text travels after the #, which a browser sends to no server.
+  async function offer(field, page, parameters) {
+    const address = new URL(page, location);
+    address.hash = new URLSearchParams(parameters);
+    if (address.href.length > LONGEST_LINK) return "This text is too long for a link.";
+    Object.assign(field, { value: address.href, hidden: false }).select();
+    try {
+      await navigator.clipboard.writeText(field.value);
+      return "The link is copied.";
+    } catch {
+      return "Copy the link from here.";
     }
   }
 
@@ -333,4 +342,6 @@
     for (const fold of document.querySelectorAll(".rp-edit"))
       fold.addEventListener("toggle", () => openEditor(fold), { once: true });
   });
+
+  return { Box, fill, offer, FROM_DISK };
 })();

@@ -1,0 +1,207 @@
+"""What exercises and marking ask of the tutor: the next step, and the rules that a step uses."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple
+
+from rp_teach.checker.limits import metered
+from rp_teach.checker.report.explanation import Hint
+from rp_teach.checker.report.sentence import Sentence
+from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.tutor import lines as ln
+from rp_teach.checker.tutor import plans
+from rp_teach.checker.tutor.marking import Line, printed
+from rp_teach.checker.tutor.records import Fact, Move, Rule
+from rp_teach.checker.tutor.routes import routes
+from rp_teach.checker.tutor.rules import RULES, brackets, places
+from rp_teach.checker.tutor.solving import MULTIPLY, REARRANGE, deduce
+from rp_teach.checker.tutor.stepper import Stepper
+from rp_teach.checker.tutor.worked import FREE, LIMITS, WORK, is_proved
+
+CLEAR = Rule("clear the inverses", places.INVERSES)
+RULE_NAMES = tuple(dict.fromkeys(rule.name for rule in (*RULES, MULTIPLY, REARRANGE)))
+
+
+class Leg(NamedTuple):
+    """One step of the way, between expressions or between equations."""
+
+    name: str
+    rule: Rule
+    after: Line
+    cites: tuple[Fact, ...] = ()
+    is_backwards: bool = False
+    undone: tuple[Move, ...] = ()
+
+
+class Use(NamedTuple):
+    """One use of a rule on the way between two lines."""
+
+    rule: str
+    is_backwards: bool = False
+    facts: tuple[tuple[Expr, Expr], ...] = ()  # the small equations that it cites
+    is_aside: bool = False  # It belongs to the side calculation of a small fact.
+
+
+class Tutor:
+    """Answers questions under one set of givens. Only `hint` has what it says proved."""
+
+    def __init__(self, givens: Givens) -> None:
+        self.givens = givens
+        self._uses: dict[tuple[Line, Line], list[Use] | None] = {}
+
+    @cached_property
+    def _stepper(self) -> Stepper:
+        return Stepper(self.givens)
+
+    def plain(self, e: Expr) -> Expr:
+        """Put in the definitions that are not among the givens, such as a student's own."""
+
+        def opened(x: Expr) -> Expr | None:
+            is_own = x.op == "named" and x.data not in self.givens.definitions
+            return self.plain(x.args[0]) if is_own else None
+
+        return ln.everywhere(e, opened)
+
+    def key(self, e: Expr) -> str:
+        """Return text that two lines share if they differ only by free moves."""
+        with suppress(*LIMITS):
+            return ln.key(ln.tidy(self.plain(e)))
+        return printed(e)
+
+    def parts(self, e: Expr) -> tuple[Expr, ...]:
+        """List what is written in a line, with repeats. A given name is one part."""
+        return ln.parts_of(self.plain(e))
+
+    def _plain(self, line: Line) -> Line:
+        if isinstance(line, Expr):
+            return self.plain(line)
+        return Relation(self.plain(line.left), self.plain(line.right))
+
+    def _ways(self, line: Line, goal: Line) -> Iterator[list[Leg]]:
+        line, goal, stepper = self._plain(line), self._plain(goal), self._stepper
+        if isinstance(line, Relation) and isinstance(goal, Relation):
+            if (steps := deduce(line, goal, stepper)) is not None:
+                yield [Leg(x.rule.name, x.rule, x.after, x.cites, False, x.undone) for x in steps]
+        elif isinstance(line, Expr) and isinstance(goal, Expr):
+            for route in routes(line, goal, stepper):
+                yield [Leg(x.name, x.rule, x.after, x.cites, x.is_backwards) for x in route.moves]
+            for state in plans.cleared(line, goal):
+                if inner := next(routes(*state.sides, stepper), None):
+                    enough = f"it is enough to show that ${printed(Relation(*state.sides))}$"
+                    yield [Leg(CLEAR.name, CLEAR, goal, (Fact(enough, inner),))]
+                    return
+
+    def hint(self, line: Line, goal: Line, deadline: float = math.inf) -> Hint:
+        """Return the first step of the way to the goal, once the kernel has proved it."""
+        sign = r"\Rightarrow" if isinstance(line, Relation) else "="
+        with suppress(*LIMITS), metered(deadline, WORK):
+            for way in self._ways(line, goal):
+                if not way and printed(line) == printed(goal):
+                    return Hint(reason="This line is the goal.")
+                first, *others = way or [Leg(FREE.name, FREE, goal)]
+                after, rule = first.after if others else goal, first.rule
+                cited = [x.route for x in first.cites if x.route and x.words]
+                claims = [f"{printed(x.start)} = {printed(x.end)}" for x in cited]
+                claims.append(f"{printed(self._plain(line))} {sign} {printed(after)}")
+                if is_proved(" \\\\\n".join(claims), self.givens, deadline):
+                    return Hint(
+                        rule=first.name,
+                        latex=printed(after),
+                        law="" if rule in _OBVIOUS else rule.law,
+                        place=rule.place,
+                        where=printed(line, after),
+                        cites=Sentence("; ".join(x.words for x in first.cites if x.words)),
+                        marked=printed(after, line),
+                        sign=sign,
+                    )
+        return Hint(reason="No way was found from this line to the goal.")
+
+    def uses(self, line: Line, goal: Line) -> list[Use] | None:
+        """List the rules that lead from one line to another, if a way is found."""
+        if (line, goal) not in self._uses:
+            self._uses[line, goal] = None
+            with suppress(*LIMITS), metered(allowance=WORK):
+                if (way := next(self._ways(line, goal), None)) is not None:
+                    self._uses[line, goal] = [use for leg in way for use in _uses_in(leg)]
+        return self._uses[line, goal]
+
+    def onward(self, e: Expr, opening: bool = True) -> list[tuple[str, Expr]]:
+        """List the rules and lines that simplify an expression, with or without opening names."""
+        rules = [rule for rule in RULES if opening or rule is not brackets.unfold]
+        with suppress(*LIMITS), metered(allowance=WORK):
+            return [(x.name, x.after) for x in self._stepper.path(ln.tidy(e), rules)]
+        return []
+
+    def holds(self, e: Expr, part: Expr) -> bool:
+        """Say whether a line has all the terms of another among its own, and that is not 0."""
+        own, wanted = (Counter(map(self.key, self._terms(x))) for x in (e, part))
+        return bool(wanted) and wanted <= own
+
+    def spells_out(self, before: Expr, after: Expr, end: Expr) -> bool:
+        """Say whether a line has, not yet collected, the terms that simplifying another gives."""
+        lines = [before, *(line for _, line in self.onward(self.plain(before))[:-1])]
+        numbers = {abs(ln.term_of(x).number) for line in lines for x in self._terms(line)}
+        numbers |= {
+            2 * abs(ln.term_of(x).number)
+            for line in lines
+            for x, y in combinations(self._terms(line), 2)
+            if ln.key(x) == ln.key(y)
+        }
+        own = [abs(ln.term_of(x).number) for x in self._terms(after)]
+        is_like = len(own) > len(self._terms(end)) and set(own) <= numbers
+        return self.key(after) in map(self.key, lines) or (is_like and not self.holds(after, end))
+
+    def _terms(self, e: Expr) -> tuple[Expr, ...]:
+        """List the terms of a line, or of the bracket of which it is a multiple."""
+        with suppress(*LIMITS):
+            e = ln.tidy(self.plain(e))
+            inside = [x for x in ln.term_of(e).factors if x.op == "add"]
+            is_multiple = inside and len(ln.term_of(e).factors) == 1
+            return inside[0].args if is_multiple else ln.terms_of(e)
+        return (e,)
+
+    def cleared(self, a: Expr, b: Expr) -> list[tuple[Expr, Expr]]:
+        """List equations with fewer inverses, from which a = b follows."""
+        with suppress(*LIMITS):
+            return [state.sides for state in plans.cleared(a, b)]
+        return []
+
+    def occurs(self, e: Expr, lines: Iterable[Expr]) -> bool:
+        """Say whether a product of an expression, under any d or trace, stands in some line."""
+        with suppress(*LIMITS):
+            around = [ln.factors_of(x) for line in lines for x in self.parts(ln.tidy(line))]
+            return any(
+                any(True for factors in around for _ in ln.runs(factors, product))
+                for product in _products(ln.tidy(self.plain(e)))
+            )
+        return False
+
+
+_OBVIOUS = (brackets.use_given, brackets.use_fact, brackets.unfold, brackets.unfold_unwanted)
+
+
+def _products(e: Expr) -> Iterator[tuple[Expr, ...]]:
+    if e.op == "matmul":
+        yield e.args
+    elif e.op in ("named", "inverse"):
+        yield (e,)
+    else:
+        yield from (product for a in e.args for product in _products(a))
+
+
+def _uses_in(leg: Leg | Move, is_aside: bool = False) -> Iterator[Use]:
+    cited = [x.route for x in leg.cites if x.route]
+    small = [x for x in cited if leg.rule is not CLEAR and not ln.has_differential(x.start)]
+    if leg.rule is not CLEAR:
+        yield Use(leg.rule.name, leg.is_backwards, tuple((x.start, x.end) for x in small), is_aside)
+    for move in leg.undone if isinstance(leg, Leg) else ():
+        yield from (x._replace(is_backwards=True) for x in _uses_in(move))
+    for route in cited:
+        for move in route.moves:
+            inner = _uses_in(move, is_aside or route in small)
+            yield from (x._replace(is_backwards=x.is_backwards != leg.is_backwards) for x in inner)

@@ -1,0 +1,98 @@
+"""The rules, in the order in which they are tried. A new rule is listed here."""
+
+from rp_teach.checker.tutor.rules import (
+    blocks,
+    brackets,
+    calculus,
+    functions,
+    inverses,
+    kronecker,
+    moments,
+    sums,
+    traces,
+    transposes,
+)
+
+# These make a product shorter.
+SHORTEN = (
+    inverses.cancel,
+    transposes.idempotent,
+    transposes.orthonormal,
+    transposes.ones,
+    functions.roots,
+    functions.undo,
+    inverses.penrose,
+    traces.trace_of_identity,
+    moments.independent,
+    brackets.use_given,
+    transposes.symmetry,
+    brackets.use_fact,
+)
+# After these, d stands on variables alone, and last in its trace.
+DIFFERENTIATE = (
+    *SHORTEN,
+    brackets.collect,
+    transposes.transpose_to_differentiate,
+    traces.flip_trace,
+    traces.flip_number,
+    traces.cycle,
+    calculus.linear,
+    calculus.product_rule,
+    calculus.of_inverse,
+    calculus.of_det,
+    calculus.chain_rule,
+    calculus.of_name,
+    calculus.unfold_moving,
+    calculus.read_off,
+    calculus.at_a_point,
+    brackets.multiply_out_differentials,
+    traces.trace_of_sum,
+)
+RULES = (
+    *DIFFERENTIATE,
+    transposes.transpose,
+    brackets.name_as_in_goal,
+    functions.det_of_product,
+    functions.det_of_transpose,
+    functions.log_of_product,
+    functions.exp_of_sum,
+    kronecker.number_of_kron,
+    kronecker.inverse_of_kron,
+    inverses.inverse_of_product,
+    kronecker.mixed_product,
+    kronecker.vec_rule,
+    kronecker.vec_dot,
+    kronecker.entrywise,
+    blocks.diagonal_blocks,
+    blocks.block_product,
+    blocks.block_sum,
+    blocks.plain_blocks,
+    blocks.eliminate,
+    sums.entry,
+    sums.columns_by_rows,
+    sums.linear,
+    sums.contract,
+    moments.iterated,
+    moments.linear,
+    moments.affine,
+    moments.bilinear,
+    inverses.factor_to_cancel,
+    inverses.add_fractions,
+    brackets.factor_as_in_goal,
+    brackets.multiply_out,
+    brackets.unfold,
+    moments.tower,
+    moments.second_moment,
+    kronecker.plain_kron,
+    functions.determinant_lemma,
+    inverses.add_and_subtract,
+)
+# A second order, which first puts a line in the goal's terms, and leaves collecting till late.
+_FIRST = (*SHORTEN, brackets.name_as_in_goal, brackets.factor_as_in_goal, brackets.unfold_unwanted)
+_LATE = RULES.index(brackets.unfold)
+GOAL_FIRST = (
+    *_FIRST,
+    *(rule for rule in RULES[:_LATE] if rule not in (*_FIRST, brackets.collect)),
+    brackets.collect,
+    *RULES[_LATE:],
+)
