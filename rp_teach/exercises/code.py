@@ -62,7 +62,9 @@ class Code(Checked):
         inputs = [[*case.values()] for case in self.cases(random_state("exercise", self.number))]
         with suppress(NoResult, TypeError, ValueError):
             pairs = ((LocalAnswer(answer).call(x), LocalAnswer(mistake).call(x)) for x in inputs)
-            return all(np.shape(a) == np.shape(b) and np.allclose(a, b) for a, b in pairs)
+            return all(
+                np.shape(a) == np.shape(b) and np.allclose(a, b, atol=1e-6) for a, b in pairs
+            )
         return answer is mistake
 
 

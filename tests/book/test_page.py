@@ -439,7 +439,7 @@ def test_from_disk_a_box_says_how_to_bring_it_to_life(visit, site):
     ("status", "text"), [e[1:] for e in EXAMPLES], ids=[e[0] for e in EXAMPLES]
 )
 def test_the_playgrounds_examples_have_their_verdicts(status, text):
-    assert rp.check(text).status == status
+    assert json.loads(respond(json.dumps({"text": text})))["status"] == status
 
 
 def test_only_the_unticked_hypothesis_is_dropped():

@@ -11,6 +11,7 @@ from rp_teach.checker.kernel.scalars import Scalar, monomial, total
 from rp_teach.checker.limits import GiveUp, metered
 from rp_teach.checker.printing import to_latex
 from rp_teach.checker.proving import Attempt
+from rp_teach.checker.report.blocks import as_blocks
 from rp_teach.checker.report.rules import rules_in
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.tactics.readback import Unwritable, Writer, chain, multiple
@@ -63,11 +64,15 @@ class _Renderer:
         self.goals = self.setting.judgements(self.claim)
         self.ends = [proof.judgements.index(goal) for goal in self.goals]
         self.supporting = self._supporting(self.ends)
-        self.writer = Writer(proof.algebra)
+        self.writer, self.shown = Writer(proof.algebra), set[Expr]()
 
     def _expr(self, a: Form) -> Expr | None:
         short = sum(len(c.above) for c in a.terms.values()) <= _MOST_TERMS
-        return self.writer.write(a) if short else None
+        e = self.writer.write(a) if short else None
+        if e is not None:
+            e = as_blocks(e, self.writer.glossary, self.setting.problem)
+            self.shown.update(e.walk())
+        return e
 
     def _latex(self, a: Form) -> str:
         e = self._expr(a)
@@ -83,14 +88,15 @@ class _Renderer:
             plus = a.algebra.scalar(_positive_part(a.value))
         sides = [plus, plus - a] if plus else [-a, plus]
         texts = [self._latex(side) if side else "0" for side in sides]
-        return " = ".join(texts) if all(texts) else ""
+        return " = ".join(texts) if all(texts) and texts[0] != texts[1] else ""
 
     def lines(self) -> Iterator[Sentence]:
         body = list(self._expansions())
         if any(goal.form or goal.kind != "zero" for goal in self.goals):
             body += self._argument()
         for e, symbol in list(self.writer.glossary.items()):
-            yield self._introduce(e, symbol.key)
+            if e in self.shown:
+                yield self._introduce(e, symbol.key)
         yield from body
 
     def _introduce(self, e: Expr, key: tuple[Any, ...]) -> Sentence:
@@ -181,6 +187,8 @@ class _Renderer:
             return self.setting.sources[name].role == "size"
         if rule == "sum":
             return not data[0] or _only_rearranges(data[0])
+        if name in ("block_product", "blocks_cover"):
+            return True
         routine = self.proof.judgements[k].kind != "zero" or name == "congruence"
         return self._is_division(k) or (routine and not self._source(k))
 
@@ -232,7 +240,8 @@ class _Renderer:
             except Unwritable:
                 return ""
             terms.append(multiple([*coefficient, *scalars], whole))
-        return to_latex(ex.add(*terms)) if terms else ""
+        has_letters = any(x in self.writer.glossary for term in terms for x in term.walk())
+        return to_latex(ex.add(*terms)) if terms and not has_letters else ""
 
 
 def _only_rearranges(summands: list[Any]) -> bool:

@@ -34,7 +34,7 @@ _RULES: list[tuple[str, tuple[str, ...], str]] = [
     ("matmul", ("ones",), r"$\mathbb{1}_n^\top \mathbb{1}_n = n$."),
     ("hadamard", (), "An entrywise product is taken entry by entry."),
     ("entry", (), "An entry of a product is a sum over the index that its factors share."),
-    ("block", (), "A block matrix is the sum of its blocks, each put in its place."),
+    ("block", (), "Block matrices are added and multiplied block by block."),
     ("covariance", (), r"$\operatorname{Cov}(a, b) = E[(a - E[a])(b - E[b])^\top]$."),
 ]
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from itertools import combinations
 from typing import NamedTuple
 
 from rp_teach.checker.limits import metered
@@ -145,13 +144,8 @@ class Tutor:
     def spells_out(self, before: Expr, after: Expr, end: Expr) -> bool:
         """Say whether a line has, not yet collected, the terms that simplifying another gives."""
         lines = [before, *(line for _, line in self.onward(self.plain(before))[:-1])]
-        numbers = {abs(ln.term_of(x).number) for line in lines for x in self._terms(line)}
-        numbers |= {
-            2 * abs(ln.term_of(x).number)
-            for line in lines
-            for x, y in combinations(self._terms(line), 2)
-            if ln.key(x) == ln.key(y)
-        }
+        counted = [Counter(abs(ln.term_of(x).number) for x in self._terms(e)) for e in lines]
+        numbers = {k * x for line in counted for x in line for k in (1, min(line[x], 2))}
         own = [abs(ln.term_of(x).number) for x in self._terms(after)]
         is_like = len(own) > len(self._terms(end)) and set(own) <= numbers
         return self.key(after) in map(self.key, lines) or (is_like and not self.holds(after, end))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rp_teach.checker import IllFormed, Tutor, printed, read_expression, read_givens
 
-LEVELS = {1: range(2, 4), 2: range(3, 6), 3: range(5, 10)}  # the number of steps at each
+LEVELS = {1: range(2, 4), 2: range(3, 6), 3: range(4, 10)}  # the number of steps at each
 _LONGEST_GOAL = 130  # characters
 _MOST_DRAWS = 400
 _DRAWS_FOR_A_RULE = 40
@@ -51,7 +51,7 @@ TOPICS = {
             "1": "<m> <i> | <i> <m> | <m> <i> <m> | <a>^{-1} <s> | <s> <a>^{-1} <m>",
             "2": "<m> <i> <s> | <s> <i> <m> | <i> <s> <+> <m> | (<m> <i>)^{-1} <s> | "
             "<s> <i> <+> <i>",
-            "3": "<=m> A <n> <=i> + <=m> B <n> <=i> | <i> <s> <i> | <s> <i> <s> | "
+            "3": "<=m> A <n> <=i> + <=m> B <n> <=i> | <=i>' <s>' <=i> | <s> <i> <s> | "
             "<n> A <=i> <=a> + <n> B <=i> <=a> | (<=i> <m>)^{-1} <=i> <s>",
             "n": "(A + B)^{-1}",
             "i": "(<m> <m>)^{-1} | (<a> <m>)^{-1} | (<c> <a> <a>)^{-1} | (<a> <m> <a>)^{-1}",

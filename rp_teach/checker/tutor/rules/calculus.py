@@ -168,13 +168,7 @@ def read_off(e: Expr, setting: Setting) -> Expr | None:
     return setting.derivative(e)
 
 
-@Rule(
-    "put in the point",
-    places.DERIVATIVES,
-    r"\left[a^\top x\right]_{x = y} = a^\top y",
-    "a, x, y : n x 1",
-    "at",
-)
+@Rule("put in the point", places.DERIVATIVES, on="at")
 def at_a_point(e: Expr, setting: Setting) -> Expr | None:
     f, *pairs = e.args
     if any(x.op == "named" or x.op in having(Trait.DERIVATIVE) for x in ln.parts_of(f)):

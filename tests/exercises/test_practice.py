@@ -1,0 +1,149 @@
+"""Drawn exercises, exercises from links, and what the tutor tells a reader in self-study."""
+
+import hashlib
+import json
+
+import numpy as np
+import pytest
+
+import rp_teach as rp
+from rp_teach.course.kit.practice import LEVELS, TOPICS, draw
+from rp_teach.page import respond
+
+DRAWN = "DIGEST"
+
+
+@pytest.mark.parametrize("topic", TOPICS)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_drawn_exercise_is_true_its_solution_passes_and_the_copied_goal_fails(topic, seed):
+    exercise = rp.practice(topic, seed)
+    claim = f"{exercise.start} = {exercise.goal}"
+    assert exercise.difficulty == seed + 1 and rp.check(claim, exercise.given)
+    assert exercise.mark(exercise.answer) and not exercise.mark(claim)
+    assert exercise.hint().rule in exercise.steps.rules
+
+
+def test_what_a_seed_draws_never_changes():
+    """Released assignments draw their questions again each time that they are graded."""
+    drawn = [draw(topic, seed, level) for topic in TOPICS for level in LEVELS for seed in range(4)]
+    assert hashlib.sha256(json.dumps(drawn).encode()).hexdigest()[:16] == DRAWN
+
+
+def test_a_rule_can_be_asked_for():
+    for seed in range(3):
+        assert (
+            "use orthonormality" in rp.practice("traces", seed, 2, "use orthonormality").steps.rules
+        )
+
+
+def test_bad_arguments_are_named():
+    with pytest.raises(ValueError, match="The topics are: transposes"):
+        rp.practice("trace", 1)
+    with pytest.raises(ValueError, match="1, 2 or 3"):
+        rp.practice("traces", 1, 4)
+    with pytest.raises(TypeError, match="whole number"):
+        rp.practice("traces", 1.5)
+
+
+def asked(given, start, goal, **more):
+    return json.loads(
+        respond(json.dumps({"set": dict(given=given, start=start, goal=goal), **more}))
+    )
+
+
+def test_an_exercise_in_a_link_has_hints_and_names_the_rule_that_was_missed():
+    link = "A, B : n x n, invertible", "(A B)^{-1} A", "B^{-1}"
+    assert asked(*link, open=True)["rules"] == ["invert a product", "cancel an inverse"]
+    assert "rules.html#inverses" in asked(*link, hint=True, text="")["html"]
+    assert asked(*link, text="(AB)^{-1} A = A^{-1} B^{-1} A")["missed"] == "invert a product"
+    assert asked(*link, text="(AB)^{-1} A = B^{-1} A^{-1} A = B^{-1}")["status"] == "right"
+    assert "not proved" in asked(link[0], link[1], "A", open=True)["html"]
+
+
+@pytest.mark.parametrize("text", ["<img src=x>", r"\href{x}{A}", r"A_{\text{<b>$ \href{x}{y}}}"])
+def test_text_from_a_link_stays_text(text):
+    for link in (f"{text} : n x n", f"{text} + {text}", f"2 {text}"), (text, "A + A", "2A"):
+        html = asked(*link, open=True)["html"]
+        assert "<img" not in html and "<b>" not in html and r"\(\href" not in html
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [
+        (
+            "6.3",
+            r"START \Rightarrow M_1 (M_1 E \Lambda + \eta P_1 E V \Lambda) = M_1 0 \Rightarrow GOAL",
+        ),
+        ("6.3", r"START \Rightarrow M_1 M_1 E \Lambda + \eta M_1 P_1 E V \Lambda = GOAL"),
+        (
+            "11.5",
+            r"(I-B)(I-A) = I \Rightarrow I - A - B + BA = I \Rightarrow BA = A + B \Rightarrow BA = AB",
+        ),
+        ("7.5", r"\eta \lambda F^T F"),
+    ],
+)
+def test_these_right_answers_pass(number, text):
+    assert marked(number, text)
+
+
+def marked(number, text):
+    exercise = rp.exercise(number)
+    start, goal = (getattr(exercise, name, "") for name in ("start", "goal"))
+    return exercise.mark(text.replace("START", start).replace("GOAL", goal))
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [
+        ("8.2", r"(\Lambda \otimes I)^T (I \otimes M_1 + \eta V \otimes P_1)(\Lambda \otimes I_T)"),
+        ("9.2", r"r - q \frac{d r}{1 + d q}"),
+        ("T.2", "(Z_1^T Z_1)^{-1} Z_1^T (Z_1 b_1 + Z_2 b_2)"),
+    ],
+)
+def test_pasting_the_definitions_is_true_and_no_answer(number, text):
+    assert "That is true" in marked(number, text.replace(r"\otimes I)", r"\otimes I_T)")).message
+
+
+@pytest.mark.parametrize(
+    ("number", "text", "rule"),
+    [
+        (
+            "11.4",
+            r"START \Rightarrow \nabla_b \|y - Z b\|^2 + c \nabla_b \|b\|^2 = 0 \Rightarrow GOAL",
+            "read off the derivative",
+        ),
+        ("T.3", "START = (C - A)(C^T - A^T) = GOAL", "multiply out"),
+        ("T.6", "START = E[x m] = GOAL", "use the definition"),
+    ],
+)
+def test_a_leap_gets_the_name_of_the_missing_step(number, text, rule):
+    feedback = marked(number, text)
+    assert feedback.status == "wrong" and "does all the work" in feedback.message
+    assert feedback.next.rule == rule
+
+
+def test_the_hint_goes_on_from_the_last_good_line_and_never_repeats_what_is_done():
+    done = "START = M_1 M_1 - M_1 P_1 - P_1 M_1 + P_1 P_1"
+    for text in done, f"{done} = M_1 = I", f"{done}\n= ":
+        feedback = marked("2.5", text)
+        assert feedback.next.rule == "use a side calculation" and not feedback.hint
+    assert "Show the line" in feedback._repr_html_()
+
+
+def test_a_remark_is_found_by_what_the_code_does_and_printing_is_heard(capsys):
+    def root(V):
+        print("called")
+        values, U = np.linalg.eigh(V)
+        return np.diag(np.sqrt(abs(values))) @ U
+
+    assert "columns of" in rp.exercise("3.9").mark(root).hint
+    assert "called" in capsys.readouterr().out
+
+
+def test_a_decimal_is_quoted_back_as_it_was_typed():
+    assert "65.6" in rp.exercise("12.1").mark("65.6").message
+
+
+def test_a_counterexample_has_no_size_of_one_if_a_larger_one_exists():
+    message = marked("T.2", "b_1").message
+    assert "Take" in message and "$k = 1$" not in message and "$n = 1$" not in message
