@@ -81,6 +81,30 @@ def test_only_a_small_scratch_folder_can_be_written():
         assert not call(session, "writes", "/outside") and not call(session, "writes", "/dev/x")
 
 
+def test_a_submission_leaves_nothing_to_the_next_and_has_no_hold_on_the_sandbox():
+    box = Sandbox()
+    leaves = "import subprocess, sympy; sympy.mark = subprocess.Popen(['sleep', '600']).pid"
+    with running(PROBES, leaves, box=box) as session:
+        assert call(session, "writes", "note") and call(session, "writes", "/dev/shm/note")
+        started = session._process._child.family()
+    assert len(started) == 2 and not any(process.is_running() for process in started)
+    looks = """
+import ctypes, sympy
+marked = hasattr(sympy, "mark")
+rights = [line.split()[1] for line in open("/proc/self/status") if line.startswith("CapPrm")]
+refused = [ctypes.CDLL(None).umount2(b"/tmp", 2), ctypes.CDLL(None).unshare(0x10000000)]
+"""
+    with running(PROBES, looks, box=box) as session:
+        found = [
+            RemoteAnswer(session, name, []).value() for name in ["marked", "rights", "refused"]
+        ]
+        assert found == [False, ["0" * 16], [-1, -1]]
+        for path in ["note", "/dev/shm/note", "/proc/1/environ"]:  # Process 1 is the nursery.
+            assert not call(session, "reads", path)
+        for path in ["/spare/note", "/given/note", "/proc/1/fd/0"]:
+            assert not call(session, "writes", path)
+
+
 @pytest.mark.parametrize("layout", ["wheel", "editable"])
 def test_masters_are_hidden_wherever_the_package_is_installed(layout, tmp_path):
     """The environment lies in a checkout, and a course folder lies in the environment."""

@@ -1,4 +1,4 @@
-"""The command that starts a submission's process, inside bubblewrap unless it is trusted."""
+"""The command that starts bubblewrap or, for a trusted submission, its process."""
 
 import os
 import shutil
@@ -6,7 +6,8 @@ import site
 import subprocess
 import sys
 import sysconfig
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import rp_teach
@@ -14,6 +15,10 @@ import rp_teach
 MEGABYTE = 2**20
 SCRATCH_MB = 64
 MOST_THREADS = 128
+PRELOADED_MB = 200  # The address space of the nursery's libraries, which no submission pays for.
+# Folders in the sandbox: the master's data files, and a place for what a new /tmp would hide.
+DATA, SPARE = "/given", "/spare"
+TRIAL = "--trial"
 
 _PACKAGE = Path(rp_teach.__file__).resolve().parent
 _SYSTEM = ["/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/usr/share/zoneinfo"]
@@ -40,18 +45,16 @@ class Sandbox:
     private: tuple[Path, ...] = ()
     trusted: bool = False
     data: tuple[tuple[str, Path], ...] = ()  # Files for the scratch folder, each with its name.
+    # A running sandbox keeps the files that it started with, so it serves only its own Sandbox.
+    identity: uuid.UUID = field(default_factory=uuid.uuid4)
 
     def command(self) -> list[str]:
         threads = 0 if self.trusted else MOST_THREADS
-        limits = [int(self.limits.memory_mb * MEGABYTE), SCRATCH_MB * MEGABYTE, threads]
-        runner = [
-            sys.executable,
-            "-P",
-            "-m",
-            f"{__package__}.runner",
-            *map(str, limits),
-        ]
-        return runner if self.trusted else [*self._bubblewrap(), *runner]
+        memory = self.limits.memory_mb + (0 if self.trusted else PRELOADED_MB)
+        limits = [int(memory * MEGABYTE), SCRATCH_MB * MEGABYTE, threads]
+        module = f"{__package__}.{'runner' if self.trusted else 'nursery'}"
+        python = [sys.executable, "-P", "-m", module, *map(str, limits)]
+        return python if self.trusted else [*self._bubblewrap(), *python]
 
     def environment(self, scratch: str) -> dict[str, str]:
         """Return the process's variables. In the sandbox, none is the instructor's."""
@@ -69,9 +72,8 @@ class Sandbox:
             return
         problem = "bubblewrap (Linux only; the package `bubblewrap`) is not installed"
         if shutil.which("bwrap"):
-            trial = subprocess.run(
-                self.command(), input="", capture_output=True, text=True, env=self.environment("")
-            )
+            command, variables = [*self.command(), TRIAL], self.environment("")
+            trial = subprocess.run(command, input="", capture_output=True, text=True, env=variables)
             if trial.returncode == 0:
                 return
             problem = f"bubblewrap (0.8 or later is needed) failed: {trial.stderr.strip()[-300:]}"
@@ -83,11 +85,12 @@ class Sandbox:
 
     def _bubblewrap(self) -> list[str]:
         """Start from an empty file system, and add only what Python needs, read-only."""
-        size = str(SCRATCH_MB * MEGABYTE)
         words = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--unshare-user"]
         words += ["--disable-userns", "--uid", "1000", "--gid", "1000", "--cap-drop", "ALL"]
         words += ["--die-with-parent", "--new-session", "--proc", "/proc", "--dev", "/dev"]
-        words += ["--size", size, "--tmpfs", "/tmp", "--size", size, "--tmpfs", "/dev/shm"]
+        # The nursery needs this to part submissions. It gives no right over what is mounted here.
+        words += ["--cap-add", "CAP_SYS_ADMIN", "--as-pid-1"]
+        words += ["--dir", "/tmp", "--dir", DATA, "--dir", SPARE]
         shown = _needed()
         mounts = {path: ["--ro-bind", str(path), str(path)] for path in shown}
         covered = []
@@ -101,7 +104,7 @@ class Sandbox:
         for place in sorted(mounts):  # A folder comes before what is mounted inside it.
             words += mounts[place]
         for name, file in self.data:
-            words += ["--ro-bind", str(file), f"/tmp/{name}"]
+            words += ["--ro-bind", str(file), f"{DATA}/{name}"]
         for place in [*covered, Path("/dev"), Path("/")]:
             words += ["--remount-ro", str(place)]
         return [*words, "--chdir", "/tmp"]

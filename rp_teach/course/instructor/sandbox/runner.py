@@ -5,6 +5,7 @@ A submission can rewrite all of this. That gains it nothing: no test and no mark
 
 import json
 import os
+import pdb
 import re
 import sys
 from typing import Any
@@ -31,7 +32,7 @@ class _Shell(InteractiveShell):
 
     def run_line_magic(self, magic_name: str, line: str, _stack_depth: int = 1) -> Any:
         """Skip what could only fail here, and take the rest of its cell with it."""
-        if magic_name not in ("matplotlib", "pip", "conda", "config"):
+        if magic_name not in ("matplotlib", "pip", "conda", "config", "debug", "pdb"):
             return super().run_line_magic(magic_name, line, _stack_depth + 1)
 
     def showtraceback(self, *arguments: Any, **options: Any) -> None:
@@ -89,6 +90,8 @@ def main() -> None:
     for stream in (0, 1, 2):
         os.dup2(nothing, stream)
     Question.on_check = lambda check: None
+    # Nobody is there to type in a debugger. `breakpoint()` and IPython's debugger both call this.
+    pdb.Pdb.set_trace = lambda *arguments, **options: None  # type: ignore[method-assign]
     shell = _Shell.instance(config=Config(HistoryManager={"enabled": False}))
     kept: dict[int, dict[str, Any]] = {}
     for line in requests:

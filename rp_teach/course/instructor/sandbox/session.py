@@ -2,20 +2,17 @@
 
 import contextlib
 import json
-import subprocess
 import sys
-import tempfile
 import threading
 import time
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import psutil
 
-from rp_teach.course.instructor.files import write_file
 from rp_teach.course.instructor.sandbox.command import MEGABYTE, Limits, Sandbox
+from rp_teach.course.instructor.sandbox.launch import Sandboxed, Trusted
 from rp_teach.course.kit import plain
 from rp_teach.course.kit.answers import failure
 from rp_teach.course.kit.marks import BLANK, DEAD_KERNEL, MARKED, OVER_LIMIT, TIME_OUT, NoResult
@@ -43,17 +40,7 @@ class _Process:
 
     def __init__(self, sandbox: Sandbox) -> None:
         self._limits = sandbox.limits
-        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-        for name, file in sandbox.data if sandbox.trusted else ():
-            write_file(Path(self._scratch.name, name), file.read_bytes())
-        self._child = psutil.Popen(
-            sandbox.command(),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            cwd=self._scratch.name,
-            env=sandbox.environment(self._scratch.name),
-        )
+        self._child = Trusted(sandbox) if sandbox.trusted else Sandboxed(sandbox)
         self._deadline = float("inf")
         self._breach: NoResult | None = None
         self._closed = threading.Event()
@@ -65,9 +52,9 @@ class _Process:
         sent = json.dumps(request).encode() + b"\n"
         self._deadline, line = time.monotonic() + seconds, b""
         with contextlib.suppress(OSError):
-            self._child.stdin.write(sent)
-            self._child.stdin.flush()
-            line = self._child.stdout.readline(LARGEST_REPLY_MB * MEGABYTE)
+            self._child.requests.write(sent)
+            self._child.requests.flush()
+            line = self._child.replies.readline(LARGEST_REPLY_MB * MEGABYTE)
         self._deadline = float("inf")
         if len(line) == LARGEST_REPLY_MB * MEGABYTE:
             raise NoResult(f"Your result is larger than {LARGEST_REPLY_MB} MB.", OVER_LIMIT)
@@ -79,34 +66,18 @@ class _Process:
 
     def is_full(self) -> bool:
         with contextlib.suppress(psutil.Error):
-            held = max((process.memory_info().vms for process in self._family()), default=0)
+            held = max((process.memory_info().vms for process in self._child.family()), default=0)
             return held > self._limits.memory_mb * MEGABYTE / 2
         return True
 
     def close(self) -> None:
         self._closed.set()
         self._watcher.join()
-        self._kill()
-        for pipe in (self._child.stdin, self._child.stdout):
-            with contextlib.suppress(OSError):
-                pipe.close()
-        self._child.wait()
-        self._scratch.cleanup()
-
-    def _family(self) -> list[psutil.Process]:
-        try:
-            return [self._child, *self._child.children(recursive=True)]
-        except psutil.Error:
-            return []
-
-    def _kill(self) -> None:
-        for process in self._family():
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        self._child.close()
 
     def _watch(self) -> None:
         while not self._closed.wait(0.1):
-            family, memory = self._family(), 0
+            family, memory = self._child.family(), 0
             for process in family:
                 with contextlib.suppress(psutil.Error):
                     memory += process.memory_info().rss
@@ -117,7 +88,7 @@ class _Process:
             elif memory > self._limits.memory_mb * MEGABYTE:
                 self._breach = _out_of_memory()
             if self._breach:
-                return self._kill()
+                return self._child.kill()
 
 
 def _out_of_memory() -> NoResult:
