@@ -12,6 +12,8 @@ import sympy
 
 from rp_teach.course import Assignment, CheckFailed, close
 from rp_teach.course.kit import plain
+from rp_teach.course.kit.counterexample import mark_counterexample
+from rp_teach.course.kit.marks import MARKED, WAITING
 
 
 def test_a_seed_gives_the_same_numbers_in_every_release():
@@ -85,6 +87,32 @@ def test_a_self_check_shows_the_ticked_rows_and_the_title(monkeypatch, capsys):
     assert "\N{BALLOT X}" in shown[1]._repr_html_() and shown[2].data == "**Step 1 is false.**"
 
 
+def test_a_wrong_answer_does_not_stop_a_person_who_runs_all_cells(monkeypatch, capsys):
+    monkeypatch.setattr("rp_teach.attended.is_attended", lambda: True)
+    Assignment("s").code("q", "").check(lambda x: x, [doubles], vectors)
+    assert capsys.readouterr().out.endswith("q: NOT passed.\n")
+
+
+LINE = np.array([[3.0], [7.0]]) / np.sqrt(58)
+
+
+@pytest.mark.parametrize(
+    "A, credit, status",
+    [
+        (LINE @ LINE.T, 1, MARKED),
+        (np.eye(2) - LINE @ np.linalg.pinv(LINE), 1, MARKED),
+        ([[1, 0.1 + 0.2 - 0.3], [0, 0]], 1, MARKED),
+        (np.outer(*[np.linalg.eigh([[1, 1], [1, 0]])[1][:, 0]] * 2), 0, WAITING),
+        ([[1 + 1e-13]], 0, WAITING),
+        ([[0.5, 1 / 3], [0, 0]], 0, MARKED),
+    ],
+)
+def test_rounding_in_floating_point_is_never_a_final_zero(A, credit, status):
+    mark = mark_counterexample({"A": A}, {"A": ("n", "n")}, [lambda A: A * A == A])
+    assert (mark.credit, mark.status) == (credit, status)
+    assert ("floating point" in mark.message) == (status == WAITING)
+
+
 def check_example(example):
     def sums_to_one(A, c):
         """The entries and $c$ sum to 1."""
@@ -111,7 +139,7 @@ def test_a_counterexample_may_be_typed_in_any_exact_way(A, c, capsys):
 @pytest.mark.parametrize(
     "example, message",
     [
-        ({"A": [[1 + 1e-13]], "c": 0}, "sum to 1"),
+        ({"A": [[1 + 1e-10]], "c": 0}, "sum to 1"),
         ({"A": [[1, 0]], "c": 0}, "must be 1 x 1, not 1 x 2"),
         ({"A": [[1, 0], [0]], "c": 0}, "`A` must"),
         ({"A": [[np.nan]], "c": 0}, "whole numbers or fractions"),

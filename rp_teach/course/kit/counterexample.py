@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import Any
 
-from rp_teach.course.kit.marks import Mark
+from rp_teach.course.kit.marks import MARKED, WAITING, Mark
 from rp_teach.course.kit.properties import Property, first_failure, with_evidence
 
 Shape = tuple[int | str, int | str]
@@ -13,6 +13,12 @@ Unknowns = Mapping[str, Shape | None]
 
 LARGEST_SIDE = 12
 MOST_DIGITS = 30
+MOST_TYPED_DIGITS = 12  # A float with more has been computed, and so rounded.
+
+_ROUNDED = (
+    "Your example has entries that were rounded in floating point, so the exact test cannot tell "
+    "whether it is right. Use whole numbers or fractions, and do the arithmetic in sympy."
+)
 
 
 def mark_counterexample(example: Any, unknowns: Unknowns, conditions: Sequence[Property]) -> Mark:
@@ -22,7 +28,7 @@ def mark_counterexample(example: Any, unknowns: Unknowns, conditions: Sequence[P
     if not isinstance(example, dict) or set(example) != set(unknowns):
         return Mark(0, f"Give a dict with exactly the keys {', '.join(map(repr, unknowns))}.")
     sizes: dict[str, int] = {}
-    exact = {}
+    exact, rounded = {}, False
     for name, shape in unknowns.items():
         try:
             entries = _entries(example[name], shape or (1, 1), sizes)
@@ -30,7 +36,11 @@ def mark_counterexample(example: Any, unknowns: Unknowns, conditions: Sequence[P
         except ValueError as error:
             return Mark(0, f"`{name}` {error}.")
         exact[name] = matrix if shape else matrix[0, 0]
+        rounded |= any(_is_rounded(entry) for row in entries for entry in row)
     if failed := first_failure(conditions, (), exact):
+        if rounded and failed.status == MARKED:
+            doubt = f"Rounding may be all that is wrong. {failed.message.splitlines()[0]}"
+            return Mark(0, _ROUNDED, WAITING, doubt)
         shown = r", \quad ".join(f"{name} = {sympy.latex(item)}" for name, item in exact.items())
         return with_evidence(failed, f"Your example was\n\n$$\n{shown}\n$$")
     return Mark(1, "Your example meets every condition, in exact arithmetic.")
@@ -63,11 +73,19 @@ def _listed(value: Any) -> list[Any] | None:
     return list(value) if isinstance(value, list | tuple) else None
 
 
+def _is_rounded(entry: Any) -> bool:
+    """Say whether it is a float that is neither a short decimal nor a simple fraction."""
+    if not isinstance(entry, float) or float(f"{entry:.{MOST_TYPED_DIGITS}g}") == entry:
+        return False
+    return float(Fraction(entry).limit_denominator(10**6)) != entry
+
+
 def _rational(entry: Any) -> Fraction:
-    """Read a float as the student meant it: 0.1 is 1/10, and 1/3 is a third."""
+    """Read a float as the student meant it: 0.1 is 1/10, and 1/3 and 1 - 2/3 are a third."""
     if isinstance(entry, float) and math.isfinite(entry):
         simple = Fraction(entry).limit_denominator(10**6)
-        entry = simple if float(simple) == entry else Fraction(str(entry))
+        noise = 1e-14 * max(1, abs(entry)) if _is_rounded(entry) else 0
+        entry = simple if abs(float(simple) - entry) <= noise else Fraction(str(entry))
     if not isinstance(entry, int | Fraction):
         raise ValueError("must hold whole numbers or fractions")
     if max(abs(entry.numerator), entry.denominator) >= 10**MOST_DIGITS:

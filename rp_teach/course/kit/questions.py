@@ -68,8 +68,13 @@ class Check:
 
 
 def check_in_notebook(check: Check) -> None:
-    """Show the student how the answer fares, and fail the cell if it is wrong."""
+    """Show the student how the answer fares.
+
+    A wrong one fails the cell only if a program runs the notebook. A person's Run All goes on.
+    """
     from IPython.display import Markdown, display
+
+    from rp_teach.attended import is_attended
 
     question = check.question
     mark = check.mark(LocalAnswer(check.answer), question.seed, question.name, "own")
@@ -84,8 +89,11 @@ def check_in_notebook(check: Check) -> None:
     if mark.status == GRADER_ERROR:
         text += f"\n\nShow your instructor this:{verbatim(mark.doubt)}"
     display(Markdown(text))
-    if mark.status != WAITING:
+    if mark.status == WAITING:
+        return
+    if not is_attended():
         raise CheckFailed(mark.message)
+    print(f"{question.title}: NOT passed.")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
