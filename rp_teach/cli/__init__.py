@@ -1,6 +1,7 @@
 """The `rp-teach` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -15,6 +16,8 @@ COMMANDS = {
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand. Bad input gives one message and exit status 2."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every console can show every name or sign.
+        sys.stdout.reconfigure(errors="backslashreplace")
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(prog="rp-teach", description="Learn, check and fit RP-PCA.")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")

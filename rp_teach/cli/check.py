@@ -1,7 +1,6 @@
 """`rp-teach check FILE`: exit status 0 only if there is a step and every step is proved."""
 
 import argparse
-import io
 import json
 import sys
 from pathlib import Path
@@ -63,8 +62,6 @@ def _page(args: argparse.Namespace) -> Path | None:
 
 
 def run(args: argparse.Namespace) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # Not every terminal can show a quoted λ.
-        sys.stdout.reconfigure(errors="backslashreplace")
     page = _page(args)
     checker = documents.Checker(args.file, args.time_limit, args.macros)
     is_listed = args.all or not (args.brief or args.suggest or args.json or checker.is_guessing)

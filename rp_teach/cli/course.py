@@ -6,6 +6,8 @@ Each action imports what it needs, so that a missing `course` extra gets a messa
 from __future__ import annotations
 
 import argparse
+import contextlib
+import shlex
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -20,7 +22,7 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(required=True, metavar="ACTION")
     parsers = {}
-    for action in (_init, _verify, _release, _grade, _choose, _export, _term):
+    for action in (_init, _verify, _release, _grade, _review, _choose, _export, _term):
         name = action.__name__.removeprefix("_")
         one = parsers[name] = actions.add_parser(
             name, help=action.__doc__, description=action.__doc__
@@ -29,7 +31,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         one.add_argument("course", type=Path, metavar="DIR", help="your private course folder")
         if action not in (_init, _term):
             one.add_argument("assignment", metavar="ASSIGNMENT", help="its name, or its number")
-        if action in (_grade, _export, _term):
+        if action in (_grade, _review, _export, _term):
             one.add_argument(
                 "--trusted",
                 action="store_true",
@@ -45,6 +47,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parsers["grade"].add_argument(
         "source", type=Path, nargs="?", metavar="FOLDER", help="a folder or a zip of new files"
+    )
+    parsers["review"].add_argument("--port", type=int, default=0, help="(default: any free one)")
+    parsers["review"].add_argument(
+        "--no-browser", action="store_true", help="only print the page's address"
     )
     parsers["choose"].add_argument("student", metavar="ID")
     parsers["choose"].add_argument(
@@ -127,8 +133,27 @@ def _grade(args: argparse.Namespace) -> int:
     for status, count in Counter(one.status for one in report.grades).most_common():
         print(f"{count:5} {status}")
     print(f"Sheet:    {report.folder / 'grades.csv'}")
-    print(f"To mark:  {report.folder / 'review.html'}")
+    print(f"To mark:  rp-teach course review {shlex.quote(str(args.course))} {master.name}")
     print(f"Feedback: {report.folder / 'feedback'}")
+    return 0
+
+
+def _review(args: argparse.Namespace) -> int:
+    """Mark what waits, on a page in your browser. Each entry is saved at once in grades.csv."""
+    import asyncio
+
+    from rp_teach.course.instructor.gradebook.book import Gradebook
+    from rp_teach.course.instructor.review.server import serve
+
+    def tell(address: str) -> None:
+        print(f"Review at {address}\nEach entry is saved at once. Ctrl+C ends this.", flush=True)
+
+    if not 0 <= args.port < 2**16:
+        raise ValueError(f"--port is {args.port}, and a port is a number up to 65535.")
+    course, master = _open(args)
+    _say(_news(_graded(args, course, master)))
+    with contextlib.suppress(KeyboardInterrupt):
+        asyncio.run(serve(Gradebook(course, master), args.port, not args.no_browser, tell))
     return 0
 
 
@@ -148,6 +173,8 @@ def _export(args: argparse.Namespace) -> int:
     from rp_teach.course.instructor.intake.worksheet import has_worksheet
 
     course, master = _open(args)
+    if not any(master.points.values()):
+        raise ValueError(f"{master.name} has no points, so it has no marks to export.")
     report = _graded(args, course, master)
     if args.to == "canvas":
         bundle = canvas.export(master, report.grades, args.column or master.name)

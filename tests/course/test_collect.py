@@ -5,7 +5,7 @@ import pytest
 from support.course import zipped
 
 from rp_teach.course.instructor.intake import collect as collecting
-from rp_teach.course.instructor.intake.senders import match
+from rp_teach.course.instructor.intake.senders import match, stamp
 from rp_teach.course.instructor.roster import Student, read_roster
 
 NAME = "assignment-1-projectors"
@@ -83,6 +83,12 @@ def owners(tmp_path, files, students=CLASS):
         (f"oneilzoe_555_98765_{NAME}-1.ipynb", "1"),
         (f"liway_LATE_4711_98765_{NAME}.ipynb", "a.b"),
         (f"liwei_4711_98765_{NAME}_1.ipynb", "a.b"),  # Sent by one student, named as another.
+        (f"li_wei_4711_98765_{NAME}.ipynb", "a.b"),
+        ("WeiLi_2026_12_1_hw.ipynb", "a.b"),
+        ("wei_li_1-12-2026.ipynb", "a.b"),
+        ("work_2027_01_01.ipynb", None),
+        ("Wei Li 42.ipynb", None),  # One student's name, and another's id.
+        (f"anon_Ab3dE_98765_{NAME}_1.ipynb", "1"),
         (f"stranger_999_98765_{NAME}-1.ipynb", None),
         (f"Wei Li_42_assignsubmission_file_/{NAME}.ipynb", "a.b"),
         (f"Course 1/Zoe ONeil_77_assignsubmission_file_{NAME}.ipynb", "1"),
@@ -92,6 +98,22 @@ def owners(tmp_path, files, students=CLASS):
 )
 def test_a_file_is_matched_to_its_sender_or_to_nobody(tmp_path, name, owner):
     assert owners(tmp_path, {name: "{}"}) == [owner]
+
+
+@pytest.mark.parametrize(
+    "numbers",
+    ["2026_12_30", "2026_12", "30_12_2026", "12_2026", "30_12_26", "01_05", "20261230_1159"]
+    + ["1_20261230", "1001_2026_12_30"],
+)
+def test_a_date_is_no_canvas_number(numbers):
+    assert stamp(f"adalovelace_{numbers}_hw.ipynb") is None
+    assert stamp(f"adalovelace_2026_98765_hw_{numbers}.ipynb").user == "2026"
+
+
+def test_the_student_that_canvas_makes_for_trying_a_course_is_not_in_the_class(tmp_path):
+    text = f'Student,ID,SIS Login ID,Section\n"Li, W",3,w,A\n"Student, Test",4,{"ab" * 20},A\n'
+    (tmp_path / "roster.csv").write_text(f"{text}Testteilnehmer,5,{'cd' * 20},A")
+    assert [student.id for student in read_roster(tmp_path / "roster.csv")] == ["3"]
 
 
 def test_a_canvas_user_number_beats_a_name(tmp_path):

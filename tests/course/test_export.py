@@ -78,6 +78,7 @@ def test_a_canvas_class_goes_there_and_back(tmp_path, capsys):
     settings.write_text(settings.read_text().replace("= []", '= ["late"]'))
     assert room.command("export", "--to", "canvas") == 0
     assert platforms.canvas_marks(marks)[2]["11"] == "8"
+    assert platforms.canvas_marks(marks, maximum=25)[2]["11"] == "20"
 
     (room.path / "source/other").mkdir()
     shutil.copy(TINY, room.path / "source/other/other.ipynb")
@@ -100,6 +101,46 @@ def test_an_id_that_is_no_canvas_number_is_never_exported_as_one(tmp_path):
     assert found == {"77": "0", "user of 6": "9"}
 
 
+def test_anonymous_files_and_names_with_an_underscore_get_their_feedback(tmp_path):
+    room = Classroom(tmp_path, ids=["s1"])
+    (room.path / "roster.csv").write_text(CANVAS)
+    names = ["anon_Ab3dE_501_a.ipynb", "LATE_anon_12345_502_b.ipynb", "li_wei_33_503_c.ipynb"]
+    files = dict(zip(names, shared_work(room, "A1", "A2", "A3"), strict=True))
+    room.command("grade", zipped(tmp_path / "a.zip", files))
+    room.type_in("11", why="1")
+    assert room.command("export", "--to", "canvas") == 0
+    assert [room.rows()[one]["notes"] for one in ["11", "22"]] == ["", "Canvas marks it late"]
+    marks, feedback = exported(room, "canvas")
+    current = {"Ab3dE": {"501": "a"}, "12345": {"502": "b"}, "33": {"503": "c"}}
+    returned = platforms.canvas_feedback(feedback, current)
+    assert set(returned) == set(current) and "(22)" in returned["12345"][1]
+    assert platforms.canvas_marks(marks)[2] == {"11": "10"}
+
+
+@pytest.mark.parametrize(
+    "worksheet, message",
+    [
+        ("", "maximum grade and participant numbers"),
+        (MOODLE.format(*"666", maximum=100), "maximum grade and participant numbers"),
+        (MOODLE.format(*"777", maximum=5).replace("Maximum Grade", "Scale"), "grade as ''"),
+        (MOODLE.format(*"777", maximum='"1,000"'), "grade as '1,000'"),
+    ],
+)
+def test_no_mark_goes_to_moodle_until_its_maximum_is_known(tmp_path, capsys, worksheet, message):
+    room = Classroom(tmp_path, ids=["s1"])
+    (room.path / "roster.csv").write_text("id,name,email\ns1,Sam Roe,a@x.org")
+    files = {"Sam Roe_71_assignsubmission_file/a.ipynb": room.solved("s1")}
+    room.command("grade", zipped(tmp_path / "a.zip", files))
+    room.type_in("s1", why="0")
+    path = tmp_path / "sheet.csv"
+    path.write_text(worksheet, "utf-8")
+    assert room.command("export", "--to", "moodle", *["--worksheet", path] * bool(worksheet)) == 2
+    assert message in capsys.readouterr().err and not (room.graded / "export").exists()
+    path.write_text(MOODLE.format(*"777", maximum="5.00"), "utf-8")
+    assert room.command("export", "--to", "moodle", "--worksheet", path) == 0
+    assert platforms.moodle_marks(exported(room, "moodle")[0], 5) == {"71": (4.5, None)}
+
+
 def test_a_moodle_class_goes_there_and_back(tmp_path, capsys):
     room = Classroom(tmp_path, ids=["s1"])
     (room.path / "roster.csv").write_text(MOODLE.format(*"777", maximum="10.00"), "utf-8-sig")
@@ -117,7 +158,8 @@ def test_a_moodle_class_goes_there_and_back(tmp_path, capsys):
     assert room.command("export", "--to", "moodle") == 0
     marks, feedback = exported(room, "moodle")
     found = platforms.moodle_marks(marks, 10)
-    assert found["71"] == (9.5, "<p>=&gt; a &lt; b</p>") and found["73"][0] == 9 and len(found) == 2
+    assert found == {"71": (9.5, None), "73": (9, None)}  # So Moodle keeps its own comments.
+    assert "=&gt; a &lt; b" in room.page("a@x.org")
     returned = platforms.moodle_feedback(feedback)
     assert returned == dict(zip(["71", "72", "73"], map(room.page, room.rows()), strict=True))
 
@@ -184,6 +226,36 @@ def test_a_course_of_the_first_release_keeps_its_numbers_marks_and_comments(tmp_
     current = {user: {f"9{user}": ""} for user in before} | {"104": {"9999": ""}}
     returned = platforms.canvas_feedback(graded / "export/canvas-feedback.zip", current)
     assert "Mind repeated columns." in returned["102"][1]
+
+
+@pytest.mark.parametrize("downloads", [[], ["first.zip"]])
+def test_a_course_of_release_0_2_keeps_its_entries_and_names_a_changed_mark(
+    tmp_path, capsys, downloads
+):
+    """Commit 1d338d8 made this zip. It gave 202 nothing for right code with a `breakpoint()`.
+
+    Student 203 pasted the solutions, 204 had a mark overruled, and 205 handed in nothing.
+    """
+    with zipfile.ZipFile(Path(__file__).with_name("release-0.2.zip")) as archive:
+        archive.extractall(tmp_path)
+    path, graded = tmp_path / "course", tmp_path / "course/graded/tiny"
+    before, course = read_rows(graded / "grades.csv"), Course.open(path)
+    master = course.master("tiny")
+    for student in course.students():
+        copy = nbformat.read(path / f"release/tiny/{student.id}/tiny_{student.id}.ipynb", 4)
+        shown = [cell.source for cell in copy.cells if cell.id.startswith("statement")]
+        items = master.items(course.seed(master, student)).values()
+        assert shown == [item.question.statement() for item in items]
+    sources = [str(tmp_path / name) for name in downloads]
+    assert main(["course", "grade", str(path), "tiny", *sources, "--jobs=1", *TRUST]) == 0
+    note = "regrading changed the automatic mark of basis: 0 to 4"
+    assert f"202: {note}" in capsys.readouterr().out
+    before["202"] |= {"basis": "4", "total": "9.5", "notes": note}
+    after = read_rows(graded / "grades.csv")
+    assert [row | {"automatic": ""} for row in after.values()] == [
+        row | {"automatic": ""} for row in before.values()
+    ]
+    assert "Well put" in after["201"]["comment"] and after["204"]["oblique"] == "0.5"
 
 
 def test_the_shipped_masters_draw_the_numbers_of_the_first_release():

@@ -116,8 +116,12 @@ def test_feedback_explains_and_gives_nothing_away(graded):
 
 
 def test_the_review_page_has_the_rubric_and_the_waiting_answers(graded):
-    review = (graded.graded / "review.html").read_text(encoding="utf-8")
-    assert "Rubric" in review and "Here is what I think" in review and "BLANK" not in review
+    review = graded.review_pages()
+    assert (
+        "Rubric" in review
+        and "Here is what I think" in review
+        and "<span>Student BLANK" not in review
+    )
 
 
 def test_names_and_answers_stay_text_and_pages_load_nothing(graded):

@@ -76,6 +76,8 @@ def room(tmp_path_factory):
         "scratch",
         "pasted",
         "picture",
+        "debugs",
+        "asks",
     ]
     room = Classroom(tmp_path_factory.mktemp("class"), ids=ids)
     work = {one: room.blank(one) for one in ids}
@@ -94,6 +96,10 @@ def room(tmp_path_factory):
     room.answer(work["inner"], "basis-answer", "def basis(A):\n    import not_installed")
     room.answer(work["wrong"], "basis-answer", "def basis(A):\n    B = A\n    return B.Transpose")
     room.answer(work["wrong"], "oblique-answer", "oblique = {'A': 1 / 0}")
+    stops = "    breakpoint()\n    import pdb; pdb.set_trace()\n    debugger.set_trace()\n    ret"
+    debugged = "%pdb on\nfrom IPython.core import debugger" + BASIS.replace("    ret", stops)
+    room.answer(work["debugs"], "basis-answer", debugged)
+    room.answer(work["asks"], "basis-answer", BASIS.replace("    ret", "    input()\n    ret"))
     work["scratch"].cells.insert(2, new_code_cell("print('hello')"))
     work["pasted"] = room.solved("pasted", pasted=True)
     work["picture"] = room.answer(room.solved("picture"), "why", ALIGNED)
@@ -113,6 +119,7 @@ def room(tmp_path_factory):
         ("twice", "why", "Rotate it."),
         ("imports", "basis", "ModuleNotFoundError"),
         ("inner", "basis", "ModuleNotFoundError"),
+        ("asks", "basis", "EOFError"),
         *(("pasted", name, "pasted unchanged") for name in ["product", "oblique", "basis"]),
     ],
 )
@@ -126,6 +133,10 @@ def test_code_below_the_stub_is_marked(room):
     assert earned(room.results["stub"]) == [0, 0, 4, 0]
 
 
+def test_a_debugger_left_in_right_code_costs_nothing(room):
+    assert earned(room.results["debugs"]) == [0, 0, 4, 0]
+
+
 def test_a_true_zero_is_final_and_names_the_line(room):
     assert {q.status for q in room.results["scratch"].questions.values()} == {BLANK}
     assert (room.rows()["wrong"]["total"], room.rows()["wrong"]["status"]) == ("0", "graded")
@@ -137,7 +148,9 @@ def test_a_true_zero_is_final_and_names_the_line(room):
 def test_pages_show_titles_ticked_rows_images_and_mathematics(room):
     room.type_in("picture", comment="Recall $Q^\\top Q = I$.\n<b>Good</b>.")
     room.grade()
-    feedback, review = (BeautifulSoup(room.page(one), "html.parser") for one in ["picture", None])
+    feedback, review = (
+        BeautifulSoup(page, "html.parser") for page in [room.page("picture"), room.review_pages()]
+    )
     for page in (feedback, review):
         assert page.select_one("img")["src"] == f"data:image/png;base64,{PIXEL}"
         assert len(page.select(".answer mtable")) == 2 and "4. In words" in page.text

@@ -10,9 +10,11 @@ from pathlib import Path
 import nbformat
 import openpyxl
 import pytest
-from support.course import Classroom, zipped
+from support import platforms
+from support.course import Classroom, write_rows, zipped
 
 from rp_teach.course.instructor import grading
+from rp_teach.course.instructor.gradebook import book
 from rp_teach.course.instructor.marking.notebook import Notebook
 from rp_teach.course.instructor.marking.results import QuestionResult, Result
 from rp_teach.course.instructor.release import release
@@ -211,6 +213,91 @@ def test_the_order_of_downloads_does_not_decide_which_file_stands(room, tmp_path
         shutil.rmtree(room.graded), shutil.rmtree(room.path / "records/tiny/files")
 
 
+def test_the_download_of_another_assignment_changes_no_row(room, tmp_path, capsys):
+    (room.inbox / "s3.ipynb").unlink()
+    before = regrade(room)
+    files = {f"{one}.ipynb": saying(room, "x", one, "other") for one in room.ids}
+    wrong = zipped(tmp_path / "wrong.zip", files | {"s3_notes.pdf": "%PDF", "007 (1).ipynb": "{"})
+    assert room.command("grade", wrong) == 0
+    assert "holds another assignment" in capsys.readouterr().out
+    assert room.rows() == before and before["s3"]["status"] == "missing"
+    assert set(files.values()) <= kept(room)
+    (room.inbox / "s3.ipynb").write_text(files["s3.ipynb"])
+    assert regrade(room)["s3"]["status"] == "wrong assignment"
+
+
+@pytest.mark.parametrize(
+    "earlier, later",
+    [
+        ("StudentS3_2026_12_30_hw.ipynb", "StudentS3_2027_01_01_hw.ipynb"),
+        ("students3_12_30_hw.ipynb", "students3_1_2_hw.ipynb"),
+    ],
+)
+def test_a_date_in_a_name_neither_displaces_a_later_file_nor_is_exported(room, earlier, later):
+    (room.inbox / "s3.ipynb").unlink()
+    for time, name in enumerate([earlier, later]):
+        (room.inbox / name).write_text(saying(room, name))
+        os.utime(room.inbox / name, (1e9 + time, 1e9 + time))
+    regrade(room)
+    room.type_in("s3", why="1")
+    assert standing(room) == later and room.command("export", "--to", "canvas") == 0
+    found = platforms.canvas_marks(room.graded / "export/canvas-marks.csv", {"s3": "theirs"})
+    assert found[2] == {"theirs": "5.5"}
+
+
+def test_a_mark_that_changes_on_regrading_is_named(room):
+    regrade(room)
+    change_the_master(room, 1.5)
+    assert "regrading" not in regrade(room)["s3"]["notes"]
+    change_the_master(room, 2)
+    assert "regrading changed the automatic mark of basis: 1.5 to 2" in regrade(room)["s3"]["notes"]
+
+
+def test_an_older_sheet_saved_over_the_review_undoes_none_of_it(room):
+    table = regrade(room)
+    room.review("s3", "why", "0.5", "- Say why.")
+    room.review("s3", "why", "1", "= Better.")
+    room.review("007", "why", "1")
+    room.review("007", "basis", "3")
+    room.review("007", "basis", "")
+    table["007"] |= {"why": "0.25", "comment": "Typed meanwhile."}
+    save_as_a_spreadsheet(room, table)
+    table = regrade(room)
+    assert table["s3"]["why"] == "1" and "<p>= Better." in room.page("s3")
+    assert marks(table["007"]) == ["1.5", "1.5", "1.5", "0.25"]
+    assert "why is 0.25 in the sheet and was 1.0 in the browser" in room.report.notices[0]
+    room.type_in("s3", why="")
+    assert regrade(room)["s3"]["why"] == "" and not room.report.notices
+
+
+def test_a_sheet_that_is_locked_or_saved_during_an_entry_loses_nothing(room, monkeypatch):
+    regrade(room)
+    replace, to_csv = Path.replace, book.to_csv
+
+    def locked(path, target):
+        if target.name == "grades.csv":
+            raise PermissionError
+        return replace(path, target)
+
+    def saved_meanwhile(*arguments):
+        monkeypatch.setattr(book, "to_csv", to_csv)
+        room.type_in("007", comment="Just then.")
+        return to_csv(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", locked)
+        room.review("s3", "why", "1")
+    assert room.rows()["s3"]["why"] == ""
+    monkeypatch.setattr(book, "to_csv", saved_meanwhile)
+    room.review("007", "why", "0")
+    rows = room.rows()
+    assert (rows["s3"]["why"], rows["007"]["why"], rows["007"]["comment"]) == (
+        "1",
+        "0",
+        "Just then.",
+    )
+
+
 def test_an_untouched_copy_or_a_scratch_notebook_displaces_no_answers(room):
     (room.inbox / "s3.ipynb").write_text(saying(room, "mine"))
     os.utime(room.inbox / "s3.ipynb", (1e9, 1e9))
@@ -222,7 +309,9 @@ def test_an_untouched_copy_or_a_scratch_notebook_displaces_no_answers(room):
     assert standing(room) == "mine"
 
 
-def test_an_unknown_sender_fills_a_gap_but_never_displaces_a_students_own_file(room, tmp_path):
+def test_an_unknown_sender_fills_a_gap_but_never_displaces_a_students_own_file(
+    room, tmp_path, capsys
+):
     stray = zipped(tmp_path / "a.zip", {"nickname_9_12_tiny_s3.ipynb": saying(room, "stray")})
     room.command("grade", stray)
     assert standing(room) == "stray" and "is not on the roster" in room.rows()["s3"]["notes"]
@@ -230,7 +319,7 @@ def test_an_unknown_sender_fills_a_gap_but_never_displaces_a_students_own_file(r
         "grade", zipped(tmp_path / "b.zip", {"students3_5_11_w.ipynb": saying(room, "own")})
     )
     room.command("grade", stray)
-    assert standing(room) == "own" and "matches no student" in room.page()
+    assert standing(room) == "own" and "matches no student" in capsys.readouterr().out
 
 
 def test_a_changed_answer_goes_back_to_review_and_the_instructor_can_choose(room, capsys):
@@ -243,7 +332,7 @@ def test_a_changed_answer_goes_back_to_review_and_the_instructor_can_choose(room
     assert marks(hand_in(saying(room, "first") + "\n")) == ["2", "1.5", "1.5", "0.5"]
     row = hand_in(saying(room, "second"))
     assert marks(row) == ["2", "1.5", "1.5", ""] and row["status"] == "waiting for instructor"
-    assert "You gave an earlier answer 0.5" in room.page()
+    assert "You gave an earlier answer 0.5" in room.review_pages()
     room.type_in("s3", why="1")
     assert room.command("choose", "s3") == 0
     listing = capsys.readouterr().out.splitlines()
@@ -284,11 +373,11 @@ def test_a_negative_number_stays_a_number_and_counts_once_it_is_named(room):
 
 
 def save_as_workbook(room, table):
-    book = openpyxl.Workbook()
-    book.active.append(list(next(iter(table.values()))))
+    saved = openpyxl.Workbook()
+    saved.active.append(list(next(iter(table.values()))))
     for row in table.values():
-        book.active.append([float(c) if c.replace(".", "").isdigit() else c for c in row.values()])
-    book.save(room.graded / "grades.xlsx")
+        saved.active.append([float(c) if c.replace(".", "").isdigit() else c for c in row.values()])
+    saved.save(room.graded / "grades.xlsx")
 
 
 def test_marks_saved_as_a_workbook_are_taken_in_however_the_two_files_are_used(room):
@@ -303,7 +392,7 @@ def test_marks_saved_as_a_workbook_are_taken_in_however_the_two_files_are_used(r
     assert [row["why"] for row in regrade(room).values()] == ["0", "", "1"]
     table["s3"]["why"] = "0.25"
     save_as_workbook(room, table)
-    assert regrade(room)["s3"]["why"] == "0.25" and "Kept 0.25, not 1.0" in room.page()
+    assert regrade(room)["s3"]["why"] == "0.25" and "Kept 0.25, not 1.0" in room.report.notices[1]
     (room.graded / "grades.csv").unlink()
     assert [row["why"] for row in regrade(room).values()] == ["0", "", "0.25"]
 
@@ -325,6 +414,7 @@ def test_no_sequence_of_commands_and_interruptions_loses_a_file_or_a_mark(
     rng, count = random.Random(seed), itertools.count(1)
     course, master = room.course, room.master
     downloads, taken, entered, comments, latest = [], set(), {}, {}, {}
+    remarks = {}
     replace, writes_left = Path.replace, [-1]
 
     def replace_unless_interrupted(path, target):
@@ -355,9 +445,24 @@ def test_no_sequence_of_commands_and_interruptions_loses_a_file_or_a_mark(
             taken.update(files.values())
             latest.update({one: max(good[one], latest.get(one, 0)) for one in good})
 
+    def review(student, step):
+        """An entry that is interrupted is there as a whole, or not at all."""
+        writes_left[0] = -1
+        grading.grade(course, master, None, True, 1)  # As the command does first.
+        if not (answer := room.desk().find("why", student)):
+            return
+        opened, mark, comment = room.rows(), str(rng.randint(1, 9) / 10), f"remark {step}"
+        done = completes(lambda *_: room.review(student, "why", mark, comment) or True)
+        if done or room.desk().find("why", student).comment == comment:
+            entered[student, answer.file], remarks[student] = mark, comment
+        if rng.random() < 0.5:  # A spreadsheet that was open all the while is saved.
+            opened[student]["comment"] = comments[student] = f"comment {step}"
+            write_rows(room.graded / "grades.csv", opened)
+
+    actions = ["new", "again", "again", "edit", "edit", "review", "review", "master", "release"]
     monkeypatch.setattr(Path, "replace", replace_unless_interrupted)
     for step in range(30):
-        action = rng.choice(["new", "again", "again", "edit", "edit", "edit", "master", "release"])
+        action = rng.choice(actions)
         if action == "new" or not downloads:
             downloads.append(download())
             grade(*downloads[-1])
@@ -369,6 +474,8 @@ def test_no_sequence_of_commands_and_interruptions_loses_a_file_or_a_mark(
         elif action == "release":
             done = completes(release, rng.random() < 0.5)
             assert not done or not done.kept
+        elif action == "review" and room.graded.exists():
+            review(rng.choice(room.ids), step)
         elif (room.graded / "grades.csv").exists():
             student = rng.choice(room.ids)
             file = dict(p.split("=") for p in room.rows()[student]["automatic"].split())["file"]
@@ -388,6 +495,7 @@ def test_no_sequence_of_commands_and_interruptions_loses_a_file_or_a_mark(
     assert kept(room) == taken
     assert all(standing(room, one) == f"answer {number}" for one, number in latest.items())
     assert all(room.rows()[one]["comment"] == comment for one, comment in comments.items())
+    assert all(room.rows()[one]["comment: why"] == remark for one, remark in remarks.items())
     for (student, file), mark in entered.items():
         assert room.command("choose", student, file) == room.command("grade") == 0
         assert room.rows()[student]["why"] == mark

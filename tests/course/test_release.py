@@ -1,15 +1,19 @@
 """`init`, `verify` and `release`."""
 
+import io
 import json
 import shutil
+import sys
 
 import nbformat
 import pytest
+from nbclient import NotebookClient
 from support.course import TINY, Classroom
 
 from rp_teach import materials
 from rp_teach.cli import main
 from rp_teach.course.instructor.master import Master, role
+from rp_teach.course.instructor.pages.notebook import feedback_notebook
 
 
 @pytest.fixture
@@ -101,6 +105,8 @@ def test_release_follows_the_master_but_keeps_a_copy_that_was_worked_in(room, ca
         ("q1.check(product)", "pass", "must call its question's `check`"),
         ('hw.written("why"', 'hw.written("how"', "'why' is not"),
         ("sum to $<<s>>$", "sum to $<<t>>$", "cell 9: KeyError: 't'"),
+        ("q1.check(product)", "q1.check(product)\n### AUTOTEST product", "an AUTOTEST line"),
+        ("q1.check(product)", "q1.check(product)\n### HASHED AUTOTEST product", "an AUTOTEST line"),
         ('seed="self-study"', "seed=input()", "exactly once"),
     ],
 )
@@ -138,6 +144,46 @@ def test_names_are_shown_as_they_were_read(room, capsys):
     room.command("release")
     out = capsys.readouterr().out
     assert room.student("s1").name in out and "save the roster as CSV UTF-8" in out
+
+
+@pytest.mark.parametrize("action", ["release", "grade"])
+def test_a_console_that_cannot_show_a_name_stops_no_command(room, monkeypatch, action):
+    room.hand_in({"s1": room.blank("s1")})
+    (room.path / "roster.csv").write_text("id,name\ns1,李伟\n", "utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    assert room.command(action, *[room.inbox] * (action == "grade")) == 0
+    assert rb"\u674e\u4f1f" in sys.stdout.buffer.getvalue()
+
+
+def test_run_all_goes_past_wrong_and_missing_answers_to_the_last_question(room):
+    room.command("release", "--shared")
+    text = (room.path / "release/tiny/tiny.ipynb").read_text()
+    notebook = nbformat.reads(text.replace(r"student_id = \"", r"student_id = \"s1"), 4)
+    room.answer(notebook, "oblique-answer", "oblique = {'A': [[1]]}")
+    shown = json.dumps([cell.get("outputs") for cell in NotebookClient(notebook).execute().cells])
+    assert "NotImplementedError" in shown and "CheckFailed" in shown
+    assert "Why is the basis of question 3 not unique?" in shown
+
+
+def test_starter_code_in_a_manually_graded_cell_is_released_and_is_no_answer(room):
+    master = nbformat.read(TINY, 4)
+    source = "points = [1, 2]\n### BEGIN SOLUTION\nprint(sum(points))\n### END SOLUTION"
+    master.cells[-1] = nbformat.v4.new_code_cell(source, metadata=master.cells[-1].metadata)
+    nbformat.write(master, room.path / "source/tiny/tiny.ipynb")
+    assert room.command("release") == 0
+    released = room.blank("s1").cells[-1].source
+    assert released == "points = [1, 2]\n# YOUR CODE HERE\nraise NotImplementedError()"
+    room.grade({"s1": room.blank("s1"), "s2": room.answer(room.blank("s2"), "why", "print(3)")})
+    assert [room.rows()[one]["why"] for one in ["s1", "s2"]] == ["0", ""]
+
+
+def test_feedback_has_the_prose_that_defines_a_questions_symbols(room):
+    room.edit_master("One question of each kind.", "The loss is called $J$ throughout.")
+    secret = "BEGIN MARK SCHEME\nAxes\nEND MARK SCHEME"
+    room.edit_master("## 3. A basis", f"## 3. A basis\n\nLet $A$ be tall.\n\n{secret}")
+    room.grade({"s1": room.blank("s1")})
+    for text in [room.page("s1"), feedback_notebook(room.master, room.report.grades[0])]:
+        assert "The loss is called" in text and "be tall." in text and "Axes" not in text
 
 
 def run_cells(notebook):
@@ -206,7 +252,7 @@ def test_an_nbgrader_task_cell_counts(room):
     work = room.solved("s1")
     work.cells.append(nbformat.v4.new_code_cell("print('my', 'plot')"))
     room.grade({"s1": work})
-    assert "Axes: 2" in room.page() and "my plot" in room.page()
+    assert "Axes: 2" in room.review_pages() and "my plot" in room.review_pages()
     assert "Axes" not in room.page("s1") + json.dumps(work) and "5. A plot" in room.page("s1")
     room.type_in("s1", why="1")
     room.grade()

@@ -10,9 +10,11 @@ import nbformat
 
 from rp_teach.cli import main
 from rp_teach.course.instructor.folder import Course, init
+from rp_teach.course.instructor.gradebook.book import Gradebook
 from rp_teach.course.instructor.grading import grade
 from rp_teach.course.instructor.master import grade_id, role
 from rp_teach.course.instructor.release import copy_path, release
+from rp_teach.course.instructor.review.desk import Desk
 
 TINY = Path(__file__).parents[1] / "course" / "tiny.ipynb"
 TRUST = [] if shutil.which("bwrap") else ["--trusted"]
@@ -115,9 +117,22 @@ class Classroom:
         rows[student_id] |= cells
         write_rows(self.graded / "grades.csv", rows)
 
-    def page(self, student_id=None):
-        name = f"feedback/{student_id}.html" if student_id else "review.html"
-        return (self.graded / name).read_text(encoding="utf-8")
+    def page(self, student_id):
+        return (self.graded / f"feedback/{student_id}.html").read_text(encoding="utf-8")
+
+    def desk(self):
+        return Desk(Gradebook(self.course, self.master))
+
+    def review_pages(self):
+        """Return the review's page of every answer that waits."""
+        desk = self.desk()
+        answers = (one for answers in desk.answers.values() for one in answers)
+        return "".join(desk.page(one, "") for one in answers if one.waits)
+
+    def review(self, student_id, question, mark, comment=""):
+        desk = self.desk()
+        answer = desk.find(question, student_id)
+        desk.enter(answer, [answer.version], mark, comment)
 
     def hand_in(self, notebooks):
         for student_id, notebook in notebooks.items():

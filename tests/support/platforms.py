@@ -20,8 +20,11 @@ def _members(path):
         return {name: archive.read(name).decode() for name in archive.namelist()}
 
 
-def canvas_marks(path, sis_ids=None):
-    """Return the column's title, its points and the cells by user. An empty cell clears a mark."""
+def canvas_marks(path, sis_ids=None, maximum=None):
+    """Return the column's title, its points and the marks by user. An empty cell clears a mark.
+
+    An assignment that exists keeps its own `maximum`.
+    """
     heading, *rows = _table(path)
     assert len(heading) > 3 and "Student" in heading[0] and "ID" in heading[1]
     has_sis = "SIS User ID" in heading[2] and "SIS Login ID" in heading[3]
@@ -31,7 +34,12 @@ def canvas_marks(path, sis_ids=None):
     assert not re.search("(Current|Final|Override) (Score|Points|Grade)", title)
     (points,) = (row[first] for row in rows if "Points Possible" in row[0])
     students = [row for row in rows if "Points Possible" not in row[0]]
-    return title, points, {row[1] or sis_ids[row[2]]: row[first] for row in students}
+
+    def stored(cell):
+        scale = float(maximum or points) / 100 if cell.endswith("%") else 1
+        return f"{round(float(cell.removesuffix('%')) * scale, 2):g}"
+
+    return title, points, {row[1] or sis_ids[row[2]]: stored(row[first]) for row in students}
 
 
 def canvas_feedback(path, attachments):
@@ -39,7 +47,8 @@ def canvas_feedback(path, attachments):
     found = {}
     for name, text in _members(path).items():
         parts = name.rpartition("/")[2].split("_")
-        user, attachment = [part for part in parts if part.isdecimal()][:2]
+        numbers = [part for part in parts if part.isdecimal()]
+        user, attachment = parts[1:3] if parts[0] == "anon" else numbers[:2]
         assert not parts[-1].startswith("link") and not name.startswith("._")
         found[user] = attachments[user][attachment], text
     return found

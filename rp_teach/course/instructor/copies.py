@@ -8,10 +8,18 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors as steps
 
-from rp_teach.course.instructor.master import PUBLIC_SEED, SEED, WRITTEN_STUB, Master, role
+from rp_teach.course.instructor.master import (
+    PUBLIC_SEED,
+    SEED,
+    WRITTEN_STUB,
+    Master,
+    grade_id,
+    role,
+)
 
 COPY_FORMAT = 1
 _NEAR_MARKER = re.compile(r"#\W*(begin|end)\W*(solution|hidden|mark\W*scheme)", re.IGNORECASE)
+_AUTOTEST = re.compile(r"^\s*#+\s*(HASHED\s+)?AUTOTEST\b", re.MULTILINE)
 _ASK_FOR_ID = """\
 # Type your student id between the quotes, and run this cell. Your questions are drawn from it.
 student_id = ""\
@@ -66,8 +74,16 @@ def _fold(cell: NotebookNode, purpose: str) -> None:
 def _cleared(master: Master, notebook: NotebookNode, variable: str, student: str) -> NotebookNode:
     """Take out the solutions, the hidden tests, the rubrics and the outputs."""
     for cell in notebook.cells:
-        if role(cell) == "written":
-            cell.source = WRITTEN_STUB if cell.cell_type == "markdown" else "# YOUR CODE HERE"
+        if cell.cell_type == "code" and _AUTOTEST.search(cell.source):
+            raise ValueError(
+                f"{master.name}: the cell {grade_id(cell)!r} has an AUTOTEST line, which would "
+                "test nothing here. Test the answer with its question's `check`."
+            )
+        if cell.cell_type == "code" and role(cell) != "locked":
+            # Jupyter's Run All goes on past a cell with this tag, to the questions below.
+            cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
+        if role(cell) == "written" and cell.cell_type == "markdown":
+            cell.source = WRITTEN_STUB  # The rubric may stand outside the solution's markers.
             cell.pop("attachments", None)
         if role(cell) == "locked":
             cell.metadata.update(deletable=False, editable=False)

@@ -8,25 +8,22 @@ from pathlib import Path
 from joblib import Parallel, delayed
 from tqdm import tqdm
 
-from rp_teach.course.instructor.files import fingerprint, write_file, write_keeping
+from rp_teach.course.instructor.files import fingerprint
 from rp_teach.course.instructor.folder import Course
+from rp_teach.course.instructor.gradebook.book import Gradebook
 from rp_teach.course.instructor.gradebook.grade import Grade
-from rp_teach.course.instructor.gradebook.settle import Settler
-from rp_teach.course.instructor.gradebook.sheet import Entries, Layout, to_csv
-from rp_teach.course.instructor.gradebook.workbooks import read_typed
-from rp_teach.course.instructor.intake.collect import collect
+from rp_teach.course.instructor.intake.collect import Upload, collect
 from rp_teach.course.instructor.intake.records import Record, Records
 from rp_teach.course.instructor.intake.senders import match
-from rp_teach.course.instructor.intake.worksheet import with_worksheet
+from rp_teach.course.instructor.marking.notebook import Notebook
 from rp_teach.course.instructor.marking.results import Result
 from rp_teach.course.instructor.marking.submission import mark_submission
 from rp_teach.course.instructor.master import Master
-from rp_teach.course.instructor.pages import render
+from rp_teach.course.instructor.pages.render import write_feedback
 from rp_teach.course.instructor.roster import Student
 from rp_teach.course.instructor.sandbox.command import Sandbox
-from rp_teach.course.kit.classlist import id_key
 
-MARKER = 2  # Raise this when stored results should be marked again.
+MARKER = 3  # Raise this when stored results should be marked again.
 
 
 @dataclass(frozen=True)
@@ -53,11 +50,10 @@ def grade(
     progress: bool = False,
 ) -> Report:
     """Add the files in `source` to those taken in before, and mark what is new or changed."""
-    students, store = with_worksheet(course, master), Records(course, master)
-    sheet, layout = store.folder / "grades.csv", Layout(master.points, students, course.adjustments)
-    memory = course.path / "records" / master.name / "sheets"
+    book = Gradebook(course, master)
+    students, store = book.students, book.store
     master.items(course.seed(master, students[0]))  # Fail now, not after the long part.
-    read_typed(sheet, layout, memory)
+    book.typed()
     box = Sandbox(course.limits, (course.path, course.roster, source or course.path), trusted)
     if source:
         box.require()
@@ -77,23 +73,12 @@ def grade(
     marked = run(delayed(_mark)(course, master, s, store.read(s, pending[s]), box) for s in pending)
     quiet = not (progress and pending)
     for student, result in tqdm(marked, "Marking", len(pending), unit="file", disable=quiet):
-        pending[student].result, pending[student].basis = result, fingerprint(basis)
+        pending[student].set_result(result, fingerprint(basis))
         store.store(student, records[student])
 
-    typed = read_typed(sheet, layout, memory)  # The instructor may have typed all this while.
-    settler = Settler(course, master, students)
-    grades = [
-        settler.grade(student, record, typed.entries.pop(id_key(student.id), Entries()))
-        for student, record in records.items()
-    ]
-    write_keeping(sheet, to_csv(grades, layout, [*typed.entries.values()]))
-    typed.remember()
-    report = Report(store.folder, grades, len(pending), unmatched + typed.notices)
-    pages = {f"feedback/{one.student.id}": render.feedback_page(master, one) for one in grades}
-    pages["review"] = render.review_page(master, grades, report.problems)
-    for name, page in pages.items():
-        write_file(store.folder / f"{name}.html", page.encode(errors="replace"))
-    return report
+    reading = book.update()  # The instructor may have typed all this while.
+    write_feedback(store.folder, master, reading.grades)
+    return Report(store.folder, reading.grades, len(pending), unmatched + reading.typed.notices)
 
 
 def _take_in(
@@ -104,18 +89,28 @@ def _take_in(
     for found in matches:
         by_student[found.student].append(found)
     downloaded = source.stat().st_mtime if source else 0
-    records = {one: store.take_in(one, by_student[one], downloaded) for one in students}
+    others = [_is_another(one.upload, store.master) for one in matches if one.upload.is_notebook]
+    # One such file is its sender's mistake. Where they are the most, it is the instructor's.
+    mistaken = sum(others) > max(1, len(others) / 2)
+    records = {one: store.take_in(one, by_student[one], downloaded, mistaken) for one in students}
     problems = []
-    names = {found.upload.name for found in matches if found.upload.is_notebook}
-    kept = (one for record in records.values() for one in record.submissions.values())
-    if {one.kind for one in kept if names.intersection(one.names)} == {"another assignment"}:
+    if sum(others) > len(others) / 2:
         problems.append(f"{source} holds another assignment. It displaces no answer to this one.")
     for found in matches:
         standing = records[found.student].standing if found.student else None
-        if not standing or not (found.sender_known or found.upload.name in standing.names):
+        stands = standing and found.upload.name in standing.names
+        if not (found.student and found.sender_known or stands):
             store.keep_unmatched(found)
             problems.append(f"matches no student: {found.upload.name!r}")
     return records, problems
+
+
+def _is_another(upload: Upload, master: Master) -> bool:
+    try:
+        notebook = Notebook.read(upload.read())
+    except ValueError:
+        return False
+    return bool(notebook and notebook.other_assignment(master))
 
 
 def _mark(

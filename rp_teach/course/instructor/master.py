@@ -24,7 +24,7 @@ PUBLIC_SEED = "self-study"
 WRITTEN_STUB = "YOUR ANSWER HERE"
 DATA = "data"  # The folder beside a master whose files travel with it.
 _HIDDEN = re.compile(r"^.*(BEGIN|END) HIDDEN TESTS.*$", re.MULTILINE)
-_SCHEME = re.compile(r"(?m)^.*BEGIN MARK SCHEME(?s:.*?)END MARK SCHEME.*$")
+_SECRET = re.compile(r"(?m)^.*BEGIN (MARK SCHEME|SOLUTION|HIDDEN TESTS)(?s:.*?)END \1.*$")
 _HEADING = re.compile(r"^#{2,} +(.+?)[ #]*$", re.MULTILINE)
 GRADED_ROLES = ("test", "written", "task")
 
@@ -139,6 +139,28 @@ class Master:
         return titles
 
     @property
+    def introduction(self) -> str:
+        """The prose above the first question."""
+        first = min((section.start for section in self.sections().values()), default=0)
+        return self._prose(range(first)).replace(f"# {self.title}", "", 1).strip()
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """The prose between each question and the one above, which may define its symbols."""
+        settings: dict[str, str] = {}
+        titles, first = self.titles, None
+        for name, section in self.sections().items():
+            prose = self._prose(range(first or section.start, section.stop))
+            heading = rf"(?m)^#+ +{re.escape(titles[name])}[ #]*$"
+            settings[name], first = re.sub(heading, "", prose).strip(), section.stop
+        return settings
+
+    def _prose(self, indices: range) -> str:
+        cells = (self.notebook.cells[index] for index in indices)
+        plain = (c.source for c in cells if c.cell_type == "markdown" and role(c) == "plain")
+        return _SECRET.sub("", "\n\n".join(plain))
+
+    @property
     def points(self) -> dict[str, float]:
         """Each question's name and points, in order."""
         graded = (cell for cell in self.notebook.cells if role(cell) in GRADED_ROLES)
@@ -177,7 +199,7 @@ class Master:
             if kind == "answer":
                 names = names | {n: AnswerName(n) for n, home in answers.items() if home == name}
             if kind == "task":
-                prompt = _SCHEME.sub("", cell.source)
+                prompt = _SECRET.sub("", cell.source)
                 prompt = prompt if cell.cell_type == "markdown" else verbatim(prompt)
                 task = NbgraderTask(name=name, title=name, prompt=prompt, seed=seed)
                 items[name] = Item(task, float(cell.metadata.nbgrader.points))
@@ -228,7 +250,7 @@ def _data_files(folder: Path) -> dict[str, Path]:
 
 
 def _headings(cell: NotebookNode) -> list[str]:
-    return _HEADING.findall(_SCHEME.sub("", cell.source)) if cell.cell_type == "markdown" else []
+    return _HEADING.findall(_SECRET.sub("", cell.source)) if cell.cell_type == "markdown" else []
 
 
 def _execute(source: str, names: dict[str, Any]) -> tuple[list[Check], list[Check]]:

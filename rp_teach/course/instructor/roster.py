@@ -105,6 +105,8 @@ def _students(sheet: Sheet, top: int, columns: dict[str, list[int]]) -> list[Stu
         student_id, place = whole(student_id), f"{sheet.name}, {sheet.place(row)}"
         if row.cells == heading.cells or (not student_id and name in ("", "Points Possible")):
             continue  # A repeated heading, or the rows that Canvas puts under its own.
+        if canvas and _is_canvas_test_student(name, row):
+            continue
         if re.fullmatch(r"\d[.,]\d+E\+\d+", student_id, re.IGNORECASE):
             raise ValueError(f"{place}: a spreadsheet rounded the id to {student_id}. Retype it.")
         if not _SAFE_ID.fullmatch(student_id):
@@ -123,3 +125,9 @@ def _students(sheet: Sheet, top: int, columns: dict[str, list[int]]) -> list[Stu
     if not students:
         raise ValueError(f"{sheet.name} lists no student.")
     return list(students.values())
+
+
+def _is_canvas_test_student(name: str, row: Row) -> bool:
+    """Student View makes this user, with a name in the instructor's language and a long login."""
+    has_the_login = any(re.fullmatch("[0-9a-f]{40}", cell) for cell in row.cells)
+    return name in ("Student, Test", "Test Student") or (has_the_login and "test" in squeeze(name))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rp_teach.course.instructor.files import write_file
-from rp_teach.course.instructor.gradebook.grade import Grade
+from rp_teach.course.instructor.gradebook.grade import Grade, comment_column
 from rp_teach.course.instructor.gradebook.sheet import NUMBER, as_csv
 
 
@@ -39,7 +39,8 @@ def left_out(grades: list[Grade]) -> list[str]:
         name
         for grade in grades
         for name, text in grade.text.items()
-        if NUMBER.fullmatch(text) and name not in [*grade.adjustments, "comment"]
+        if NUMBER.fullmatch(text)
+        and name not in [*grade.adjustments, *map(comment_column, ["", *grade.points])]
     }
     return [f"no mark, since {status}: {', '.join(ids)}" for status, ids in waiting.items()] + [
         f"the numbers in your column {name!r} are not in the totals. To add them, put "

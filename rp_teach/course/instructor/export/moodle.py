@@ -3,7 +3,6 @@
 The rules are those of `importgradeslib.php` and `importziplib.php` in Moodle's assignment module.
 """
 
-import html
 import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -19,40 +18,36 @@ _HEADINGS = {
     "name": "Full name",
     "grade": "Grade",
     "last_modified": "Last modified (grade)",
-    "feedback_comments": "Feedback comments",
 }
 
 
 def export(
     master: Master, grades: list[Grade], columns: Mapping[str, str], has_worksheet: bool
 ) -> Bundle:
-    """The roster's participant numbers count only if they are seen to be this assignment's."""
+    """Scale the marks to the maximum in this assignment's worksheet, which may be the roster.
+
+    Comments travel in the feedback file. A column of them would replace those typed in Moodle.
+    """
     sent = {g.student: [one.user for one in g.record.stamps("moodle")] for g in grades}
-    marked = [grade.student for grade in grades if not grade.result.failure]
-    current = has_worksheet or any(student.participant in sent[student] for student in marked)
+    senders = [g.student for g in grades if sent[g.student] and not g.result.failure]
+    current = any(one.participant in sent[one] for one in senders) if senders else has_worksheet
     listed = next((student for student in sent if student.participant), None)
-    if not current and not any(sent.values()):
+    if not current or not listed:
         raise ValueError(
-            "No file has come from Moodle, so its participant numbers are not known. Download this "
-            "assignment's grading worksheet, and pass it with --worksheet."
+            "Moodle's maximum grade and participant numbers for this assignment are not known. "
+            "Download its grading worksheet, and pass that with --worksheet."
         )
-    if not listed and "identifier" in columns:
-        raise ValueError("Moodle's word for a participant is not known. Pass --worksheet.")
-    prefix = re.sub(r"\d+$", "", listed.identifier) if listed else "Participant "
-    possible = sum(master.points.values())
-    maximum = _maximum(listed.maximum_grade) if listed and current else 0
-    # An empty comment would erase one that was typed in Moodle.
-    kinds = [*_HEADINGS][: None if any(grade.comment for grade in grades) else -1]
-    bundle = Bundle([[columns.get(kind, _HEADINGS[kind]) for kind in kinds]])
+    prefix = re.sub(r"\d+$", "", listed.identifier)
+    possible, maximum = sum(master.points.values()), _maximum(listed.maximum_grade)
+    bundle = Bundle([[columns.get(kind, heading) for kind, heading in _HEADINGS.items()]])
     bundle.notices = left_out(grades)
-    if maximum and possible and maximum != possible:
+    if maximum != possible:
         bundle.notices.append(f"marks are scaled from {possible:g} to Moodle's {maximum:g} points")
-    scale = maximum / possible if maximum and possible else 1
     # Moodle keeps a mark that was changed there after this time.
     now = datetime.now(UTC).isoformat(timespec="seconds")
     for grade in grades:
         student = grade.student
-        user = (student.participant if current else "") or next(iter(sent[student]), "")
+        user = student.participant or next(iter(sent[student]), "")
         if not user:
             if grade.record.standing or grade.final is not None:
                 bundle.notices.append(f"{student.id}: no participant number. Pass --worksheet.")
@@ -60,10 +55,8 @@ def export(
         if grade.final is not None and grade.final > possible:
             bundle.notices.append(f"{student.id}: no mark, since Moodle takes none above the most")
         elif grade.final is not None:
-            mark = number(round(grade.final * scale, 2))
-            comment = html.escape(grade.comment, quote=False).replace("\n", "<br>")
-            comment = f"<p>{comment or 'See the feedback file.'}</p>"
-            bundle.table.append([prefix + user, student.name, mark, now, comment][: len(kinds)])
+            mark = number(round(grade.final * maximum / possible, 2))
+            bundle.table.append([prefix + user, student.name, mark, now])
             bundle.marks += 1
         if grade.record.standing or grade.final is not None:
             label = re.sub(r"[\W_]+", " ", student.name).strip() or "Student"
@@ -73,4 +66,11 @@ def export(
 
 
 def _maximum(text: str) -> float:
-    return float(text.replace(",", ".")) if re.fullmatch(r"\d+([.,]\d+)?", text) else 0
+    # Moodle writes two decimals. Three digits after the sign may be thousands: "1,000".
+    if not re.fullmatch(r"\d+([.,]\d\d?)?", text) or not re.search("[1-9]", text):
+        raise ValueError(
+            f"The grading worksheet gives the maximum grade as {text!r}, where a number of points "
+            'is needed. If its column has another heading, put maximum_grade = "..." under '
+            "[columns] in course.toml."
+        )
+    return float(text.replace(",", "."))

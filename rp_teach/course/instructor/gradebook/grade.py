@@ -33,9 +33,9 @@ class Grade:
     def mark(self, name: str) -> float | None:
         return self.entered.get(name, self.automatic(name))
 
-    @property
-    def comment(self) -> str:
-        return re.sub(r"^'(?=\s*[-+=@])", "", self.text.get("comment", ""))
+    def comment(self, question: str = "") -> str:
+        """Return the instructor's comment on one answer, or on the whole."""
+        return re.sub(r"^'(?=\s*[-+=@])", "", self.text.get(comment_column(question), ""))
 
     @property
     def total(self) -> float | None:
@@ -56,6 +56,10 @@ class Grade:
         found = [*self.result.troubles, *(self.result.questions[n].status for n in unsettled)]
         unusual = sorted(set(found) - {MARKED, BLANK}, key=lambda s: (s == WAITING, s))
         return "; ".join(unusual) or GRADED
+
+
+def comment_column(question: str) -> str:
+    return f"comment: {question}" if question else "comment"
 
 
 def number(value: float | None) -> str:

@@ -7,6 +7,7 @@ from rp_teach.course.instructor.folder import Course
 from rp_teach.course.instructor.gradebook.grade import NO_FILE, Grade, Marks
 from rp_teach.course.instructor.gradebook.sheet import Entries
 from rp_teach.course.instructor.intake.records import Record, Submission
+from rp_teach.course.instructor.intake.senders import stamp
 from rp_teach.course.instructor.marking.notebook import bare
 from rp_teach.course.instructor.marking.results import MISSING, QuestionResult, Result
 from rp_teach.course.instructor.master import PUBLIC_SEED, Master
@@ -63,6 +64,10 @@ class Settler:
             lost = question.status != BLANK and question.earned < round(question.points, 2)
             if name in result.unseen and lost and not foreign and question.kind != "Written":
                 question = question.held(_UNSEEN)
+            before = standing.earlier.get(name)
+            if not old and before is not None and (question.is_open or question.earned != before):
+                now = "none" if question.is_open else f"{question.earned:g}"
+                notes.append(f"regrading changed the automatic mark of {name}: {before:g} to {now}")
             questions[name] = question
         return replace(result, questions=questions), notes
 
@@ -116,11 +121,12 @@ def _file_notes(record: Record, standing: Submission) -> list[str]:
     notes = [
         f"second submission: graded {standing.file!r}, not {other.file!r} "
         f"({why or ('earlier' if other.kind == standing.kind else other.kind)})"
-        for other in sorted(record.submissions.values(), key=lambda one: (one.file, one.content))
+        for other in sorted(record.handed_in, key=lambda one: (one.file, one.content))
         if other is not standing and ".ipynb" in other.file.lower()
     ]
-    if "_LATE_" in standing.file:
+    stamped = stamp(standing.file)
+    if stamped and "LATE_" in standing.file.removesuffix(stamped.original):
         notes.append("Canvas marks it late")
-    if not standing.sender_known:
+    if not standing.sender_known and not (stamped and stamped.is_anonymous):
         notes.append(f"the sender of {standing.file!r} is not on the roster, but it is their copy")
     return notes

@@ -3,6 +3,7 @@
 Each row carries the marks that the grader put in it, in the column `automatic`. A mark that
 differs from those is the instructor's, even in a sheet that was saved over a newer one. That
 column also says which file the row shows, and holds the marks that were given to other files.
+Last, it counts the entries from the browser that the row has taken in.
 """
 
 import csv
@@ -13,7 +14,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from rp_teach.course.instructor.gradebook.grade import NO_FILE, Grade, Marks, number
+from rp_teach.course.instructor.gradebook.grade import NO_FILE, Grade, Marks, comment_column, number
 from rp_teach.course.instructor.roster import Student
 from rp_teach.course.kit.classlist import id_key
 from rp_teach.data.cells import Sheet, as_text, read_sheets
@@ -30,6 +31,11 @@ class Entries:
     text: dict[str, str] = field(default_factory=dict)  # The comment, and any added columns.
     cells: dict[str, str] = field(default_factory=dict)  # The whole row.
     adjustments: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def reviewed(self) -> int:
+        found = re.search(r" review#=(\d+)", self.cells.get("automatic", ""))
+        return int(found[1]) if found else 0
 
 
 @dataclass(frozen=True)
@@ -99,20 +105,21 @@ def _entries(cells: dict[str, str], text: dict[str, str], layout: Layout, place:
     for label, value in written.items():
         name, _, file = label.partition("@")
         if file:
-            marks[name, file] = _read_mark(value, f"{place}, automatic")
+            marks[name, file] = _number(value, f"{place}, automatic")
     shown = 0.0
     for name, points in layout.points.items():
         if cells.get(name):
-            shown += (mark := _read_mark(cells[name], f"{place}, {name}"))
+            shown += (mark := _number(cells[name], f"{place}, {name}"))
             if number(mark) != written.get(name):
-                marks[name, written.get("file", "")] = _in_range(mark, points, f"{place}, {name}")
+                mark = read_mark(cells[name], points, f"{place}, {name}")
+                marks[name, written.get("file", "")] = mark
     adjustments = {
-        name: _read_mark(cells[name], f"{place}, {name}")
+        name: _number(cells[name], f"{place}, {name}")
         for name in layout.adjustments
         if cells.get(name)
     }
     if cells.get("total") and "total" in written:  # Writing the sheet would undo a typed total.
-        total = _read_mark(cells["total"], f"{place}, total")
+        total = _number(cells["total"], f"{place}, total")
         sums = [shown, max(0, shown + sum(adjustments.values()))]
         if number(total) != written["total"] and all(abs(total - one) > 0.01 for one in sums):
             raise ValueError(
@@ -144,19 +151,19 @@ def _whose(cells: dict[str, str], students: list[Student], place: str) -> str:
     return id_key(same[0].id)
 
 
-def _read_mark(text: str, place: str) -> float:
+def _number(text: str, place: str) -> float:
     if not NUMBER.fullmatch(text):
-        raise ValueError(f"{place}: {text!r} is not a mark. Put words in the column `comment`.")
+        raise ValueError(f"{place}: {text!r} is not a mark. Put words in the comment.")
     return float(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
 
 
-def _in_range(mark: float, points: float, place: str) -> float:
-    if not 0 <= mark <= points:
+def read_mark(text: str, points: float, place: str) -> float:
+    if not 0 <= (mark := _number(text, place)) <= points:
         raise ValueError(f"{place}: the mark {mark:g} is not between 0 and {points:g}.")
     return mark
 
 
-def to_csv(grades: list[Grade], layout: Layout, strays: list[Entries]) -> bytes:
+def to_csv(grades: list[Grade], layout: Layout, strays: list[Entries], reviewed: int) -> bytes:
     """Return the sheet. `strays` are rows of no student on the roster, which are kept as typed."""
     rows = [
         {
@@ -168,7 +175,7 @@ def to_csv(grades: list[Grade], layout: Layout, strays: list[Entries]) -> bytes:
             **{name: number(grade.mark(name)) for name in layout.points},
             "notes": "; ".join(grade.notes),
             "file": grade.record.standing.file if grade.record.standing else "",
-            "automatic": _automatic(grade),
+            "automatic": f"{_automatic(grade)} review#={reviewed}",
         }
         for grade in grades
     ]
@@ -179,7 +186,9 @@ def to_csv(grades: list[Grade], layout: Layout, strays: list[Entries]) -> bytes:
     added = [
         name for text in [*(g.text for g in grades), *(s.text for s in strays)] for name in text
     ]
-    columns = [*OWN_COLUMNS[:4], *layout.points, *layout.adjustments, *OWN_COLUMNS[4:], *added]
+    comments = [column for column in map(comment_column, layout.points) if column in added]
+    columns = [*OWN_COLUMNS[:4], *layout.points, *layout.adjustments, "comment", *comments]
+    columns += [*OWN_COLUMNS, *added]
     columns = list(dict.fromkeys(columns))
     table = [columns, *([row.get(column, "") for column in columns] for row in rows)]
     return as_csv(table, "utf-8-sig")  # Excel needs the signature.

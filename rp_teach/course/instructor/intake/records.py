@@ -33,6 +33,9 @@ class Submission:
     basis: str = ""  # The result holds while this is unchanged.
     old_result: Result | None = None  # As rp-teach 0.1 marked it, on the basis below.
     old_basis: str = ""
+    # By question, the mark that it had before it was marked again and came out otherwise.
+    earlier: dict[str, float] = field(default_factory=dict)
+    astray: bool = False  # It has only come in the download of another assignment.
 
     @property
     def file(self) -> str:
@@ -42,6 +45,13 @@ class Submission:
         statuses = [self.result.failure, *(q.status for q in self.result.questions.values())]
         return (self.basis != basis or GRADER_ERROR in statuses) and self.kind != "not opened"
 
+    def set_result(self, result: Result, basis: str) -> None:
+        for name, old in self.result.questions.items():
+            new = result.questions.get(name)
+            if not old.is_open and (not new or new.is_open or new.earned != old.earned):
+                self.earlier[name] = old.earned
+        self.result, self.basis = result, basis
+
 
 @dataclass
 class Record:
@@ -50,15 +60,22 @@ class Record:
     replaced: list[str] = field(default_factory=list)  # Files that rp-teach 0.1 had set aside.
 
     @property
+    def handed_in(self) -> list[Submission]:
+        return [one for one in self.submissions.values() if not one.astray]
+
+    @property
     def standing(self) -> Submission | None:
         """The instructor's choice, or else the latest of the best kind.
 
         This depends on which files there are, and never on the order in which they were graded.
         """
-        if self.chosen or not self.submissions:
+        if self.chosen or not self.handed_in:
             return self.submissions.get(self.chosen)
-        best = max(map(_merit, self.submissions.values()))
-        rivals = [one for one in self.submissions.values() if _merit(one) == best]
+        best = max(map(_merit, self.handed_in))
+        rivals = [one for one in self.handed_in if _merit(one) == best]
+        users = {found.user for one in rivals if (found := stamp(one.file))}
+        if len(users) > 1:  # A student has one number in Canvas, so these are something else.
+            return max(rivals, key=self._time)
         last = max(_attachment(one.file) for one in rivals)
         return max((one for one in rivals if _attachment(one.file) in (0, last)), key=self._time)
 
@@ -69,7 +86,7 @@ class Record:
         """
         named = [
             (_merit(one), found)
-            for one in self.submissions.values()
+            for one in self.handed_in
             for found in map(stamp, one.names)
             if found and found.platform == platform and (one.sender_known or one is self.standing)
         ]
@@ -103,8 +120,13 @@ class Records:
         suffix = ".ipynb" if KINDS.index(one.kind) > 1 else ""
         return self.folder / "received" / id_key(student.id) / f"{one.content}{suffix}"
 
-    def take_in(self, student: Student, matches: list[Match], downloaded: float) -> Record:
-        """Keep these files of the student's, and return the record of all that they have sent."""
+    def take_in(
+        self, student: Student, matches: list[Match], downloaded: float, mistaken: bool
+    ) -> Record:
+        """Keep these files of the student's, and return the record of all that they have sent.
+
+        In a `mistaken` download, only a copy of this assignment counts as handed in.
+        """
         record = self.load(student)
         for found in matches:
             upload = found.upload
@@ -119,9 +141,11 @@ class Records:
                 if not self.path(student, new).exists():
                     write_file(self.path(student, new), content)
             new.sender_known = found.sender_known
+            new.astray = mistaken and KINDS.index(new.kind) < KINDS.index("untouched")
             kept = record.submissions.setdefault(new.content, new)
             kept.names, kept.times = sorted({*kept.names, upload.name}), min(kept.times, new.times)
             kept.sender_known |= found.sender_known
+            kept.astray &= new.astray
         if record.submissions:
             self.store(student, record)
         return record

@@ -10,8 +10,20 @@ from rp_teach.course.instructor.marking.notebook import Notebook
 from rp_teach.course.instructor.roster import Student, squeeze, typed_ids
 from rp_teach.course.kit.classlist import id_key
 
-_CANVAS = re.compile(r"([^_]*?)_(?:late_)?(\d{1,20})_(\d{1,20})_(.+)", re.IGNORECASE)
+_CANVAS = re.compile(r"(.*?)_(?:LATE_|late_)?([1-9]\d{0,19})_([1-9]\d{0,19})_(.*\.\w+)")
+_ANONYMOUS = re.compile(r"(?:LATE_)?(anon_[A-Za-z0-9]{5})_(\d{1,20})_(.+)")
 _MOODLE = re.compile(r"(.+?)_(\d+)_assignsubmission_")
+# With - for any separator: 2026-12-30, 2026-12, 30-12-2026, 12-2026, 30-12-26 and 20261230-1159.
+_DATE = re.compile(
+    r"""(?<![A-Za-z0-9])(
+        20\d\d([-_.]\d\d?){1,5}                # 2026-12, 2026-12-30, and with a time
+      | (\d\d?[-_.]){1,2}20\d\d                # 12-2026, 30-12-2026
+      | (\d\d?[-_.]){2}\d\d                    # 30-12-26
+      | 20\d\d[01]\d[0-3]\d[-_.]\d{1,6}        # 20261230-1159
+      | \d\d?[-_.]20\d\d[01]\d[0-3]\d          # 1-20261230
+    )(?!\d)""",
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
@@ -24,14 +36,26 @@ class Stamp:
     attachment: int = 0  # Canvas numbers its files in order of arrival.
     original: str = ""  # The file's name in Canvas.
 
+    @property
+    def is_anonymous(self) -> bool:
+        return self.user.startswith("anon_")
+
 
 def stamp(path: str) -> Stamp | None:
     for part in PurePosixPath(path).parts:
         if found := _MOODLE.match(part):
             return Stamp("moodle", found[1], found[2])
-        if found := _CANVAS.fullmatch(part):
+        if found := _ANONYMOUS.fullmatch(part):
+            return Stamp("canvas", "", found[1], int(found[2]), found[3])
+        if (found := _CANVAS.fullmatch(part)) and _is_by_canvas(found):
             return Stamp("canvas", found[1], found[2], int(found[3]), found[4])
     return None
+
+
+def _is_by_canvas(found: re.Match[str]) -> bool:
+    """Canvas writes the sender's name in small letters, and neither of its numbers is a date."""
+    dates = (range(*date.span()) for date in _DATE.finditer(found.string))
+    return found[1] == found[1].lower() and not any(found.start(3) in date for date in dates)
 
 
 @dataclass(frozen=True)
@@ -81,10 +105,16 @@ def _stamped(stamped: Stamp, students: list[Student], numbers: dict[Student, str
 
 
 def _unstamped(path: str, students: list[Student], assignment: str) -> list[Student]:
+    """Go by an id in the path, or by a name that begins a part of it. The two must not disagree."""
     for part in PurePosixPath(path).parts:
         own = re.sub(r"\s*\(\d+\)", "", part.replace(assignment, ""))
         own = re.sub(r"\.(ipynb|zip)$", "", own, flags=re.IGNORECASE)
-        if len(sender := _mentioned(own, students) or _named(own, students)) == 1:
+        by_id = [one for one in students if id_key(one.id) == id_key(own)]
+        by_id = by_id or _mentioned(_DATE.sub("", own), students)
+        openings = [own[: word.end()] for word in re.finditer(r"[^\W_]+", own)]
+        by_name = next(filter(None, (_named(text, students) for text in openings[::-1])), [])
+        sender = [one for one in by_id if one in by_name] if by_id and by_name else by_id or by_name
+        if len(sender) == 1:
             return sender
     return []
 

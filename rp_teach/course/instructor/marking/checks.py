@@ -65,6 +65,7 @@ def result_of(item: Item, mark: Mark, answer: str) -> QuestionResult:
         answer=printable(answer),
         doubt=printable(mark.doubt),
         rows="" if mark.verdict is None else mark.verdict._repr_html_(),
+        rubric=mark.rubric,
     )
 
 
@@ -108,7 +109,7 @@ def _unless_broken(mark: Mark, check: Check, solutions: Answers, labels: Iterabl
 def _veiled(mark: Mark) -> Mark:
     outcome = "passed" if mark.credit == 1 else "is undecided" if mark.status in OPEN else "failed"
     message = f"A further check, which is not in your copy, {outcome}."
-    return replace(mark, message=message, verdict=None)
+    return replace(mark, message=message, verdict=None, rubric=())
 
 
 def _combine(marks: list[Mark], weights: list[float]) -> Mark:
@@ -119,4 +120,4 @@ def _combine(marks: list[Mark], weights: list[float]) -> Mark:
     status = max(statuses, key=lambda status: status in OPEN, default=MARKED)
     message = "\n\n".join(dict.fromkeys(mark.message for mark in marks))
     doubt = " ".join(dict.fromkeys(mark.doubt for mark in marks if mark.doubt))
-    return Mark(credit / sum(weights), message, status, doubt, marks[0].verdict)
+    return Mark(credit / sum(weights), message, status, doubt, marks[0].verdict, marks[0].rubric)

@@ -14,7 +14,8 @@ from rp_teach.course.kit.marks import BLANK, MARKED
 
 # In characters. A student may well type a shorter solution just as the master has it.
 SHORTEST_TELLING_SOLUTION = 100
-_OF_THE_MACHINE = ("ImportError", "ModuleNotFoundError", "FileNotFoundError", "URLError")
+_OF_THE_MACHINE = ["ImportError", "ModuleNotFoundError", "FileNotFoundError", "URLError"]
+_OF_THE_MACHINE += ["EOFError"]  # From `input()`, which has nobody to ask.
 
 
 def line_that_sets(name: str, source: str) -> int:

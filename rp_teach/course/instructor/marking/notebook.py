@@ -120,8 +120,10 @@ class Work:
         if self.role(cell) in ("locked", "test"):
             return False
         released = ""
-        if self.role(cell) in ("answer", "plain", "task"):
-            released = _SOLUTION.sub("", self._master[self._homes[cell]].source)
+        if cell in self._homes:
+            source = self._master[self._homes[cell]].source
+            if self.role(cell) != "written" or (cell.is_code and _SOLUTION.search(source)):
+                released = _SOLUTION.sub("", source)
         lines = {bare(line) for line in _STUBS.sub("", cell.source).splitlines()}
         return not lines <= {"", *map(bare, released.splitlines())}
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from rp_teach.course.kit.marks import OPEN, WAITING
+from rp_teach.course.kit.marks import OPEN, WAITING, Point
 
 CORRUPT = "corrupt file"
 WRONG_ASSIGNMENT = "wrong assignment"
@@ -29,6 +29,12 @@ class QuestionResult:
     output: str = ""  # What the notebook shows beside a written answer, in Markdown.
     images: dict[str, str] = field(default_factory=dict)  # Data URLs, by attachment name.
     pasted: bool = False  # The answer is the master's solution.
+    rubric: tuple[Point, ...] = ()
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "QuestionResult":
+        rubric = tuple(Point(*point) for point in stored.get("rubric", ()))
+        return replace(cls(**stored), rubric=rubric)
 
     @property
     def is_open(self) -> bool:
@@ -54,7 +60,7 @@ class Result:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Result":
-        questions = {name: QuestionResult(**q) for name, q in stored["questions"].items()}
+        questions = {name: QuestionResult.from_json(q) for name, q in stored["questions"].items()}
         return replace(cls(**stored), questions=questions)
 
 

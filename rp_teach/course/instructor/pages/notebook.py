@@ -11,14 +11,17 @@ _KERNEL = {"name": "python3", "display_name": "Python 3"}  # Or Jupyter asks for
 
 
 def feedback_notebook(master: Master, grade: Grade) -> str:
-    titles, student = master.titles, grade.student
+    titles, settings, student = master.titles, master.settings, grade.student
     parts = [f"# {master.title}", f"Feedback for {student.name} ({student.id})"]
     parts += [wording.summary(grade, titles)]
-    parts += ["### From your instructor", wording.comment(grade)] if grade.comment else []
+    if grade.comment():
+        parts += ["### From your instructor", wording.comment(grade.comment())]
+    parts += [master.introduction]
     cells = [new_markdown_cell("\n\n".join(parts))]
     for name, question in grade.result.questions.items():
         mark = f"{number(grade.mark(name)) or '?'} / {number(question.points)}"
-        cells.append(new_markdown_cell(f"## {titles[name]}: {mark}\n\n{question.statement}"))
+        asked = [f"## {titles[name]}: {mark}", settings[name], question.statement]
+        cells.append(new_markdown_cell("\n\n".join(asked)))
         if (answer := wording.answer(question)) or question.rows:
             attachments = {}
             for label, url in question.images.items():

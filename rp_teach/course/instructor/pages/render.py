@@ -1,38 +1,35 @@
-"""The pages that grading writes: feedback for each student, and the instructor's review."""
+"""The templates of all pages, and each student's page of feedback."""
+
+from pathlib import Path
 
 import jinja2
 
+from rp_teach.course.instructor.files import write_file
 from rp_teach.course.instructor.gradebook.grade import Grade, number
-from rp_teach.course.instructor.master import Master, grade_id, role
+from rp_teach.course.instructor.master import Master
 from rp_teach.course.instructor.pages import typeset, wording
 
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(str(__package__)), autoescape=True, trim_blocks=True
 )
-_TEMPLATES.filters.update(
+TEMPLATES.filters.update(
     markdown=typeset.markdown, inline=typeset.inline, verdict=typeset.verdict, number=number
 )
-_TEMPLATES.globals.update(wording=wording)
+TEMPLATES.globals.update(wording=wording)
 
 
 def feedback_page(master: Master, grade: Grade) -> str:
-    """Return one student's page. It gets only headings of the master, so it can show no secret."""
-    template = _TEMPLATES.get_template("feedback.html")
-    return template.render(title=master.title, titles=master.titles, grade=grade)
-
-
-def review_page(master: Master, grades: list[Grade], problems: list[str]) -> str:
-    """Return the answers that wait for a mark, question by question, under their rubric."""
-    waiting = {
-        name: [g for g in grades if name in g.result.questions and g.mark(name) is None]
-        for name in master.points
-    }
-    cells = master.notebook.cells
-    rubrics = {grade_id(cell): cell.source for cell in cells if role(cell) in ("written", "task")}
-    return _TEMPLATES.get_template("review.html").render(
+    """Return one student's page. It gets only the master's public text, so it shows no secret."""
+    return TEMPLATES.get_template("feedback.html").render(
         title=master.title,
         titles=master.titles,
-        waiting=waiting,
-        rubrics=rubrics,
-        problems=problems,
+        introduction=master.introduction,
+        settings=master.settings,
+        grade=grade,
     )
+
+
+def write_feedback(folder: Path, master: Master, grades: list[Grade]) -> None:
+    for grade in grades:
+        page = feedback_page(master, grade).encode(errors="replace")
+        write_file(folder / "feedback" / f"{grade.student.id}.html", page)

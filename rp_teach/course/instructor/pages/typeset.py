@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -44,13 +45,17 @@ _OTHER_DELIMITERS = re.compile(
 
 def markdown(text: str, images: Mapping[str, str] | None = None) -> Markup:
     """Return the text as HTML. Tags and links in it stay text."""
+    return _markdown(text, tuple((images or {}).items()))
 
+
+@lru_cache(1000)  # Much of a page is the same for every student.
+def _markdown(text: str, images: tuple[tuple[str, str], ...]) -> Markup:
     def in_dollars(found: re.Match[str]) -> str:
         if display := found[2] or found[4]:
             return f"\n\n$$\n{display.strip()}\n$$\n\n"
         return f"${found[5]}$" if found[5] else found[0]
 
-    return Markup(_MARKDOWN.render(_OTHER_DELIMITERS.sub(in_dollars, text), dict(images or {})))
+    return Markup(_MARKDOWN.render(_OTHER_DELIMITERS.sub(in_dollars, text), dict(images)))
 
 
 def inline(text: str) -> Markup:

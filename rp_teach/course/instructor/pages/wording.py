@@ -29,15 +29,14 @@ def summary(grade: Grade, titles: dict[str, str]) -> str:
     total = "Total" if grade.final is not None else "Total so far"
     last = [total, number(grade.total) or "none", number(sum(grade.points.values()))]
     rows.append([f"**{cell}**" for cell in last])
-    lines = ["| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows]
     failure = grade.result.failure if grade.final is None else ""
     reason = failure and _FAILURES.get(failure, "The grader failed, which is no fault of yours.")
-    return "\n".join([*lines, "", reason])
+    return f"{_table(rows)}\n\n{reason}"
 
 
-def comment(grade: Grade) -> str:
-    """Return the instructor's comment, with its line breaks kept."""
-    parts = re.split(r"(\$\$.*?\$\$|\\begin\{.*\\end\{\w+\*?\})", grade.comment, flags=re.DOTALL)
+def comment(text: str) -> str:
+    """Return a comment of the instructor's, with its line breaks kept."""
+    parts = re.split(r"(\$\$.*?\$\$|\\begin\{.*\\end\{\w+\*?\})", text, flags=re.DOTALL)
     return "".join(part if k % 2 else part.replace("\n", "  \n") for k, part in enumerate(parts))
 
 
@@ -57,12 +56,29 @@ def message(question: QuestionResult) -> str:
     return question.message.partition("\n\n")[0] if question.rows else question.message
 
 
+def rubric(question: QuestionResult) -> str:
+    """Return the table of the marking scheme's ideas, each with the points that it earned."""
+    rows = [["Idea", "Shown", "Worth"], [":--", ":--", "--:"]]
+    for idea, share, shown in question.rubric:
+        found = "\N{CHECK MARK} yes" if shown else "\N{BALLOT X} no"
+        rows.append([" ".join(idea.split()), found, number(round(share * question.points, 2))])
+    return _table(rows) if question.rubric else ""
+
+
 def outcome(grade: Grade, name: str) -> str:
     question = grade.result.questions[name]
-    said = message(question)
+    said = f"{message(question)}\n\n{rubric(question)}".strip()
     if name in grade.entered:
         said = f"The automatic check said:\n\n{said}" if said and not question.is_open else ""
-        return f"Your instructor gave this mark. {said}"
-    if question.is_open:
-        return f"{said}\n\nYour instructor will mark this answer."
+        said = f"Your instructor gave this mark. {said}"
+    elif question.is_open:
+        said += "\n\nYour instructor will mark this answer."
+    if grade.comment(name):
+        said += f"\n\n**From your instructor:**\n\n{comment(grade.comment(name))}"
     return said
+
+
+def _table(rows: list[list[str]]) -> str:
+    return "\n".join(
+        "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows
+    )

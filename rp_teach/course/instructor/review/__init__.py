@@ -1,0 +1,1 @@
+"""Marking by hand, in the browser."""
