@@ -361,6 +361,13 @@ def test_any_comment_leaves_the_sheet_readable(room):
     assert [(row["comment"], row["why"]) for row in regrade(room).values()] == [(comment, "1")] * 3
 
 
+def test_a_comment_on_one_answer_can_be_typed_in_the_sheet(room):
+    regrade(room)
+    room.type_in("s3", **{"Comment: Why": "Think of rotations."})
+    assert regrade(room)["s3"]["comment: why"] == "Think of rotations."
+    assert "Think of rotations." in room.page("s3")
+
+
 def test_a_negative_number_stays_a_number_and_counts_once_it_is_named(room):
     regrade(room)
     room.type_in("s3", why="1", Late="-5", link="=A1")

@@ -60,7 +60,8 @@ def read_entries(path: Path, layout: Layout) -> dict[str, Entries]:
         return {}
     sheet, top = _find_heading(path)
     own = [*OWN_COLUMNS, *layout.points]
-    known = {name.casefold(): name for name in [*own, *layout.adjustments]}
+    comments = map(comment_column, layout.points)
+    known = {name.casefold(): name for name in [*own, *comments, *layout.adjustments]}
     heading, rows = sheet.rows[top], sheet.rows[top + 1 :]
     names: list[str] = []
     for column in range(max(len(row.cells) for row in sheet.rows[top:])):
