@@ -458,7 +458,7 @@ def test_no_sequence_of_commands_and_interruptions_loses_a_file_or_a_mark(
         grading.grade(course, master, None, True, 1)  # As the command does first.
         if not (answer := room.desk().find("why", student)):
             return
-        opened, mark, comment = room.rows(), str(rng.randint(1, 9) / 10), f"remark {step}"
+        opened, mark, comment = room.rows(), str((step + 1) / 100), f"remark {step}"
         done = completes(lambda *_: room.review(student, "why", mark, comment) or True)
         if done or room.desk().find("why", student).comment == comment:
             entered[student, answer.file], remarks[student] = mark, comment
@@ -488,7 +488,7 @@ def test_no_sequence_of_commands_and_interruptions_loses_a_file_or_a_mark(
             file = dict(p.split("=") for p in room.rows()[student]["automatic"].split())["file"]
             shown = list(room.graded.glob(f"received/*/{file}.ipynb"))
             if shown and room.rows()[student]["product"]:
-                entered[student, file] = str(rng.randint(1, 9) / 10)
+                entered[student, file] = str((step + 1) / 100)
                 room.type_in(student, why=entered[student, file])
             comments[student] = f"comment {step}"
             room.type_in(student, comment=comments[student])
