@@ -86,6 +86,10 @@ def check_in_notebook(check: Check) -> None:
     text = mark.message if mark.verdict is None else mark.message.partition("\n\n")[0]
     if mark.status == WAITING:
         text += " If you hand this in, your instructor will mark it."
+    if mark.rubric:
+        shown = "; ".join(x.idea for x in mark.rubric if x.shown) or "none yet"
+        count = f"{sum(x.shown for x in mark.rubric)} of {len(mark.rubric)}"
+        text += f"\n\nIdeas shown ({count}): {shown}. That earns {mark.credit:.0%} of the points."
     if mark.status == GRADER_ERROR:
         text += f"\n\nShow your instructor this:{verbatim(mark.doubt)}"
     display(Markdown(text))
