@@ -16,7 +16,14 @@ from rp_teach.checker.ends import chains_in
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.judge import is_legible, judge_derivation, judge_equation, rows_of, unreadable
 from rp_teach.checker.kernel import replay as kernel
-from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, Meter, OutOfTime, deadline_after, metered
+from rp_teach.checker.limits import (
+    DEFAULT_TIME_LIMIT,
+    Meter,
+    OutOfTime,
+    deadline_after,
+    metered,
+    seconds_until,
+)
 from rp_teach.checker.operators.dependence import undefined_derivative
 from rp_teach.checker.printing import to_latex
 from rp_teach.checker.readings import to_prove
@@ -64,16 +71,17 @@ def check(
     # Reading gets half of the time: a text that needs more could not be judged in the rest.
     reading_ends = max((started + deadline_after(time_limit)) / 2, started + LEAST_READING_TIME)
 
-    def remaining() -> float:
-        return max(time_limit - (time.monotonic() - started), 1e-9)
-
     try:
         if isinstance(claim, str):
             given = listed(given)
             with metered(reading_ends):
                 read = read_claim(claim, given)
             verdict = judge_derivation(
-                read.steps, remaining(), hints=hints, givens=read.began, worked=True
+                read.steps,
+                seconds_until(started + time_limit),
+                hints=hints,
+                givens=read.began,
+                worked=True,
             )
             return replace(verdict, asked=(claim, *given), guessed=read.guessed)
         with metered(reading_ends):
@@ -84,7 +92,7 @@ def check(
         return unreadable(error, claim if isinstance(claim, str) else "")
     if not isinstance(equation, Relation):
         return ill_formed("A claim needs two sides: pass sympy.Eq(left, right) or (left, right).")
-    return judge_equation(equation, givens, remaining(), hints=hints)
+    return judge_equation(equation, givens, seconds_until(started + time_limit), hints=hints)
 
 
 def replay(claim: Any, given: Iterable[Any] | str, certificate: Any) -> bool:

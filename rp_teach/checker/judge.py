@@ -7,6 +7,7 @@ from functools import partial
 
 from rp_teach.checker.decide import Question, decide, proves, separate_ends
 from rp_teach.checker.elaborate import Step
+from rp_teach.checker.elaborate.sequences import doubts
 from rp_teach.checker.ends import chains_in
 from rp_teach.checker.hints import hints_for_gap, hints_for_refuted, hints_for_shapes
 from rp_teach.checker.lazy import Lazy, defer
@@ -82,8 +83,7 @@ def judge_derivation(
         deadline = judge.deadline if k == len(steps) else part_of(judge.deadline, 0.6)
         verdicts.append(judge.step(step, row, deadline))
     for links, ends in chains_in(steps):
-        is_plain = not any(steps[k].caveats for k in links)
-        judge.settle_ends(ends, links, verdicts, may_refute=is_plain)
+        judge.settle_ends(ends, links, verdicts, steps)
     whole = combined(verdicts, "\n".join(step.text for step in steps))
     return defer(whole, givens=lambda: stated(_bearing(steps, givens or steps[0].givens)))
 
@@ -252,7 +252,7 @@ class _Judge:
         return evidence.undecided(outcome)
 
     def settle_ends(
-        self, ends: Problem, links: range, verdicts: list[Verdict], may_refute: bool
+        self, ends: Problem, links: range, verdicts: list[Verdict], steps: Sequence[Step]
     ) -> None:
         """Where the links of a chain assumed something, its ends may fail though no link does.
 
@@ -273,5 +273,6 @@ class _Judge:
                 )
                 return
             verdicts[k] = link = evidence.ends_unproved(link, needed)
+        may_refute = not any(doubts(steps[k]) for k in links)
         if may_refute and (apart := separate_ends(ends, self.deadline)):
             verdicts[k] = evidence.ends_differ(link, apart, self.budget)

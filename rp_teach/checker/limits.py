@@ -106,6 +106,11 @@ def deadline_after(time_limit: float) -> float:
     return now() + max(0.85 * seconds, seconds - 1.5)
 
 
+def seconds_until(deadline: float) -> float:
+    """Return a time limit that ends at a deadline, or at once if that has passed."""
+    return max(deadline - now(), 1e-9)
+
+
 def part_of(deadline: float, share: float) -> float:
     """Return the deadline of a task that must leave time for those after it."""
     start = now()

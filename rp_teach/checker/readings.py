@@ -12,6 +12,7 @@ from rp_teach.checker.decide import Question
 from rp_teach.checker.elaborate import Reading, Step
 from rp_teach.checker.elaborate.dependence import wider_readings
 from rp_teach.checker.elaborate.empty_sums import with_one_term
+from rp_teach.checker.elaborate.sequences import doubts
 from rp_teach.checker.lazy import defer
 from rp_teach.checker.limits import GiveUp, OutOfTime, metered
 from rp_teach.checker.operators.calculus import Calculus
@@ -81,7 +82,7 @@ def _if_no_narrower_holds(step: Step, verdict: Verdict, judge: Judge, deadline: 
     except OutOfTime:
         reason = "The time limit was reached before its other readings were tried."
         return Verdict("undecided", verdict.text, verdict.line, row=verdict.row, reason=reason)
-    caveats = [*step.caveats, *_of_inequation(step), *_of_functions(step), *_of_laws(step)]
+    caveats = [*doubts(step), *_of_inequation(step), *_of_functions(step), *_of_laws(step)]
     for reading in (x for x in others if verdict.cause == "shapes" or _says_more(x.step, step)):
         if result := judge(reading.step):
             return _disagreement(step, verdict, (reading, result))

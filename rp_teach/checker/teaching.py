@@ -8,7 +8,13 @@ from rp_teach.checker.api import check, listed
 from rp_teach.checker.decide import Question
 from rp_teach.checker.elaborate import Display, Step, read_claim
 from rp_teach.checker.ends import chains_in
-from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, OutOfTime, deadline_after, metered, now
+from rp_teach.checker.limits import (
+    DEFAULT_TIME_LIMIT,
+    OutOfTime,
+    deadline_after,
+    metered,
+    seconds_until,
+)
 from rp_teach.checker.report.explanation import Explanation, Hint
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.syntax.comments import take_comments
@@ -51,7 +57,7 @@ def explain(
 
     def accept(draft: Explanation) -> bool:
         latex = replace(draft, supposed=supposed + draft.supposed).latex
-        return bool(check(latex, given, max(deadline - now(), 1e-9), hints=False))
+        return bool(check(latex, given, seconds_until(deadline), hints=False))
 
     parts = [worked(question, deadline, accept) for question in _claims(read.steps)]
     whole = Explanation(
@@ -127,10 +133,10 @@ def next_step(
     if step and step.claim and step.claim.sign == "=" and (step.premise or "=" not in goal):
         ends: tuple[Line, Line] = (step.premise, step.claim) if step.premise else step.claim.sides
         hint = Tutor(step.givens).hint(*ends, deadline)
-        if hint or (verdict := check(claim, given, max(deadline - now(), 1e-9), hints=False)):
+        if hint or (verdict := check(claim, given, seconds_until(deadline), hints=False)):
             return hint
     else:
-        verdict = check(claim, given, max(deadline - now(), 1e-9), hints=False)
+        verdict = check(claim, given, seconds_until(deadline), hints=False)
     if verdict.status == "refuted":
         return Hint(reason="This line does not lead to the goal: `check` has a counterexample.")
     return Hint(reason=verdict.reason or "Give two expressions, or two equations.")

@@ -19,14 +19,21 @@ from rp_teach.checker.elaborate import Step, names_in, read_display, read_givens
 from rp_teach.checker.elaborate.derivation import as_definitions
 from rp_teach.checker.elaborate.givens import sorted_lines
 from rp_teach.checker.judge import judge_derivation, unreadable
-from rp_teach.checker.limits import DEFAULT_TIME_LIMIT, OutOfTime, deadline_after, metered
+from rp_teach.checker.limits import (
+    DEFAULT_TIME_LIMIT,
+    OutOfTime,
+    deadline_after,
+    metered,
+    seconds_until,
+)
 from rp_teach.checker.printing import relation_to_latex
 from rp_teach.checker.report.givens import bearing_on
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.verdict import Verdict
 from rp_teach.checker.syntax.bounds import LEAST_READING_TIME
 from rp_teach.checker.syntax.comments import Directive
-from rp_teach.checker.syntax.errors import IllFormed
+from rp_teach.checker.syntax.errors import DISTRIBUTION, IllFormed
+from rp_teach.checker.terms.claims import Givens
 
 MAX_RESULTS = 3  # of earlier displays, that are tried before a step is called false
 _LASTING = ("section", "unread")  # these skips hold to the end of their section
@@ -155,30 +162,23 @@ class Checker:
         return Entry(found.path, line, status, given)
 
     def _read(self, number: int, found: Found, marks: set[str]) -> list[Entry]:
-        started, section, text = time.monotonic(), self.sections[-1], found.text
-        guessed: list[str] = []
+        deadline, text = time.monotonic() + self.time_limit, found.text
         with metered(self._reading_deadline()):
-            if self.is_guessing:
-                ended = {name for name, given in self.scopes.ended.items() if not given.is_guess}
-                taken = set() if "definition" in marks else section.names | ended
-                text = text if "assumption" in marks else as_definitions(text, taken)
-                section.names |= names_in(text)
-                guessed, givens = guessed_for(text, self.scopes.about(text))
-            else:
-                givens = self.scopes.in_force(text)
+            text, guessed, givens = self._with_givens(text, marks)
             display = read_display(
                 text, givens, defining="definition" in marks, is_guessed=self.is_guessing
             )
-        is_assumed = "assumption" in marks or (marks and r"\sim" in text and r"\\" not in text)
-        if is_assumed and any(step.error for step in display.steps):
+        errors = [step.error for step in display.steps if step.error]
+        is_law = any(error.subject == DISTRIBUTION for error in errors) and r"\\" not in text
+        if errors and ("assumption" in marks or (marks and is_law)):
             # Read as a given, it is taken in whole, or else nothing below it gets a verdict.
             kept = self._keep(found, found.line, "assumption", " ".join(text.split()))
             with suppress(IllFormed), metered(self._reading_deadline()):
                 stated = self.scopes.about(text)
                 guessed_for(text, stated) if self.is_guessing else read_givens(stated)
                 return [kept]
-        if guessed or any(s.error and s.error.cause == "undeclared" for s in display.steps):
-            section.displays[number] = text, self.scopes.about(text)
+        if guessed or any(error.cause == "undeclared" for error in errors):
+            self.sections[-1].displays[number] = text, self.scopes.about(text)
 
         is_guess = text != found.text and not marks
         entries = [
@@ -194,20 +194,38 @@ class Checker:
             else:
                 steps.append(step)
         if steps:
-            deadline = started + self.time_limit
-            verdicts = judge_derivation(steps, _seconds(deadline), hints=self.hints).steps
-            rows = joined(steps, verdicts, "premise" in marks, deadline, self.hints)
-            judged = [self._entry(found, row) for row in rows]
-            if guessed := guessed + self.scopes.guesses_about(text):
-                judged = [_under_guess(entry, guessed) for entry in judged]
-                judged = self._explained(judged, rows, text) if self.hints else judged
-            entries += [self._unless_derived(entry, text, deadline) for entry in judged]
-            section.results += [
-                (relation_to_latex(step.claim), f"{found.path}:{step.line}")
-                for step, verdict, role in rows
-                if step.claim and (role or (verdict and step.kind == "implies"))
-            ][-1:]
+            shown = replace(found, text=text)
+            entries += self._judged(shown, steps, guessed, "premise" in marks, deadline)
         return entries or [_problem(found, "this display has no equation")]
+
+    def _with_givens(self, text: str, marks: set[str]) -> tuple[str, list[str], Givens]:
+        """Return the text with its likely definitions, the guessed givens, and all the givens."""
+        if not self.is_guessing:
+            return text, [], self.scopes.in_force(text)
+        section = self.sections[-1]
+        ended = {name for name, given in self.scopes.ended.items() if not given.is_guess}
+        taken = set() if "definition" in marks else section.names | ended
+        text = text if "assumption" in marks else as_definitions(text, taken)
+        section.names |= names_in(text)
+        return text, *guessed_for(text, self.scopes.about(text))
+
+    def _judged(
+        self, found: Found, steps: list[Step], guessed: list[str], is_premise: bool, deadline: float
+    ) -> list[Entry]:
+        """Judge the steps of a display, and remember what it draws from a premise."""
+        verdicts = judge_derivation(steps, seconds_until(deadline), hints=self.hints).steps
+        rows = joined(steps, verdicts, is_premise, deadline, self.hints)
+        entries = [self._entry(found, row) for row in rows]
+        if guessed := guessed + self.scopes.guesses_about(found.text):
+            entries = [_under_guess(entry, guessed) for entry in entries]
+            entries = self._explained(entries, rows, found.text) if self.hints else entries
+        entries = [self._unless_derived(entry, found.text, deadline) for entry in entries]
+        self.sections[-1].results += [
+            (relation_to_latex(step.claim), f"{found.path}:{step.line}")
+            for step, verdict, role in rows
+            if step.claim and (role or (verdict and step.kind == "implies"))
+        ][-1:]
+        return entries
 
     def _entry(self, found: Found, row: Judged) -> Entry:
         step, verdict, role = row
@@ -225,7 +243,7 @@ class Checker:
             with suppress(IllFormed, OutOfTime), metered(deadline):
                 givens = read_givens([*self.scopes.about(f"{text} {result}"), result])
                 steps = [x for x in read_display(text, givens).steps if x.text == entry.text]
-            if steps and judge_derivation(steps[:1], _seconds(deadline), hints=False):
+            if steps and judge_derivation(steps[:1], seconds_until(deadline), hints=False):
                 line = f"`% given (display) {result}`"
                 reason = f"It needs the result at {place}. If that is meant, write {line}"
                 verdict = replace(entry.verdict, status="undecided", reason=reason, hints=())
@@ -251,7 +269,7 @@ class Checker:
         wider = [row._replace(step=again.get(row.step.text, row.step)) for row in rows]
         for k in sorted(wanted):
             step = again.get(entries[k].text)
-            if step and (verdict := judge_derivation([step], _seconds(deadline), hints=False)):
+            if step and (verdict := judge_derivation([step], seconds_until(deadline), hints=False)):
                 entries[k], wider[k] = _needing(entries[k], step, ended), Judged(step, verdict)
                 wanted.remove(k)
         slips = likely_slips(rows, wanted, deadline)
@@ -278,10 +296,6 @@ def _slipped(entry: Entry, edit: Sentence) -> Entry:
     reason = "It fails under the guessed givens, and one small edit mends it."
     hints = (edit, *(hint for hint in entry.verdict.hints if hint.givens))
     return replace(entry, verdict=replace(entry.verdict, reason=reason, hints=hints), slip=edit)
-
-
-def _seconds(deadline: float) -> float:
-    return max(deadline - time.monotonic(), 1e-9)
 
 
 def _under_guess(entry: Entry, guessed: list[str]) -> Entry:

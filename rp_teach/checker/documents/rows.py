@@ -12,7 +12,7 @@ from rp_teach.checker.documents.findings import FOLLOWS, START
 from rp_teach.checker.elaborate import Step
 from rp_teach.checker.hints.refuted import mends, missing_givens
 from rp_teach.checker.judge import judge_derivation
-from rp_teach.checker.limits import now
+from rp_teach.checker.limits import now, seconds_until
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.verdict import Verdict
 from rp_teach.checker.terms import structure
@@ -50,7 +50,7 @@ def joined(
             is_running &= not step.above
             continue
         for asked in consequences(step, steps[j]):
-            verdict = judge_derivation([asked], max(deadline - now(), 1e-9), hints=hints)
+            verdict = judge_derivation([asked], seconds_until(deadline), hints=hints)
             if verdict:
                 break
         if not (verdict or is_running or is_marked or _lacks_inverse(asked, deadline)):

@@ -31,6 +31,7 @@ from rp_teach.checker.elaborate.dependence import (
     check_case,
     check_laws,
     held_still,
+    taken_as_fixed,
     with_defining_premises,
     with_lasting_premises,
 )
@@ -116,10 +117,10 @@ class Chains:
             check_laws(relations[-1], scope.givens)
             if is_case:
                 check_case(relations[-1], supposed.relations, scope.givens)
-            notes: tuple[str, ...] = ()
+            notes = taken_as_fixed(relations[-1], scope.givens)
             if premises and not scope.guesses:
                 relations = with_defining_premises(relations, scope.givens, choices, sign)
-                notes = held_still(relations, scope.givens)
+                notes += held_still(relations, scope.givens)
             pairs = zip(found, relations, strict=True)
             return [replace(x, relation=new, notes=x.notes + notes) for x, new in pairs]
 

@@ -82,11 +82,11 @@ def _with_shapes(text: str, lines: list[str]) -> Display:
 
 def _with_fitting_shapes(error: IllFormed, text: str, lines: list[str]) -> IllFormed:
     """Where an error advises a name's customary shape, advise all that are missing, and fit."""
-    if usual := re.search(r"(?<=declared: add `% given )[^`]*(?=`, or use :=)", error.message):
+    if error.advised:
         with suppress(IllFormed):
             guessed = _guess(text, lines)
             if not any(step.error for step in _read(text, lines, guessed).steps):
-                error.message = error.message.replace(usual[0], "; ".join(guessed))
+                error.message = error.message.replace(error.advised, "; ".join(guessed))
     return error
 
 

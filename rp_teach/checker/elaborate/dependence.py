@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from rp_teach.checker.elaborate.choices import Choices, Weight
+from rp_teach.checker.elaborate.names import as_name
 from rp_teach.checker.elaborate.sequences import are_neighbours
 from rp_teach.checker.elaborate.steps import Reading, Step
 from rp_teach.checker.operators import Trait, having
@@ -129,12 +130,17 @@ def _looking_random(claim: Relation, assumed: Sequence[Relation], givens: Givens
     random, relations = declared(givens, "random"), [claim, *assumed]
     if not (random and (givens.normals or contains(relations, *MOMENTS))):
         return set()
+    # What is conditioned on, unless it is the x of f(x) := x'b, which is a point.
     names = conditioned_on(*(side for x in relations for side in x.sides))
-    for f, arguments in givens.parameters.items():  # The x of f(x) := x'b is a point.
+    for f, arguments in givens.parameters.items():
         names -= set(arguments) - conditioned_on(givens.definitions[f].right)
-    names.update(*_nothing_random_in(assumed, givens), _solved_for(assumed, random))
+    # What a premise averages.
+    names.update(*_nothing_random_in(assumed, givens))
+    # What the equations may fix, together or one by one.
     alone = set[str]().union(*_nothing_random_in([claim], givens))
+    names |= _solved_for(assumed, random)
     names.update(*(_may_be_random(x, random, alone) for x in assumed if x.sign == "="))
+    # The x_{t-1} of a random x_t.
     defined = {name for name, x in givens.definitions.items() if outside_moments(x.right) & random}
     names.update(x for x in variables(*relations) for y in random | defined if are_neighbours(x, y))
     in_laws = names_in(*(part for law in givens.normals for part in (law.mean, law.variance)))
@@ -153,6 +159,21 @@ def _with_more_random(step: Step) -> list[Reading]:
             break
     line = f"{', '.join(sorted(names))} : random"
     return [Reading(replace(step, givens=givens), (line,))] if names else []
+
+
+def taken_as_fixed(claim: Relation, givens: Givens) -> tuple[str, ...]:
+    """Say so if the s_i of a given E[u_i | x_i] = s_i, which may be meant to vary, does not."""
+    notes = []
+    for x in (x for x in givens.hypotheses if x.sign == "=" and conditioned_on(x.left)):
+        names = outside_moments(x.right) & _unmarked(givens)
+        if contains([claim], *MOMENTS) and names_in(x.left) & names_in(*claim.sides):
+            given = min(conditioned_on(x.left))
+            notes += [
+                f"${name}$ is taken not to depend on ${given}$. If it does, declare it random."
+                for name in sorted(names)
+                if as_name(name).index and as_name(name).index == as_name(given).index
+            ]
+    return tuple(dict.fromkeys(notes))
 
 
 def check_laws(claim: Relation, givens: Givens) -> None:

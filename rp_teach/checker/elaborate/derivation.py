@@ -18,7 +18,6 @@ from rp_teach.checker.elaborate.definitions import (
 )
 from rp_teach.checker.elaborate.families import extended, with_ranges
 from rp_teach.checker.elaborate.names import for_lexer, mentioned, names_of, names_within, spell
-from rp_teach.checker.elaborate.sequences import with_doubts
 from rp_teach.checker.elaborate.steps import Display, Step
 from rp_teach.checker.syntax.errors import IllFormed
 from rp_teach.checker.syntax.layout import RowStyle, parse_passage
@@ -100,7 +99,7 @@ def elaborated(passage: Passage, scope: Scope) -> Display:
         for position, words in passage.captions:
             if tail := steps[k := step_at(position)].tail:
                 chains.change(k, tail=rf"{tail} \quad {words}")
-    return Display(list(map(with_doubts, steps)), chains.givens, scope.givens)
+    return Display(steps, chains.givens, scope.givens)
 
 
 def read_display(

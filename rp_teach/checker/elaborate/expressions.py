@@ -88,8 +88,11 @@ def not_declared(context: Context, node: t.Name, shape: str = "") -> IllFormed:
     if not shape:
         is_capital = letter.lstrip("\\")[:1].isupper() and not is_word(name)
         shape = "m x n" if is_capital else "n x 1" if len(letter) == 1 else "scalar"
-    advice = advice or f"add `% given {name} : {shape}`, or use :="
-    return undeclared(name, f"{name} is not declared: {advice}").at(node)
+    line = f"{name} : {shape}"
+    usual = f"add `% given {line}`, or use :="
+    error = undeclared(name, f"{name} is not declared: {advice or usual}")
+    error.advised = "" if advice else line
+    return error.at(node)
 
 
 @builds(t.Number)

@@ -16,7 +16,7 @@ from rp_teach.checker.elaborate.functions import check_applied
 from rp_teach.checker.elaborate.names import for_lexer, spell
 from rp_teach.checker.elaborate.sizes import substituted
 from rp_teach.checker.syntax import tree as t
-from rp_teach.checker.syntax.errors import IllFormed, unread
+from rp_teach.checker.syntax.errors import DISTRIBUTION, IllFormed, unread
 from rp_teach.checker.syntax.latex import to_latex
 from rp_teach.checker.syntax.layout import parse_formula
 from rp_teach.checker.syntax.statements import Link
@@ -41,7 +41,7 @@ _SIGNS: dict[str, tuple[Sign, bool]] = {
 }
 _BETWEEN_SPACES = (r"\in", r"\subset", r"\subseteq", r"\supset", r"\supseteq")
 _UNREAD_SIGNS = {
-    r"\sim": "distributions as claims",
+    r"\sim": DISTRIBUTION,
     r"\approx": "approximations",
     r"\notin": "sets",
 }

@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 from rp_teach.checker.elaborate.choices import ReadAgain
 from rp_teach.checker.elaborate.names import as_name, letters_in, names_of, stems
@@ -67,7 +68,7 @@ def _with_neighbour(name: str, kin: str, givens: Givens) -> Givens:
     return replace(givens, declarations=givens.declarations | new)
 
 
-def _caveats(step: Step) -> tuple[str, ...]:
+def _set_freely(step: Step) -> tuple[str, ...]:
     """Name each neighbour that a counterexample may have set more freely than the author would."""
     givens, stated = step.givens, [x for x in (step.claim, step.premise, *step.also) if x]
     others = names_in(*(x.variable for x in givens.normals)).union(*givens.independent)
@@ -115,8 +116,7 @@ def _left_out(step: Step) -> Iterator[str]:
                     yield f"what is given of ${x.name}$ was not taken to hold for ${name}$"
 
 
-def with_doubts(step: Step) -> Step:
-    """Add to a step what its sequences leave in doubt."""
-    if not step.claim:
-        return step
-    return replace(step, caveats=step.caveats + (_caveats(step) or tuple(_left_out(step))[:1]))
+def doubts(step: Step) -> tuple[str, ...]:
+    """Return what the author may mean beyond what was read. Only a refutation needs this."""
+    own = _set_freely(step) or tuple(islice(_left_out(step), 1)) if step.claim else ()
+    return step.caveats + own

@@ -59,7 +59,7 @@ def stated(givens: Givens) -> tuple[Sentence, ...]:
     for name, definition in givens.definitions.items():
         arguments = givens.parameters.get(name)
         head = f"{name}({', '.join(arguments)})" if arguments else name
-        is_function = definition.right.op == "call" and ":=" not in definition.text
+        is_function = name in givens.functions
         lines.append(
             f"${definition.text}$" if is_function else f"${head} := {to_latex(definition.right)}$"
         )

@@ -8,6 +8,7 @@ from rp_teach.checker.terms.sizes import Shape
 
 Cause = Literal["shapes", "undeclared", "notation", "ambiguous"]
 _CONTEXT = 60  # characters quoted on each side of the place
+DISTRIBUTION = "distributions as claims"  # the subject of the error that x ~ N(0, 1) gets
 
 
 class Span(Protocol):
@@ -43,6 +44,7 @@ class IllFormed(ValueError):
         self.message, self.text, self.shapes = message, text, shapes
         self.cause: Cause = "shapes" if shapes else cause
         self.subject = subject
+        self.advised = ""  # the given that the message advises, if only custom suggests its shape
         self.start, self.end = start, max(start, end)
 
     def at(self, first: Span, last: Span | None = None) -> IllFormed:
