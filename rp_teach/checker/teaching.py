@@ -20,12 +20,14 @@ from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.syntax.comments import take_comments
 from rp_teach.checker.syntax.errors import IllFormed
 from rp_teach.checker.tutor.guide import Tutor
+from rp_teach.checker.tutor.lines import key, tidy
 from rp_teach.checker.tutor.marking import Line, printed
 from rp_teach.checker.tutor.simplest import simplest
 from rp_teach.checker.tutor.worked import worked
 
 _REQUEST = re.compile(
-    r"\s*(simplify|(?:(?:find|compute|what is) )?(?:the )?(gradient|differential))\b"
+    r"\s*(?:(?:find|compute|what is) )?(?:the )?"
+    r"(simplify|expand|gradient|derivative|differentiate|differential)\b"
     r"(?: of\b)?[\s:]*(.*?)(?:\s(?:with respect to|w\.?r\.?t\.?|in)\s+(\S+?))?[.?\s]*",
     re.IGNORECASE | re.DOTALL,
 )
@@ -67,7 +69,7 @@ def explain(
         tuple(dict.fromkeys(x for part in parts for x in part.supposed)),
     )
     if all(parts) and (len(parts) == 1 or accept(whole)):
-        return replace(whole, supposed=supposed + whole.supposed)
+        return replace(whole, supposed=supposed + whole.supposed, assumed=verdict.assumed)
     return Explanation(
         reason="The claim is proved, but the tutor has no steps. `check` has a proof."
     )
@@ -147,24 +149,27 @@ def work_out(text: str, given: Iterable[str] | str = ()) -> Explanation | None:
     bare, comments = take_comments(text)
     if not (request := _REQUEST.fullmatch(bare.replace("$", " "))) or "=" in bare:
         return None
-    _, kind, formula, variable = request.groups(default="")
-    if kind.lower() == "gradient" and not variable:
-        return Explanation(reason="Name the variable, as in `find the gradient of x^T A x in x`.")
-    operator = {"gradient": rf"\nabla_{{{variable}}}", "differential": r"\mathrm{d}"}.get(
-        kind.lower()
-    )
-    formula = f"{operator} ({formula})" if operator else formula
+    verb, formula, variable = request.groups(default="")
+    if (verb := verb.lower()) == "differential":
+        formula = rf"\mathrm{{d}} ({formula})"
+    elif verb not in ("simplify", "expand"):
+        if not variable:
+            return Explanation(reason="Name the variable: `find the gradient of x^T A x in x`.")
+        formula = rf"\nabla_{{{variable}}} ({formula})"
     given = [*listed(given), *(x.text for x in comments if x.kind == "given")]
     verdict = check(f"{formula} = {formula}", given, hints=False)
     if verdict.status == "ill-formed":
         return Explanation(reason=verdict.reason)
     step, given = read_claim(f"{formula} = {formula}", given).steps[0], [*given, *verdict.guessed]
+    if step.claim is None:
+        return Explanation(reason="This has two readings. Add brackets to choose one.")
     try:
-        assert step.claim is not None
         result = simplest(step.claim.left, step.givens, deadline_after(DEFAULT_TIME_LIMIT))
+        if verb == "expand":
+            result = [result, *(line for _, line in Tutor(step.givens).onward(result))][-1]
     except ValueError as error:
         return Explanation(reason=str(error))
-    if printed(result) == printed(step.claim.left):
+    if key(tidy(result)) == key(tidy(step.claim.left)):
         return Explanation(reason="The tutor's rules make this no shorter.")
     found = explain(f"{printed(step.claim.left)} = {printed(result)}", given)
     if not found and (claim := check(f"{printed(step.claim.left)} = {printed(result)}", given)):

@@ -245,20 +245,16 @@ class Derivation(_Algebra):
 
     def hint(self, text: str = "") -> checker.Hint:
         """Return the next step from the last line of an answer that is right so far."""
-        task, steps = (
-            self._task(self.start, self.goal),
-            self._steps(self._as_text(text)[:LONGEST_ANSWER]),
-        )
-        return hint_for(steps, task, self._sign)
+        if feedback := self.mark(text):
+            return checker.Hint(reason="You have reached the goal.")
+        return feedback.next or self._next(text[:LONGEST_ANSWER])
+
+    def _next(self, text: str) -> checker.Hint:
+        return hint_for(self._steps(text), self._task(self.start, self.goal))
 
     def _judge(self, text: str) -> Feedback:
         task, steps = self._task(self.start, self.goal, self.working), self._steps(text)
         mark = mark_derivation(steps, task, may_cite=True)
-        if mark.credit < 1:
-            # On paper, each line follows from the one above with no sign to say so.
-            other = mark_derivation(steps, task, may_cite=True, joiner=self._sign)
-            if other.verdict or (_fails_at_once(mark.verdict) and _is_read(other.verdict)):
-                mark = other
         verdict = mark.verdict
         if mark.credit == 1:
             return Feedback("right", verdict=verdict)
@@ -270,23 +266,16 @@ class Derivation(_Algebra):
             return Feedback("unread", verdict=shown)
         if verdict.status == "undecided":
             return Feedback(
-                "undecided", "Smaller steps may settle it.", shown, next=self.hint(text)
+                "undecided", "Smaller steps may settle it.", shown, next=self._next(text)
             )
-        return Feedback("wrong", mark.message if verdict else "", shown, next=self.hint(text))
+        return Feedback("wrong", mark.message if verdict else "", shown, next=self._next(text))
 
 
 def _is_read(verdict: checker.Verdict | None) -> bool:
     return verdict is not None and (verdict.status != "ill-formed" or verdict.cause == "shapes")
 
 
-def _fails_at_once(verdict: checker.Verdict | None) -> bool:
-    return verdict is not None and not any(verdict.steps[:1])
-
-
 def _without_solution(verdict: checker.Verdict) -> checker.Verdict:
-    """Drop the proofs, and the hints that would write the step. The name of a mistake stays."""
+    """Drop the hints that would write the step. The name of a mistake stays."""
     parts = tuple(map(_without_solution, verdict.parts))
-    named = tuple(hint for hint in verdict.hints if hint.rule)
-    return replace(
-        verdict, proof=(), lemmas=(), used=(), certificate=None, hints=named, parts=parts
-    )
+    return replace(verdict, hints=tuple(hint for hint in verdict.hints if hint.rule), parts=parts)

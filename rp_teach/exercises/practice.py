@@ -98,6 +98,6 @@ def from_link(given: Sequence[str], start: str, goal: str) -> Practice:
     # From here on only the checker's own printing is used, and never the link's text.
     ends = (step.premise.sides, step.claim.sides) if step.premise else zip(step.claim.sides)
     start, goal = (" = ".join(map(checker.printed, sides)) for sides in ends)
-    if not checker.is_safe(start + goal) or "$" in start + goal:
+    if not checker.is_safe(f"{start} {goal}") or "$" in start + goal:
         raise Unreadable("A name in this exercise cannot be typeset.")
     return _made("An exercise from a link", 2, given, start, goal)

@@ -48,8 +48,8 @@ RANDOM = ["A : n x n", "x, y : n x 1, random"]
 )
 def test_a_slip_is_named_and_its_repair_is_true(claim, given, words):
     verdict = check(claim, given)
-    assert not verdict and words in verdict.hints[0]
-    assert check(verdict.hints[0].latex, given)
+    repair = next(hint for hint in verdict.hints if hint.latex)
+    assert not verdict and words in repair and check(repair.latex, given)
 
 
 @pytest.mark.parametrize(

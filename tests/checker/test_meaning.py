@@ -252,5 +252,5 @@ def test_that_test_finds_a_premise_that_is_handed_over_as_a_given():
 
 def test_a_conditional_variance_with_an_index_is_said_to_be_fixed():
     given = ["x_i, u_i : scalar, random", "s_i : scalar", "E[u_i^2 | x_i] = s_i"]
-    verdict = check("E[x_i^2 u_i^2] = s_i E[x_i^2]", given)
+    verdict = rp.check("E[x_i^2 u_i^2] = s_i E[x_i^2]", given)
     assert verdict and "not to depend on x_i" in verdict.notes[0]

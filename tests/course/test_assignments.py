@@ -151,7 +151,8 @@ def test_a_call_to_the_package_is_no_answer(results):
     tried = {n: r for n, r in results["shortcut"].questions.items() if n in SHORTCUTS}
     assert len(tried) >= 2
     for name, result in tried.items():
-        assert result.earned <= result.points / 4, name
+        # A right derivative, pasted in as the only line, is for the instructor to judge.
+        assert result.earned <= result.points / 4 or "lines of working" in result.doubt, name
         assert not re.search(r"\w+Error|does not set", result.message), name  # The call did run.
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from rp_teach.course import Assignment
 from rp_teach.course.kit import derivation
-from rp_teach.course.kit.derivation import marker
+from rp_teach.course.kit.derivation import readings
 from rp_teach.course.kit.marks import MARKED, WAITING
 
 START, GOAL = "(I_n + 2P)^T (I_n + 3P)", "I_n + 11P"
@@ -167,7 +167,7 @@ def test_the_sample_answers_are_marked_fairly(paper_folder):
 
 
 def test_an_undecided_step_goes_to_the_instructor(monkeypatch):
-    monkeypatch.setattr(marker, "SECONDS_IN_ALL", 1e-9)
+    monkeypatch.setattr(readings, "SECONDS_IN_ALL", 1e-9)
     assert mark(f"{START} = {TWO} = {GOAL}").status == WAITING
     assert mark(f"{ONE} = {TWO} = {GOAL}").status == WAITING
 
@@ -242,9 +242,9 @@ PROJECTORS = {"start": START, "goal": GOAL}
         (PUSH, f"START = {PADDED[0]} = {PADDED[1]} = GOAL", 1),
         (PUSH, f"START = {PADDED[0]} = (I+AB)^{{-1}}(A+ABA)(I+BA)^{{-1}} = {PADDED[1]} = GOAL", 1),
         (PUSH, r"A(I+BA) = A + ABA = (I+AB)A \Rightarrow START = GOAL", 1),
-        (PUSH, r"A(I+BA) = (I+AB)A \Rightarrow START(I+BA) = A \Rightarrow START = GOAL", 1),
+        (PUSH, r"A(I+BA) = (I+AB)A \Rightarrow START(I+BA) = A \Rightarrow START = GOAL", "review"),
         (PUSH, r"A(I+BA) = A + ABA = (I+AB)A \\ START = GOAL", 1),
-        (PUSH, "A(I+BA) = A + ABA = (I+AB)A", "review"),
+        (PUSH, "A(I+BA) = A + ABA = (I+AB)A", 1),
         (PUSH, r"START = GOAL \Rightarrow A(I+BA) = (I+AB)A", "review"),
         (PUSH, r"A = A \Rightarrow START = GOAL", "review"),
         (SOLVE, r"START \Rightarrow x = A^{-1}Ax = A^{-1}b \Rightarrow GOAL", 1),
@@ -252,6 +252,11 @@ PROJECTORS = {"start": START, "goal": GOAL}
         (SOLVE, r"START \Rightarrow A^{-1}Ax = A^{-1}b \Rightarrow GOAL", 1),
         (SOLVE, "x = A^{-1}Ax = A^{-1}b", "review"),
         (SOLVE, r"START \Rightarrow x - A^{-1}b = 0 \Rightarrow GOAL", "review"),
+        (SOLVE, "START\nA^{-1}Ax = A^{-1}b\nGOAL", 1),
+        (RESOLVENT, "START = A^{-1}AA^{-1} - B^{-1} = GOAL", "review"),
+        (RESOLVENT, "START - (GOAL) = 0", "review"),
+        (PROJECTORS, f"Expanding, $START = {TWO}$. Two terms merge, leaving ${TWO} = GOAL$.", 1),
+        (PROJECTORS, f"START = {TWO} = GOAL\nSo the weight of P reads w = 11", 1),
         (SOLVE, r"START \Rightarrow x = b A^{-1}", 0),
         (PROJECTORS, f"First expand the brackets:\nSTART = {TWO} = GOAL", 1),
         (PROJECTORS, f"First expand the brackets: START = {TWO} = GOAL", 1),
@@ -259,8 +264,8 @@ PROJECTORS = {"start": START, "goal": GOAL}
         (PROJECTORS, rf"\text{{First expand the brackets:}} START = {TWO} = GOAL", 1),
         (PROJECTORS, f"We have $START = {TWO}$, and therefore ${TWO} = GOAL$.", 1),
         (INVERSE, r"(AB)GOAL = A(BB^{-1})A^{-1} = AA^{-1} = I \Rightarrow START = GOAL", 1),
-        (INVERSE, "(AB)GOAL = A(BB^{-1})A^{-1} = AA^{-1} = I", "review"),
-        (INVERSE, "START = (AB)^{-1}ABB^{-1}A^{-1} = GOAL", 1),
+        (INVERSE, "(AB)GOAL = A(BB^{-1})A^{-1} = AA^{-1} = I", 1),
+        (INVERSE, "START = (AB)^{-1}ABB^{-1}A^{-1} = GOAL", "review"),  # Any goal can be so padded.
         (INVERSE, r"AA^{-1} = I \\ START = GOAL", "review"),
         (WEIGHTED, "START = (2H^T + 3M^T) W (5H + 7M) = 10WH + 21W(I - H) = GOAL", "review"),
         (PROJECTORS, f"I'll expand (it's easy!):\nSTART = {TWO} = GOAL\nQED", 1),
@@ -273,7 +278,7 @@ PROJECTORS = {"start": START, "goal": GOAL}
         (PROJECTORS, "First expand the brackets:\nSTART = GOAL", 0),
         (PROJECTORS, r"P P = P \\ START = GOAL", "review"),
         (PROJECTORS, rf"P = 2P \\ START = {TWO} = GOAL", "review"),
-        (PROJECTORS, f"START - (GOAL) = {TWO} - I - 11P = 0", "review"),
+        (PROJECTORS, f"START - (GOAL) = {TWO} - I - 11P = 0", 1),
         (PROJECTORS, rf"START = \unknown{{{TWO}}} = GOAL", "review"),
         (PROJECTORS, f"START = {ONE} = GOAL", "review"),
         (

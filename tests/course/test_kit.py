@@ -84,7 +84,8 @@ def test_a_self_check_shows_the_ticked_rows_and_the_title(monkeypatch, capsys):
     assert "\N{CHECK MARK}" in shown[0]._repr_html_()
     with pytest.raises(CheckFailed, match="Step 1 is false"):
         question.check("(A^T A)^T = 2 A^T A")
-    assert "\N{BALLOT X}" in shown[1]._repr_html_() and shown[2].data == "**Step 1 is false.**"
+    assert "\N{BALLOT X}" in shown[1]._repr_html_()
+    assert shown[2].data.startswith("**Step 1 is false.**\n\nIdeas shown (0 of 1)")
 
 
 def test_a_wrong_answer_does_not_stop_a_person_who_runs_all_cells(monkeypatch, capsys):

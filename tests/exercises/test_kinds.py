@@ -118,7 +118,8 @@ def test_an_answer_gets_its_status(exercise, answer, status):
 def test_a_known_mistake_gets_its_remark_or_else_the_first_hint(exercise):
     assert exercise.mark(exercise.answer)
     for mistake, remark in exercise.mistakes.items():
-        assert exercise.mark(mistake).hint == (remark or "First hint.")
+        feedback = exercise.mark(mistake)  # In a derivation, the tutor's hint takes its place.
+        assert feedback.hint == (remark or ("" if feedback.next else "First hint."))
 
 
 def test_a_wrong_formula_gets_an_example_and_not_the_mended_formula():
@@ -134,8 +135,9 @@ def test_a_wrong_step_is_shown_and_not_mended():
 
 
 def test_a_leap_to_the_goal_is_not_shown_its_proof():
-    assert DERIVATION.mark(DERIVATION.answer).verdict.proof
-    assert "<details" not in DERIVATION.mark("M_1 M_1 = M_1")._repr_html_()
+    feedback = DERIVATION.mark("M_1 M_1 = M_1")
+    assert not feedback.verdict.proof and feedback.next.rule == "use the definition"
+    assert "rp-worked" not in feedback._repr_html_()
 
 
 def test_a_formula_that_exists_only_at_some_sizes_does_not_pass():

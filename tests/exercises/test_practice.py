@@ -10,7 +10,7 @@ import rp_teach as rp
 from rp_teach.course.kit.practice import LEVELS, TOPICS, draw
 from rp_teach.page import respond
 
-DRAWN = "DIGEST"
+DRAWN = "4b5dcd316a351107"
 
 
 @pytest.mark.parametrize("topic", TOPICS)
@@ -72,12 +72,12 @@ def test_text_from_a_link_stays_text(text):
     [
         (
             "6.3",
-            r"START \Rightarrow M_1 (M_1 E \Lambda + \eta P_1 E V \Lambda) = M_1 0 \Rightarrow GOAL",
+            r"START \implies M_1 (M_1 E \Lambda + \eta P_1 E V \Lambda) = M_1 0 \implies GOAL",
         ),
         ("6.3", r"START \Rightarrow M_1 M_1 E \Lambda + \eta M_1 P_1 E V \Lambda = GOAL"),
         (
             "11.5",
-            r"(I-B)(I-A) = I \Rightarrow I - A - B + BA = I \Rightarrow BA = A + B \Rightarrow BA = AB",
+            r"(I-B)(I-A) = I \implies I - A - B + BA = I \implies BA = A + B \implies BA = AB",
         ),
         ("7.5", r"\eta \lambda F^T F"),
     ],
@@ -147,3 +147,18 @@ def test_a_decimal_is_quoted_back_as_it_was_typed():
 def test_a_counterexample_has_no_size_of_one_if_a_larger_one_exists():
     message = marked("T.2", "b_1").message
     assert "Take" in message and "$k = 1$" not in message and "$n = 1$" not in message
+
+
+@pytest.mark.parametrize("topic", ["transposes", "inverses", "projectors", "moments"])
+@pytest.mark.parametrize("padding", ["{0} + {1} - {1}", "(({0})^T)^T", "2({0}) - ({0})"])
+def test_the_goal_with_padding_is_no_working(topic, padding):
+    for seed in range(3):
+        e = rp.practice(topic, seed)
+        assert not e.mark(f"{e.start} = {padding.format(e.goal, f'({e.start})')} = {e.goal}"), seed
+
+
+def test_a_hint_says_when_the_goal_is_reached_or_the_last_line_is_false():
+    exercise = rp.exercise("2.3")
+    assert exercise.hint(exercise.answer).reason == "You have reached the goal."
+    hint = exercise.hint(f"{exercise.start} = x")
+    assert hint.rule == "multiply out" and "Step 1 is false" in hint.reason

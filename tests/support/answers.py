@@ -13,7 +13,7 @@ MISTAKES = {
     "eliminate": (r"+ <<c>> \tr(G^{-1} (", r"- <<c>> \tr(G^{-1} (", "Step 2 is false"),
     "flat": ("low, high =", "high, low =", "another solution"),
     "balance": ("** 0.25", "** 0", "equal sizes are not the best"),
-    "unfold": ("H_1 E W_1", "W_1 E H_1", "cannot be read"),
+    "unfold": ("H_1 E W_1", "W_1 E H_1", "shapes in step 1 do not fit"),
     "eigen": ("<<a>>^2", "<<a>>", "Step 4 is false"),
     "power": (
         "(mean @ vectors * values**p) @ vectors.T",
@@ -189,7 +189,8 @@ OTHER_ROUTES = {
         &= (<<a>> + <<b>>) <<d>> H + (<<b>> * <<c>> - <<a>> * <<d>>) G"""
     ],
     ("weighted", "columns"): [
-        r"""START = <<p>>H'WH + <<a>> * <<d>>H'WM + <<b>> * <<c>>M'WH + <<q>>M'WM
+        r"""H'WH = WZ(Z'WZ)^{-1}Z'WZ(Z'WZ)^{-1}Z'W = WH \\ H'WM = H'W - H'WH = 0 \\
+        START = <<p>>H'WH + <<a>> * <<d>>H'WM + <<b>> * <<c>>M'WH + <<q>>M'WM
         = <<p>>H'WH + <<q>>M'WM = GOAL"""
     ],
     ("rough", "factors"): [
@@ -212,13 +213,18 @@ OTHER_ROUTES = {
     ],
     ("guess", "columns"): [
         r"""\Omega := <<a>>H_1 + <<b>>H_2 \\
+        MF = MX\Lambda(\Lambda'\Lambda)^{-1} \\
+        \Omega F = \Omega XV\Lambda(\Lambda'V\Lambda)^{-1} \\
         START = MX\Lambda - M(F + D)\Lambda'\Lambda + \Omega (X - (F + D)\Lambda')V\Lambda
+        = MX\Lambda - M(X\Lambda(\Lambda'\Lambda)^{-1} + D)\Lambda'\Lambda + \Omega XV\Lambda
+        - \Omega (XV\Lambda(\Lambda'V\Lambda)^{-1} + D)\Lambda'V\Lambda
         = -MD\Lambda'\Lambda - \Omega D\Lambda'V\Lambda"""
     ],
     ("rotate", "rows"): [
         r"GOAL \iff UZF'MF + ULZF'<<Omega>>F = X'MF + VX'<<Omega>>F \iff START",
         r"""\Omega := <<Omega>> \\ E'MF + VE'\Omega F = 0 \\
         \Rightarrow \Lambda F'MF + V\Lambda F'\Omega F = X'MF + VX'\Omega F \\
+        \Rightarrow U'\Lambda F'MF + U'V\Lambda F'\Omega F = U'X'MF + U'VX'\Omega F \\
         \Rightarrow ZF'MF + LZF'\Omega F = U'X'MF + LU'X'\Omega F""",
     ],
     ("span", "holdings"): [
@@ -226,7 +232,7 @@ OTHER_ROUTES = {
         = <<a>>\Lambda(\Lambda^TS\Lambda + <<b>>\Lambda^T\Lambda)^{-1}\Lambda^T\mu"""
     ],
     ("alphas", "long"): [
-        r"""START = (<<a>>w + <<b>>z)^T(<<c>>Sw + <<d>>\alpha)
+        r"""Sz = SS^{-1}\alpha = \alpha \\ START = (<<a>>w + <<b>>z)^T(<<c>>Sw + <<d>>\alpha)
         = <<p>>w^TSw + <<q>>z^T\alpha = GOAL"""
     ],
 }

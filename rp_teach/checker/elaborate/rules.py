@@ -22,7 +22,7 @@ from rp_teach.checker.syntax.tree import Node
 from rp_teach.checker.terms.claims import Givens
 
 
-class Rule(NamedTuple):
+class ReadingRule(NamedTuple):
     rewrite: Callable[[Any, Surroundings], Node]
     kinds: tuple[type, ...]
     examples: dict[str, str]
@@ -112,24 +112,34 @@ def _digits_after_factors(node: t.Product, setting: Surroundings) -> Node:
 
 
 RULES = [
-    Rule(_declared_names, (t.Product,), {r"\delta A^T": r"(\delta A)^\top"}),
-    Rule(_commutators, (t.Bracket,), {"[A, B]": r"\begin{bmatrix} A & B \end{bmatrix}"}),
-    Rule(programs.nested_lists, (t.Bracket,), {"[[a, b], [b, a]]": "[a, b; b, a]"}),
-    Rule(programs.blanks_part_entries, (t.Bracket,), {"[1 -1; 0 2]": "[1, -1; 0, 2]"}),
-    Rule(dots.filled_in, (t.Sum, t.Bracket, t.Matrix), {r"x_1 + \dots + x_n": r"\sum_i x_i"}),
-    Rule(reach.over_terms, (t.Sum,), {r"\sum_i x_i + x_i": r"\sum_i (x_i + x_i)"}),
-    Rule(_decimal_commas, (t.Bracket,), {"(0,5) A": "ambiguous"}),
-    Rule(_lost_scripts, (t.Product,), {"An": "A n"}),
-    Rule(_half_powers, (t.Product,), {"A^1/2": "A^{1/2}", "A^2/2": "(A^2)/2"}),
-    Rule(programs.indexing, (t.Product,), {"A(i, j)": "A_{ij}", "np.diag(A)[0]": "[diag(A)]_1"}),
-    Rule(leibniz.derivatives, (t.Product,), {"d/dx (x'x)": r"\nabla_x (x'x)"}),
-    Rule(operands.letters_as_operators, (t.Product,), {"d^2 A": r"\mathrm{d}(\mathrm{d}A)"}),
-    Rule(programs.products, (t.Product,), {"A .* B * A": r"(A \odot B) A", r"A\B": "A^{-1} B"}),
-    Rule(operands.calls, (t.Product,), {"f(y)^2": "(y'Ay)^2"}),
-    Rule(operands.over_tensors, (t.Tensor,), {r"\sum_i x_i \otimes A": r"\sum_i (x_i \otimes A)"}),
-    Rule(operands.applications, (t.Product,), {"tr(A)^2": "(tr(A))^2", r"\tr A^2": "tr(A^2)"}),
-    Rule(_minus_as_mark, (t.Transpose,), {"A^{-T}": r"(A^{-1})^\top"}),
-    Rule(_digits_after_factors, (t.Product,), {"2 3": "ambiguous"}),
+    ReadingRule(_declared_names, (t.Product,), {r"\delta A^T": r"(\delta A)^\top"}),
+    ReadingRule(_commutators, (t.Bracket,), {"[A, B]": r"\begin{bmatrix} A & B \end{bmatrix}"}),
+    ReadingRule(programs.nested_lists, (t.Bracket,), {"[[a, b], [b, a]]": "[a, b; b, a]"}),
+    ReadingRule(programs.blanks_part_entries, (t.Bracket,), {"[1 -1; 0 2]": "[1, -1; 0, 2]"}),
+    ReadingRule(
+        dots.filled_in, (t.Sum, t.Bracket, t.Matrix), {r"x_1 + \dots + x_n": r"\sum_i x_i"}
+    ),
+    ReadingRule(reach.over_terms, (t.Sum,), {r"\sum_i x_i + x_i": r"\sum_i (x_i + x_i)"}),
+    ReadingRule(_decimal_commas, (t.Bracket,), {"(0,5) A": "ambiguous"}),
+    ReadingRule(_lost_scripts, (t.Product,), {"An": "A n"}),
+    ReadingRule(_half_powers, (t.Product,), {"A^1/2": "A^{1/2}", "A^2/2": "(A^2)/2"}),
+    ReadingRule(
+        programs.indexing, (t.Product,), {"A(i, j)": "A_{ij}", "np.diag(A)[0]": "[diag(A)]_1"}
+    ),
+    ReadingRule(leibniz.derivatives, (t.Product,), {"d/dx (x'x)": r"\nabla_x (x'x)"}),
+    ReadingRule(operands.letters_as_operators, (t.Product,), {"d^2 A": r"\mathrm{d}(\mathrm{d}A)"}),
+    ReadingRule(
+        programs.products, (t.Product,), {"A .* B * A": r"(A \odot B) A", r"A\B": "A^{-1} B"}
+    ),
+    ReadingRule(operands.calls, (t.Product,), {"f(y)^2": "(y'Ay)^2"}),
+    ReadingRule(
+        operands.over_tensors, (t.Tensor,), {r"\sum_i x_i \otimes A": r"\sum_i (x_i \otimes A)"}
+    ),
+    ReadingRule(
+        operands.applications, (t.Product,), {"tr(A)^2": "(tr(A))^2", r"\tr A^2": "tr(A^2)"}
+    ),
+    ReadingRule(_minus_as_mark, (t.Transpose,), {"A^{-T}": r"(A^{-1})^\top"}),
+    ReadingRule(_digits_after_factors, (t.Product,), {"2 3": "ambiguous"}),
 ]
 
 

@@ -145,12 +145,14 @@ def _supposing(givens: Givens, hypothesis: Relation) -> Addition:
 
 
 def _with_properties(givens: Givens, extras: list[Assumption]) -> Addition:
-    declarations = dict(givens.declarations)
+    declarations, clauses = dict(givens.declarations), []
     for name, wanted in extras:
         old = declarations[name]
         properties = with_implied(old.properties | {wanted}, old.variable.shape)
         declarations[name] = replace(old, properties=properties)
-    clauses = [f"${name}$ {_PHRASES.get(wanted, f'is {wanted}')}" for name, wanted in extras]
+        is_column = wanted == "full column rank" and old.variable.shape[1] == ONE
+        phrase = "is nonzero" if is_column else _PHRASES.get(wanted, f"is {wanted}")
+        clauses.append(f"${name}$ {phrase}")
     lines = tuple(f"{name} : {wanted}" for name, wanted in extras)
     return Addition(replace(givens, declarations=declarations), " and ".join(clauses), lines)
 

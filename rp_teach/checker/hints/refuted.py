@@ -163,7 +163,7 @@ def _mistakes(question: Question) -> Iterator[Mend]:
     claim = question.claim
     sides = claim.sides[:: -1 if question.first == claim.right else 1]
     for own, other in (sides, sides[::-1]) if claim.sign == "=" and not question.premises else ():
-        for mistake, line in misapplied(own):
+        for mistake, line in misapplied(own, question.givens):
             words = (
                 f"A known mistake, {mistake.name}: ${mistake.wrong}$ is no rule. {mistake.instead}"
             )

@@ -7,11 +7,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rp_teach.checker.report.markup import SCROLL, code, fold, line, words, wrapping
+from rp_teach.checker.report.sentence import Sentence
 
 _REASON = "flex:0 1 17em;margin-left:auto;font-size:.9em;opacity:.85;padding:.1em 0 .3em 1.5em"
 
 
-class Row(NamedTuple):
+class WorkedLine(NamedTuple):
     """One line. `marked` is its `latex` with the part that has changed underlined."""
 
     sign: str
@@ -27,7 +28,7 @@ class Calculation:
     """A chain of lines. A side calculation has a title in `aside`."""
 
     start: str
-    rows: tuple[Row, ...]
+    rows: tuple[WorkedLine, ...]
     aside: str = ""
 
 
@@ -76,6 +77,7 @@ class Explanation:
     calculations: tuple[Calculation, ...] = ()
     held: tuple[str, ...] = ()  # the variables that a differential holds still
     supposed: tuple[str, ...] = ()  # the givens that it adds to those of the caller
+    assumed: tuple[str, ...] = ()  # what the claim itself takes to be invertible
     reason: str = ""
 
     def __bool__(self) -> bool:
@@ -104,7 +106,11 @@ class Explanation:
         if not self:
             return f"No worked steps. {self.reason}".strip()
         text = [self.plan, *(f"% given {x}" for x in self.supposed)]
-        for calculation in self.calculations:
+        text += [f"Taken to be invertible: {'; '.join(self.assumed)}"] * bool(self.assumed)
+        for k, calculation in enumerate(self.calculations):
+            if calculation.aside != (self.calculations[k - 1].aside if k else ""):
+                is_fact = isinstance(calculation.aside, Sentence)
+                text.append(f"{'Show that ' * is_fact}{calculation.aside or 'Then'}:")
             text += [f"  {calculation.start}"] * bool(calculation.start)
             for row in calculation.rows:
                 reason = ": ".join(filter(None, [row.rule, row.cites]))
@@ -117,11 +123,13 @@ class Explanation:
         html = line(f"<em>Plan.</em> {words(self.plan)}")
         if self.supposed:
             html += line(f"<em>Taken as given:</em> {'; '.join(map(code, self.supposed))}")
+        if self.assumed:
+            html += line(f"<em>Taken to be invertible:</em> {'; '.join(map(words, self.assumed))}")
         if self.held:
             html += line(f"Hold {', '.join(map(wrapping, self.held))} still.")
         for aside, run in groupby(self.calculations, key=lambda x: x.aside):
             body = "".join(map(_calculation_html, run))
-            if hasattr(aside, "parts"):  # A small fact is stated, and its working is folded.
+            if isinstance(aside, Sentence):  # A small fact is stated, and its working is folded.
                 html += fold(f"First, {words(aside)}", body)
             elif aside:
                 html += line(f"<em>{aside}.</em>") + body
@@ -142,13 +150,14 @@ class Hint:
     cites: str = ""
     marked: str = ""  # the next line, with the new part underlined
     sign: str = "="
-    reason: str = ""  # why there is no step
+    reason: str = ""  # why there is no step, or why it is not from the last line
 
     def __bool__(self) -> bool:
         return bool(self.rule)
 
     def __repr__(self) -> str:
-        return f"{self.sign} {self.latex}    [{self.rule}]" if self else self.reason
+        step = f"{self.sign} {self.latex}    [{': '.join(filter(None, [self.rule, self.cites]))}]"
+        return f"{self.reason}\n{step}".strip() if self else self.reason
 
     def _repr_html_(self) -> str:
         if not self:
@@ -157,5 +166,6 @@ class Hint:
         where = line(wrapping(self.where, True))
         where += line(f"Here: {words(self.cites)}.") if self.cites else ""
         last = fold("Show the line", line(wrapping(f"{self.sign} {self.marked}", True)))
-        first = line(f"<strong>Next:</strong> {link(self.rule, self.place)}{law}.")
+        first = line(words(self.reason)) * bool(self.reason)
+        first += line(f"<strong>Next:</strong> {link(self.rule, self.place)}{law}.")
         return f'<div class="rp-hint-next">{first}{fold("Show where", where + last)}</div>'

@@ -87,7 +87,7 @@ def _of_blocks(k: Knowledge, a: Form) -> Iterator[Fact | None]:
                 yield linear((-UNIT, whole), (UNIT, upper), (-det(a).value, lower))
 
 
-class Move(NamedTuple):
+class Elimination(NamedTuple):
     """`prove()` gives the fact that x det(start) - y det(target) is zero, with x and y."""
 
     target: Form
@@ -101,16 +101,16 @@ def _size(k: Knowledge, a: Form) -> tuple[int, int, int, tuple[str, ...]]:
     return len(words), inverted, sum(map(len, words)), tuple(spelling)
 
 
-def _multiplied(k: Knowledge, L: Form, a: Form) -> Move:
+def _multiplied(k: Knowledge, L: Form, a: Form) -> Elimination:
     target = k.reduce(L @ a)
-    return Move(target, lambda: (det(L).value, UNIT, _factored(k, L, a, target)))
+    return Elimination(target, lambda: (det(L).value, UNIT, _factored(k, L, a, target)))
 
 
-def _divided(L: Form, rest: Form) -> Move:
-    return Move(rest, lambda: (UNIT, det(L).value, lemma("det_of_product", (L, rest))))
+def _divided(L: Form, rest: Form) -> Elimination:
+    return Elimination(rest, lambda: (UNIT, det(L).value, lemma("det_of_product", (L, rest))))
 
 
-def _rotated(k: Knowledge, c: Form, U: Form, V: Form) -> Move:
+def _rotated(k: Knowledge, c: Form, U: Form, V: Form) -> Elimination:
     turned = c @ V.identity + V @ U
 
     def prove() -> tuple[Scalar, Scalar, Fact | None]:
@@ -118,7 +118,7 @@ def _rotated(k: Knowledge, c: Form, U: Form, V: Form) -> Move:
         fact, same = lemma("sylvester", (c, U, V)), k.congruence("det", turned)
         return x, y, linear((UNIT, fact), (y, same)) if same else fact
 
-    return Move(k.reduce(turned), prove)
+    return Elimination(k.reduce(turned), prove)
 
 
 def _left_factors(k: Knowledge, a: Form) -> list[Form]:
@@ -132,7 +132,7 @@ def _left_factors(k: Knowledge, a: Form) -> list[Form]:
     return list(dict.fromkeys(found))
 
 
-def _moves(k: Knowledge, a: Form) -> Iterator[Move]:
+def _moves(k: Knowledge, a: Form) -> Iterator[Elimination]:
     algebra, words, firsts = k.algebra, words_of(a), _left_factors(k, a)
     for first in firsts:
         if len(firsts) == 1 and a.is_plain and "" not in words:
@@ -163,12 +163,12 @@ def _moves(k: Knowledge, a: Form) -> Iterator[Move]:
             yield _joined(inner, _multiplied(k, first.T, inner.target.T))
 
 
-def _joined(first: Move, second: Move) -> Move:
+def _joined(first: Elimination, second: Elimination) -> Elimination:
     def prove() -> tuple[Scalar, Scalar, Fact | None]:
         (a, b, f), (c, d, g) = first.prove(), second.prove()
         return a * c, b * d, f and g and linear((c, f), (b, g))
 
-    return Move(second.target, prove)
+    return Elimination(second.target, prove)
 
 
 def _searched(k: Knowledge, a: Form) -> Iterator[Fact | None]:
@@ -179,10 +179,10 @@ def _searched(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     if len(N.terms) == 1 and has_zero_word and short == a:
         for order in 2, 3, 4:
             yield k.cite("nilpotent", N, order, scalar(c), False)
-    found: dict[Any, Move] = {}
+    found: dict[Any, Elimination] = {}
     visited, here = {_size(k, a)}, None
     if short != a:  # the rules may have hidden factors, so both are starting points
-        found[_size(k, short)] = Move(short, lambda: (UNIT, UNIT, k.congruence("det", a)))
+        found[_size(k, short)] = Elimination(short, lambda: (UNIT, UNIT, k.congruence("det", a)))
     for _ in range(_MOST_VISITS):
         form = here.target if here else a
         if not (form.legs and form) or form.terms.keys() == form.identity.terms.keys():

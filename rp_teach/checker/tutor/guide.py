@@ -1,9 +1,9 @@
 """What exercises and marking ask of the tutor: the next step, and the rules that a step uses."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,8 +14,9 @@ from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor import plans
+from rp_teach.checker.tutor.between import is_on_the_way
 from rp_teach.checker.tutor.marking import Line, printed
-from rp_teach.checker.tutor.records import Fact, Move, Rule
+from rp_teach.checker.tutor.records import Citation, Move, Rule
 from rp_teach.checker.tutor.routes import routes
 from rp_teach.checker.tutor.rules import RULES, brackets, places
 from rp_teach.checker.tutor.solving import MULTIPLY, REARRANGE, deduce
@@ -32,7 +33,7 @@ class Leg(NamedTuple):
     name: str
     rule: Rule
     after: Line
-    cites: tuple[Fact, ...] = ()
+    cites: tuple[Citation, ...] = ()
     is_backwards: bool = False
     undone: tuple[Move, ...] = ()
 
@@ -69,7 +70,7 @@ class Tutor:
     def key(self, e: Expr) -> str:
         """Return text that two lines share if they differ only by free moves."""
         with suppress(*LIMITS):
-            return ln.key(ln.tidy(self.plain(e)))
+            return f"{ln.key(ln.tidy(self.plain(e)))}, {e.shape}"  # Not every 0 is the same.
         return printed(e)
 
     def parts(self, e: Expr) -> tuple[Expr, ...]:
@@ -92,7 +93,7 @@ class Tutor:
             for state in plans.cleared(line, goal):
                 if inner := next(routes(*state.sides, stepper), None):
                     enough = f"it is enough to show that ${printed(Relation(*state.sides))}$"
-                    yield [Leg(CLEAR.name, CLEAR, goal, (Fact(enough, inner),))]
+                    yield [Leg(CLEAR.name, CLEAR, goal, (Citation(enough, inner),))]
                     return
 
     def hint(self, line: Line, goal: Line, deadline: float = math.inf) -> Hint:
@@ -136,28 +137,29 @@ class Tutor:
             return [(x.name, x.after) for x in self._stepper.path(ln.tidy(e), rules)]
         return []
 
-    def holds(self, e: Expr, part: Expr) -> bool:
-        """Say whether a line has all the terms of another among its own, and that is not 0."""
-        own, wanted = (Counter(map(self.key, self._terms(x))) for x in (e, part))
-        return bool(wanted) and wanted <= own
+    def only_cites(self, before: Expr, after: Expr, facts: Iterable[Relation]) -> bool:
+        """Say whether a step does no more than put in some of these equations."""
+        givens = replace(
+            self.givens, hypotheses=tuple(Relation(*map(self.plain, x.sides)) for x in facts)
+        )
+        with suppress(*LIMITS), metered(allowance=WORK):
+            line = Stepper(givens).end(ln.tidy(self.plain(before)), [brackets.use_given])
+            return self.key(line) == self.key(after)
+        return False
 
-    def spells_out(self, before: Expr, after: Expr, end: Expr) -> bool:
-        """Say whether a line has, not yet collected, the terms that simplifying another gives."""
-        lines = [before, *(line for _, line in self.onward(self.plain(before))[:-1])]
-        counted = [Counter(abs(ln.term_of(x).number) for x in self._terms(e)) for e in lines]
-        numbers = {k * x for line in counted for x in line for k in (1, min(line[x], 2))}
-        own = [abs(ln.term_of(x).number) for x in self._terms(after)]
-        is_like = len(own) > len(self._terms(end)) and set(own) <= numbers
-        return self.key(after) in map(self.key, lines) or (is_like and not self.holds(after, end))
+    def grows_from(self, before: Expr, after: Expr, end: Expr) -> bool:
+        """Say whether a line is one that simplifying another may pass on its way to the end."""
+        with suppress(*LIMITS), metered(allowance=WORK):
+            before, after, end = (ln.tidy(self.plain(x)) for x in (before, after, end))
+            return is_on_the_way(before, after, end, self._stepper)
+        return False
 
-    def _terms(self, e: Expr) -> tuple[Expr, ...]:
-        """List the terms of a line, or of the bracket of which it is a multiple."""
+    def difference(self, a: Expr, b: Expr) -> str:
+        """Return text that two equations share if only the places of their terms differ."""
         with suppress(*LIMITS):
-            e = ln.tidy(self.plain(e))
-            inside = [x for x in ln.term_of(e).factors if x.op == "add"]
-            is_multiple = inside and len(ln.term_of(e).factors) == 1
-            return inside[0].args if is_multiple else ln.terms_of(e)
-        return (e,)
+            apart = ln.minus(*(ln.tidy(self.plain(x)) for x in (a, b)))
+            return ln.signed(self._stepper.end(apart, [brackets.collect]))[1]
+        return printed(Relation(a, b))
 
     def cleared(self, a: Expr, b: Expr) -> list[tuple[Expr, Expr]]:
         """List equations with fewer inverses, from which a = b follows."""

@@ -10,13 +10,13 @@ from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.structure import names_in
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, term_of, terms_of, tidy, times
-from rp_teach.checker.tutor.records import Fact
+from rp_teach.checker.tutor.records import Citation
 
 
 class Substitution(NamedTuple):
     old: Expr
     new: Expr
-    source: Fact
+    source: Citation
 
     def made_in(self, e: Expr) -> Expr | None:
         if e.op == self.old.op and key(e) == key(self.old):
@@ -50,7 +50,7 @@ def substitutions(
             is_new = is_new and not (k and pair and found and pair[0] == found[0])
             is_new = is_new and not (pair and found and pair[0] == ex.transpose(found[0]))
             if pair and is_new and not (k and found and found[0].op == "variable"):
-                yield Substitution(*pair, Fact(words + ", transposed" * (k == 2)))
+                yield Substitution(*pair, Citation(words + ", transposed" * (k == 2)))
 
 
 def _solved(difference: Expr, left: Expr) -> tuple[Expr, Expr] | None:

@@ -29,10 +29,16 @@ def _shown(e: Expr, other: Expr | None) -> Expr:
 
 
 def _with_powers(e: Expr) -> Expr | None:
+    """Write A A as a power. Keep (a - b)'(a - b) a product, which the printer would make a norm."""
+    if e.op == "transpose" and e.args[0].op in ("add", "scale", "matmul"):
+        return ex.variable(to_latex(ex.transpose(ln.everywhere(e.args[0], _with_powers))), e.shape)
     runs = [(a, len([*run])) for a, run in groupby(e.args)] if e.op == "matmul" else []
-    if not any(k > 1 and a.op == "variable" for a, k in runs):
+    is_letter = [(a.args[0] if a.op == "inverse" else a).op == "variable" for a, _ in runs]
+    if not any(k > 1 and fits for (_, k), fits in zip(runs, is_letter, strict=True)):
         return None
-    factors = ([ex.power(a, k)] if a.op == "variable" else [a] * k for a, k in runs)
+    factors = (
+        [ex.power(a, k)] if fits else [a] * k for (a, k), fits in zip(runs, is_letter, strict=True)
+    )
     return ex.matmul(*(ln.everywhere(a, _with_powers) for run in factors for a in run))
 
 

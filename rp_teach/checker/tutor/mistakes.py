@@ -5,7 +5,8 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from rp_teach.checker.terms import expr as ex
-from rp_teach.checker.terms.expr import Expr, ShapeError, with_operands
+from rp_teach.checker.terms.claims import Givens
+from rp_teach.checker.terms.expr import Expr, ShapeError
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.records import Rule
 from rp_teach.checker.tutor.rules import (
@@ -18,6 +19,7 @@ from rp_teach.checker.tutor.rules import (
     traces,
     transposes,
 )
+from rp_teach.checker.tutor.stepper import Stepper
 
 _TR, _VEC, _D, _VAR = (
     r"\operatorname{tr}",
@@ -165,7 +167,7 @@ MISTAKES = (
         "scaling one row only",
         r"\det(cA) = c \det A",
         r"Each of the $n$ rows is scaled: $\det(cA) = c^n \det A$.",
-        functions.det_of_product,
+        functions.det_of_multiple,
         "det",
         "scale",
         _scaled(ex.det),
@@ -281,9 +283,11 @@ MISTAKES = (
 )
 
 
-def misapplied(line: Expr) -> Iterator[tuple[Mistake, Expr]]:
+def misapplied(line: Expr, givens: Givens) -> Iterator[tuple[Mistake, Expr]]:
     """Yield what each wrong rule makes of a line: in one place, and in all at once."""
-    forms = dict.fromkeys([line, ln.everywhere(line, _as_square), ln.everywhere(line, _d_inside)])
+    # A student takes d or a mean inside a sum in the same step.
+    inside = Stepper(givens).end(ln.tidy(line), (calculus.linear, moments.linear))
+    forms = dict.fromkeys([line, ln.everywhere(inside, _as_square), inside])
     for form, mistake in ((form, mistake) for form in forms for mistake in MISTAKES):
         changes = {}
         for e in ln.parts_of(form):
@@ -297,10 +301,3 @@ def misapplied(line: Expr) -> Iterator[tuple[Mistake, Expr]]:
 
 def _as_square(e: Expr) -> Expr | None:
     return ex.power(e.args[0], 2) if e.op == "matmul" and e.args == e.args[:1] * 2 else None
-
-
-def _d_inside(e: Expr) -> Expr | None:
-    """A student takes d inside a trace in the same step."""
-    if e.op == "differential" and e.args[0].op == "trace":
-        return with_operands(e.args[0], [ex.differential(e.args[0].args[0])])
-    return None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rp_teach.checker.terms.claims import Givens
 from rp_teach.checker.terms.expr import Expr
 
-Rewrite = Callable[[Expr, "Setting"], Expr | None]
+Rewrite = Callable[[Expr, "Context"], Expr | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,14 +24,14 @@ class Rule:
     on: str = ""  # the operators that it rewrites; with none, it is given the whole line
     back: str = ""  # its name when read backwards, unless that would split a term or insert I
     then: Rule | None = None  # a chore that is done in the same line
-    rewrite: Rewrite = lambda e, setting: None
+    rewrite: Rewrite = lambda e, context: None
 
     def __call__(self, rewrite: Rewrite) -> Rule:
         """As a decorator, a rule takes its rewriting from the function below it."""
         return replace(self, rewrite=rewrite)
 
 
-class Fact(NamedTuple):
+class Citation(NamedTuple):
     """What a step cites, in words with `$...$`, and the side calculation that shows it, if any."""
 
     words: str
@@ -42,7 +42,7 @@ class Move(NamedTuple):
     rule: Rule
     before: Expr
     after: Expr
-    cites: tuple[Fact, ...] = ()
+    cites: tuple[Citation, ...] = ()
     is_backwards: bool = False
 
     @property
@@ -78,7 +78,7 @@ class Route(NamedTuple):
         return all(move.rule.back for move in self.from_end)
 
 
-class Setting(ABC):
+class Context(ABC):
     """What a rule may ask. The stepper answers."""
 
     givens: Givens
@@ -86,7 +86,7 @@ class Setting(ABC):
     kept: tuple[Expr, ...]  # names and brackets of the goal, which are sought and never undone
     goal: Expr | None
     line: Expr | None  # the one that is being rewritten
-    cited: list[Fact]
+    cited: list[Citation]
     forms: dict[Expr, list[Expr]]  # the ways to write each trace that has been met
 
     def has(self, e: Expr, *properties: str) -> bool:
@@ -96,7 +96,7 @@ class Setting(ABC):
         found = [x for x in properties if declared and x in declared.properties]
         if found:
             verb = "has" if found[0].endswith(("columns", "rank")) else "is"
-            self.cited.append(Fact(f"${name.data}$ {verb} {found[0]}"))
+            self.cited.append(Citation(f"${name.data}$ {verb} {found[0]}"))
         return bool(found)
 
     @abstractmethod

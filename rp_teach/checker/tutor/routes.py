@@ -12,23 +12,26 @@ from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, term_of, terms_of, tidy, times
 from rp_teach.checker.tutor.records import Move, Route, Rule
 from rp_teach.checker.tutor.rules import GOAL_FIRST, RULES
+from rp_teach.checker.tutor.rules.brackets import use_given
 from rp_teach.checker.tutor.rules.traces import loose
 from rp_teach.checker.tutor.stepper import Stepper
 
-Context = Callable[[Expr], Expr]
+Frame = Callable[[Expr], Expr]
 SHORT_ENOUGH = 7  # For a route that costs more, the second order of the rules is tried too
 _OUTER = ("trace", "vec", "inverse", "det", "log", "differential")
 
 
 def routes(start: Expr, end: Expr, stepper: Stepper) -> Iterator[Route]:
     """Yield routes, first those that leave alone what the two lines share."""
-    for a, b, context in reversed(list(_differences(tidy(start), tidy(end), lambda e: e))):
+    for a, b, frame in reversed(list(_differences(tidy(start), tidy(end), lambda e: e))):
         found = _in_order(a, b, stepper, RULES)
         if found is None or _cost(found) > SHORT_ENOUGH:
             other = _in_order(a, b, stepper, GOAL_FIRST)
             found = min(filter(None, [found, other]), key=_cost, default=None)
+        if found is None and stepper.givens.hypotheses:  # They may only lead astray.
+            found = _in_order(a, b, stepper, [x for x in RULES if x is not use_given])
         if found:
-            down, up = (_within(context, x) for x in (found.from_start, found.from_end))
+            down, up = (_within(frame, x) for x in (found.from_start, found.from_end))
             yield Route(start, end, down, up)
 
 
@@ -42,16 +45,14 @@ def _in_order(a: Expr, b: Expr, stepper: Stepper, rules: Sequence[Rule]) -> Rout
     return next(filter(None, tries), None)
 
 
-def _within(context: Context, moves: tuple[Move, ...]) -> tuple[Move, ...]:
-    placed = (
-        x._replace(before=tidy(context(x.before)), after=tidy(context(x.after))) for x in moves
-    )
+def _within(frame: Frame, moves: tuple[Move, ...]) -> tuple[Move, ...]:
+    placed = (x._replace(before=tidy(frame(x.before)), after=tidy(frame(x.after))) for x in moves)
     return tuple(x for x in placed if key(x.before) != key(x.after))
 
 
-def _differences(a: Expr, b: Expr, context: Context) -> Iterator[tuple[Expr, Expr, Context]]:
+def _differences(a: Expr, b: Expr, frame: Frame) -> Iterator[tuple[Expr, Expr, Frame]]:
     """Yield ever smaller parts outside which two lines agree, with the way to put a part back."""
-    yield a, b, context
+    yield a, b, frame
     if key(a) == key(b):
         return
     own, other, shared = list(terms_of(a)), list(terms_of(b)), []
@@ -66,15 +67,15 @@ def _differences(a: Expr, b: Expr, context: Context) -> Iterator[tuple[Expr, Exp
         yield from _differences(
             ln.total(own, a.shape),
             ln.total(other, a.shape),
-            lambda e: context(ex.add(*rest[:first], e, *rest[first:])),
+            lambda e: frame(ex.add(*rest[:first], e, *rest[first:])),
         )
     elif a.op == b.op and a.op in _OUTER and a.args[0].shape == b.args[0].shape:
-        yield from _differences(a.args[0], b.args[0], lambda e: context(with_operands(a, [e])))
+        yield from _differences(a.args[0], b.args[0], lambda e: frame(with_operands(a, [e])))
     elif len(own) == len(other) == 1:
-        yield from _between_factors(a, b, context)
+        yield from _between_factors(a, b, frame)
 
 
-def _between_factors(a: Expr, b: Expr, context: Context) -> Iterator[tuple[Expr, Expr, Context]]:
+def _between_factors(a: Expr, b: Expr, frame: Frame) -> Iterator[tuple[Expr, Expr, Frame]]:
     first, second = term_of(a), term_of(b)
     if key(first.coefficient) != key(second.coefficient) or a.is_scalar:
         return
@@ -87,7 +88,7 @@ def _between_factors(a: Expr, b: Expr, context: Context) -> Iterator[tuple[Expr,
         y.pop()
 
     def put(e: Expr) -> Expr:
-        return context(times(first.coefficient, *before, tidy(e), *after))
+        return frame(times(first.coefficient, *before, tidy(e), *after))
 
     if before or after:
         yield from _differences(times(*x), times(*y), put)

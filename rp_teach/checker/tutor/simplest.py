@@ -14,6 +14,7 @@ from rp_teach.checker.terms.claims import Givens, Problem, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.structure import rewritten
 from rp_teach.checker.tutor import lines as ln
+from rp_teach.checker.tutor.adjoint import gradient_of
 from rp_teach.checker.tutor.stepper import Stepper
 from rp_teach.checker.tutor.worked import WORK
 
@@ -29,10 +30,10 @@ def simplest(e: Expr, givens: Givens, deadline: float) -> Expr:
     """
     try:
         found = _by_rules(e, givens, deadline)
-        if not found:  # The kernel differentiates anything, but multiplies everything out.
+        if not found:  # The kernel differentiates anything, but shows no steps.
             with metered(deadline, _KERNEL_WORK):
-                found = [_by_kernel(e, givens)]
-            found += _by_rules(found[0], givens, deadline)
+                found = _by_kernel(e, givens)
+            found += [line for x in found for line in _by_rules(x, givens, deadline)]
     except GiveUp as stop:
         raise ValueError(f"This cannot be worked out: {stop}.") from None
     except RecursionError:
@@ -41,9 +42,13 @@ def simplest(e: Expr, givens: Givens, deadline: float) -> Expr:
 
 
 def _length(e: Expr) -> int:
-    """Count the symbols, and each transpose that is not yet worked out."""
+    """Count the symbols, the terms, and each transpose that is not yet worked out."""
     turned = (x.args[0] for x in ln.parts_of(e) if x.op == "transpose")
-    return 2 * ln.weight(e) + sum(1 + 2 * (x.op in ("transpose", "matmul")) for x in turned)
+    return (
+        2 * ln.weight(e)
+        + 4 * len(ln.terms_of(e))
+        + sum(1 + 2 * (x.op in ("transpose", "matmul")) for x in turned)
+    )
 
 
 def _by_rules(e: Expr, givens: Givens, deadline: float) -> list[Expr]:
@@ -59,16 +64,21 @@ def _by_rules(e: Expr, givens: Givens, deadline: float) -> list[Expr]:
     return [line for line in found if all(map(is_done, ln.parts_of(line)))]
 
 
-def _by_kernel(e: Expr, givens: Givens) -> Expr:
+def _by_kernel(e: Expr, givens: Givens) -> list[Expr]:
+    """Return the result with its brackets, and multiplied out, as far as each can be written."""
     problem = Problem(Relation(e, e), givens)
     run = ProofSearch(Sequent(problem), Options(), defined_names(problem))
     learn_givens(run.k, eliminating=True)
     run.settle_domain()
-    result, writer = Calculus(givens).worked_out(e), Writer(run.k.algebra)
+    calculus = Calculus(givens)
+    result = calculus.worked_out(e)
+    form = run.k.reduce(run.k.algebra.form(result))
+    writer = Writer(run.k.algebra)
+    found = [*filter(None, [e.op == "gradient" and gradient_of(e, calculus)])]
     with suppress(Unwritable):
-        expanded = writer.form(run.k.reduce(run.k.algebra.form(result)))
-        result = result if writer.glossary else expanded
-    return rewritten(result, _without_adjugate)
+        expanded = writer.form(form)
+        found += [] if writer.glossary else [expanded]
+    return [rewritten(x, _without_adjugate) for x in found or [result]]
 
 
 def _without_adjugate(e: Expr) -> Expr:

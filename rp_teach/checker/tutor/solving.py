@@ -1,6 +1,7 @@
 """From one equation to another: simplify the sides, move terms across, and multiply both sides."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 from rp_teach.checker.printing import to_latex
@@ -10,7 +11,7 @@ from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, term_of, terms_of, tidy, times
 from rp_teach.checker.tutor.plans import Cleared, cleared
-from rp_teach.checker.tutor.records import Fact, Move, Rule
+from rp_teach.checker.tutor.records import Citation, Move, Rule
 from rp_teach.checker.tutor.rules import RULES, brackets, places
 from rp_teach.checker.tutor.stepper import LONGEST_PATH, Stepper
 
@@ -21,7 +22,7 @@ MULTIPLY = Rule("multiply both sides", places.EQUATIONS)
 class Deduction(NamedTuple):
     rule: Rule
     after: Relation
-    cites: tuple[Fact, ...] = ()
+    cites: tuple[Citation, ...] = ()
     undone: tuple[Move, ...] = ()  # what would have to be done to the goal, to see that it is this
 
 
@@ -44,24 +45,26 @@ def deduce(start: Relation, goal: Relation, stepper: Stepper) -> list[Deduction]
         return found
     for state in cleared(*goal.sides):
         if (found := _rearranged(start, Relation(*state.sides), stepper)) is not None:
-            return [*found, Deduction(MULTIPLY, goal, (Fact(multiplying(state)),))]
+            return [*found, Deduction(MULTIPLY, goal, (Citation(multiplying(state)),))]
     for state in _multiples(start, goal):
         if (found := _rearranged(Relation(*state.sides), goal, stepper)) is not None:
             after = Relation(*state.sides) if found else goal
-            return [Deduction(MULTIPLY, after, (Fact(multiplying(state)),)), *found]
+            return [Deduction(MULTIPLY, after, (Citation(multiplying(state)),)), *found]
     return None
 
 
 def _multiples(start: Relation, goal: Relation) -> Iterator[Cleared]:
-    """Multiply the start by a factor that stands first or last in a term of the goal."""
+    """Multiply the start by factors that stand first or last in a term of the goal."""
     left, right = map(tidy, start.sides)
     products = [term_of(x).factors for side in goal.sides for x in terms_of(tidy(side))]
     firsts = [x[:k] for k in (1, 2) for x in products if x]
     lasts = [x[-k:] for k in (1, 2) for x in products if x]
-    for factors in dict.fromkeys(x for x in firsts if x[-1].shape[1] == left.shape[0]):
-        yield Cleared((times(*factors, left), times(*factors, right)), on_the_left=factors)
-    for factors in dict.fromkeys(x for x in lasts if x[0].shape[0] == left.shape[1]):
-        yield Cleared((times(left, *factors), times(right, *factors)), on_the_right=factors)
+    firsts = [*dict.fromkeys(x for x in firsts if x[-1].shape[1] == left.shape[0])]
+    lasts = [*dict.fromkeys(x for x in lasts if x[0].shape[0] == left.shape[1])]
+    one_side = [*product(firsts, [()]), *product([()], lasts)]
+    for before, after in [*one_side, *product(firsts[:2], lasts[:2])]:
+        sides = times(*before, left, *after), times(*before, right, *after)
+        yield Cleared(sides, before, after)
 
 
 def _difference(equation: Relation, stepper: Stepper) -> Expr:

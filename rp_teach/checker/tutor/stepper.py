@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from copy import copy
 from functools import cached_property, lru_cache
-from itertools import combinations
+from itertools import combinations, product
 
 from rp_teach.checker.limits import spend
 from rp_teach.checker.operators.dependence import declared
@@ -19,15 +19,16 @@ from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.gradients import gather, read_off
 from rp_teach.checker.tutor.hypotheses import Substitution, substitutions
 from rp_teach.checker.tutor.lines import key, tidy
-from rp_teach.checker.tutor.records import Fact, Move, Route, Rule, Setting
+from rp_teach.checker.tutor.records import Citation, Context, Move, Route, Rule
 from rp_teach.checker.tutor.rules import DIFFERENTIATE, RULES, SHORTEN, brackets, calculus, traces
 
 LONGEST_PATH = 30  # moves from one end
 _MOST_PASSES = 12  # of one rule over a line
+_MOST_BRIDGES = 4
 _ONCE = (brackets.unfold, brackets.unfold_unwanted)
 
 
-class Stepper(Setting):
+class Stepper(Context):
     def __init__(self, givens: Givens) -> None:
         self.givens, self.kept, self.goal, self.cited = givens, (), None, []
         self.moving = frozenset(givens.declarations.keys() - declared(givens, "constant"))
@@ -128,13 +129,13 @@ class Stepper(Setting):
         route = self._facts.get((e, self.moving))
         if route is None or e.op == "differential":
             return self._cite(e, route)
-        self.cited.append(Fact("", route))
+        self.cited.append(Citation("", route))
         return read_off(route.from_start[-1].before, e, self)
 
     def _cite(self, e: Expr, route: Route | None) -> Expr | None:
         if route is None or e == self.line:
             return None
-        self.cited.append(Fact(f"${relation_to_latex(Relation(e, route.end))}$", route))
+        self.cited.append(Citation(f"${relation_to_latex(Relation(e, route.end))}$", route))
         return route.end
 
     def _differentiated(self, e: Expr) -> Route | None:
@@ -157,6 +158,8 @@ class Stepper(Setting):
 
     def _small_fact(self, e: Expr) -> Route | None:
         """Multiply out a short product, and see if it is 0, shorter, or some of its own factors."""
+        if not any(x.op == "named" for x in ln.parts_of(e)) and e.op == "matmul":
+            return self._through_a_given(e)
         factors = ln.factors_of(e)
         first, last = ({x for x in factors[k].walk() if not x.args} for k in (0, -1))
         ends = names_in(factors[0]), names_in(factors[-1])
@@ -185,6 +188,18 @@ class Stepper(Setting):
                 return Route(e, move.after, moves[:k])
         return None
 
+    def _through_a_given(self, e: Expr) -> Route | None:
+        """With Hy = y and GH = 0 among the givens, Gy is GHy, and so it is 0."""
+        G, *others = ln.factors_of(e)
+        for old, new, source in self._substitutions:
+            if others == [new] == [*ln.factors_of(old)[1:]]:
+                move = self.apply(brackets.use_given, ex.matmul(G, old.args[0]))
+                if move and ln.is_zero(move.after):
+                    first = Move(brackets.use_given, e, ex.matmul(G, *old.args), (source,))
+                    last = move._replace(before=first.after, after=ln.nothing(e.shape))
+                    return Route(e, last.after, (first, last))
+        return None
+
     def meeting(
         self, start: Expr, end: Expr, down: Sequence[Move], up: Sequence[Move]
     ) -> Route | None:
@@ -192,13 +207,11 @@ class Stepper(Setting):
         left, right = (
             [tidy(e), *(x.after for x in path)] for e, path in ((start, down), (end, up))
         )
-        places: dict[str, int] = {}
-        for j, line in enumerate(right):
-            places.setdefault(traces.loose(line, self), j)
-        pairs = ((i, places.get(traces.loose(line, self))) for i, line in enumerate(left))
-        shared = sorted(((i + j, -i, j) for i, j in pairs if j is not None))
+        keys = [[traces.loose(line, self) for line in side] for side in (left, right)]
+        pairs = product(*map(enumerate, keys))
+        shared = sorted((i + j, -i, j) for (i, own), (j, other) in pairs if own == other)
         routes = []
-        for _, i, j in shared[:3]:
+        for _, i, j in shared[:_MOST_BRIDGES]:
             bridge = self._bridge(left[-i], right[j])
             if bridge is not None:
                 routes.append(Route(start, end, (*down[:-i], *bridge), tuple(up[:j])))

@@ -10,7 +10,7 @@ from rp_teach.checker.elaborate import read_derivation
 from rp_teach.checker.limits import GiveUp, metered
 from rp_teach.checker.printing import relation_to_latex, to_latex
 from rp_teach.checker.proving import prove
-from rp_teach.checker.report.explanation import Calculation, Explanation, Row
+from rp_teach.checker.report.explanation import Calculation, Explanation, WorkedLine
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.terms.claims import Givens, Problem, Relation
 from rp_teach.checker.terms.expr import Expr, ShapeError
@@ -18,7 +18,7 @@ from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor import plans
 from rp_teach.checker.tutor.gradients import GATHER
 from rp_teach.checker.tutor.marking import MARK, Line, printed
-from rp_teach.checker.tutor.records import Fact, Move, Route, Rule
+from rp_teach.checker.tutor.records import Citation, Move, Route, Rule
 from rp_teach.checker.tutor.routes import routes
 from rp_teach.checker.tutor.rules import brackets, places
 from rp_teach.checker.tutor.solving import MULTIPLY, deduce, multiplying
@@ -146,17 +146,17 @@ def _planned(
     main = _calculations(route, in_halves)
     if ending:
         claim, rule, words = ending
-        main.append(_conclusion(claim, rule, (Fact(words),) * bool(words)))
+        main.append(_conclusion(claim, rule, (Citation(words),) * bool(words)))
     facts = [x for move in route.moves for x in move.cites]
     is_read_off = any(x.route and x.route.moves[-1].rule is GATHER for x in facts)
     return _laid_out(_GRADIENT if is_read_off and not ending else plan, facts, main)
 
 
-def _laid_out(plan: str, facts: Sequence[Fact], main: list[Calculation]) -> Explanation | None:
+def _laid_out(plan: str, facts: Sequence[Citation], main: list[Calculation]) -> Explanation | None:
     """Put the side calculations first, each after those that it cites."""
     found: dict[Expr, Route] = {}
 
-    def visit(cited: Iterable[Fact]) -> None:
+    def visit(cited: Iterable[Citation]) -> None:
         for route in (x.route for x in cited if x.route and x.route.start not in found):
             visit(x for move in route.moves for x in move.cites)
             found[route.start] = route
@@ -213,16 +213,16 @@ def merged(moves: Sequence[Move]) -> list[Move]:
     ]
 
 
-def _conclusion(claim: Relation, rule: Rule, cites: tuple[Fact, ...] = ()) -> Calculation:
+def _conclusion(claim: Relation, rule: Rule, cites: tuple[Citation, ...] = ()) -> Calculation:
     return Calculation("", (_row("", claim, None, rule.name, rule, cites),))
 
 
 def _row(
-    sign: str, line: Line, before: Line | None, name: str, rule: Rule, cites: Sequence[Fact]
-) -> Row:
+    sign: str, line: Line, before: Line | None, name: str, rule: Rule, cites: Sequence[Citation]
+) -> WorkedLine:
     words = Sentence("; ".join(dict.fromkeys(x.words for x in cites if x.words)))
     marked = printed(line, before)
     is_all_new = marked.lstrip("-") == f"{MARK}{{{printed(line).lstrip('-')}}}"
-    return Row(
+    return WorkedLine(
         sign, printed(line), printed(line) if is_all_new else marked, name, rule.place, words
     )

@@ -174,7 +174,7 @@ def draw(topic: str, seed: int | str, level: int, rule: str = "") -> Drawn:
             )
         except IllFormed:  # Not every choice has shapes that fit.
             continue
-        steps = tutor.onward(start, opening=False)
+        steps = tutor.onward(start, opening="M" in printed(start))  # H stays, and M is I - P.
         names = [name for name, _ in steps]
         if len(steps) not in LEVELS[level] or not re.search(about.needs, "\n".join(names)):
             continue

@@ -16,6 +16,7 @@ from rp_teach.checker.tutor.rules import (
 # These make a product shorter.
 SHORTEN = (
     inverses.cancel,
+    inverses.twice,
     transposes.idempotent,
     transposes.orthonormal,
     transposes.ones,
@@ -52,6 +53,8 @@ RULES = (
     *DIFFERENTIATE,
     transposes.transpose,
     brackets.name_as_in_goal,
+    functions.det_of_identity,
+    functions.det_of_multiple,
     functions.det_of_product,
     functions.det_of_transpose,
     functions.log_of_product,
@@ -85,6 +88,7 @@ RULES = (
     moments.second_moment,
     kronecker.plain_kron,
     functions.determinant_lemma,
+    traces.skew,
     inverses.add_and_subtract,
 )
 # A second order, which first puts a line in the goal's terms, and leaves collecting till late.

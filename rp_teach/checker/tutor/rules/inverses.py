@@ -7,7 +7,7 @@ from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, signed, term_of, terms_of, times
-from rp_teach.checker.tutor.records import Fact, Rule, Setting
+from rp_teach.checker.tutor.records import Citation, Context, Rule
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.brackets import body, cite_definition, gathered
 
@@ -24,7 +24,7 @@ def _beside(factors: tuple[Expr, ...], k: int, wanted: tuple[Expr, ...]) -> Iter
 
 
 @Rule("cancel an inverse", places.INVERSES, "A^{-1} A B = B", _INVERTIBLE, "matmul")
-def cancel(e: Expr, setting: Setting) -> Expr | None:
+def cancel(e: Expr, context: Context) -> Expr | None:
     for k, factor in enumerate(e.args):
         undone = ln.factors_of(factor.args[0]) if factor.op == "inverse" else ()
         for start in _beside(e.args, k, undone) if undone else ():
@@ -32,6 +32,11 @@ def cancel(e: Expr, setting: Setting) -> Expr | None:
             unit = ex.scale(ex.number(sign), ex.identity(factor.shape[0]))
             return ln.spliced(e.args, start, len(undone) + 1, unit)
     return None
+
+
+@Rule("invert twice", places.INVERSES, "(A^{-1})^{-1} = A", _INVERTIBLE, "inverse")
+def twice(e: Expr, context: Context) -> Expr | None:
+    return e.args[0].args[0] if e.args[0].op == "inverse" else None
 
 
 def square_pieces(a: Expr) -> list[Expr]:
@@ -53,9 +58,9 @@ def square_pieces(a: Expr) -> list[Expr]:
     "inverse",
     "take the inverse outside",
 )
-def inverse_of_product(e: Expr, setting: Setting) -> Expr | None:
+def inverse_of_product(e: Expr, context: Context) -> Expr | None:
     pieces = [] if e.is_scalar else square_pieces(e.args[0])
-    if not pieces or (len(pieces) == 1 and pieces[0].op != "inverse"):
+    if not pieces[1:]:
         return None
     return ex.matmul(*(x.args[0] if x.op == "inverse" else ex.inverse(x) for x in pieces[::-1]))
 
@@ -67,13 +72,13 @@ def _inverted_sums(e: Expr) -> Iterator[tuple[Expr, Expr]]:
             yield formula, a
 
 
-def _cancelling(e: Expr, setting: Setting, sums: list[tuple[Expr, Expr]]) -> Expr | None:
+def _cancelling(e: Expr, context: Context, sums: list[tuple[Expr, Expr]]) -> Expr | None:
     for formula, written in sums:
-        for term, whole in gathered(e, formula, written, setting):
+        for term, whole in gathered(e, formula, written, context):
             is_left = any(key(x) == key(written) for x in term_of(term).scalars)
-            if not is_left if written.is_scalar else setting.shortened(term) != term:
+            if not is_left if written.is_scalar else context.shortened(term) != term:
                 if written.op == "named":
-                    cite_definition(written, setting)
+                    cite_definition(written, context)
                 return whole
     return None
 
@@ -86,12 +91,12 @@ def _cancelling(e: Expr, setting: Setting, sums: list[tuple[Expr, Expr]]) -> Exp
     "add",
     "multiply out",
 )
-def factor_to_cancel(e: Expr, setting: Setting) -> Expr | None:
+def factor_to_cancel(e: Expr, context: Context) -> Expr | None:
     inside = (
         x for name in ln.parts_of(e) if name.op == "named" for x in _inverted_sums(body(name))
     )
     sums = dict.fromkeys([*_inverted_sums(e), *(x for x in inside if x[1].op == "named")])
-    return _cancelling(e, setting, [x for x in sums if not x[0].is_scalar])
+    return _cancelling(e, context, [x for x in sums if not x[0].is_scalar])
 
 
 @Rule(
@@ -101,8 +106,8 @@ def factor_to_cancel(e: Expr, setting: Setting) -> Expr | None:
     "a, b : scalar",
     "add",
 )
-def add_fractions(e: Expr, setting: Setting) -> Expr | None:
-    return _cancelling(e, setting, [x for x in _inverted_sums(e) if x[0].is_scalar])
+def add_fractions(e: Expr, context: Context) -> Expr | None:
+    return _cancelling(e, context, [x for x in _inverted_sums(e) if x[0].is_scalar])
 
 
 @Rule(
@@ -112,7 +117,7 @@ def add_fractions(e: Expr, setting: Setting) -> Expr | None:
     "B : n x n",
     "matmul scale",
 )
-def add_and_subtract(e: Expr, setting: Setting) -> Expr | None:
+def add_and_subtract(e: Expr, context: Context) -> Expr | None:
     """Beside the inverse of a sum, write its longest term as the sum less the other terms."""
     term = term_of(e) if e.op == "scale" else ln.Term(factors=e.args)
     parts = term.scalars if e.op == "scale" else term.factors
@@ -136,16 +141,16 @@ def add_and_subtract(e: Expr, setting: Setting) -> Expr | None:
         if new is not None:
             whole, less = to_latex(S), to_latex(rest)
             less = f"({less})" if rest.op == "add" or less.startswith("-") else less
-            setting.cited.append(Fact(f"${to_latex(longest)} = ({whole}) - {less}$"))
+            context.cited.append(Citation(f"${to_latex(longest)} = ({whole}) - {less}$"))
             return new
     return None
 
 
 @Rule("use the pseudo-inverse", places.INVERSES, "A A^+ A = A", "A : m x n", "matmul pinv")
-def penrose(e: Expr, setting: Setting) -> Expr | None:
+def penrose(e: Expr, context: Context) -> Expr | None:
     if e.op == "pinv":
         A, turned = e.args[0], ex.transpose(e.args[0])
-        is_tall = setting.has(A, "full column rank")
+        is_tall = context.has(A, "full column rank")
         return ex.matmul(ex.inverse(ex.matmul(turned, A)), turned) if is_tall else None
     for pinv in (x for x in e.args if x.op == "pinv"):
         a = ln.factors_of(pinv.args[0])

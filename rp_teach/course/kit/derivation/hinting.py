@@ -1,29 +1,28 @@
 """Find the line of an unfinished answer from which the tutor should go on."""
 
+from dataclasses import replace
 from itertools import takewhile
 
-from rp_teach.checker import Hint, judge_derivation, read_answer
-from rp_teach.course.kit.derivation.links import SECONDS_A_STEP, as_claim, links_of
+from rp_teach.checker import Hint
+from rp_teach.course.kit.derivation.links import Link, as_claim
 from rp_teach.course.kit.derivation.marker import route_of
+from rp_teach.course.kit.derivation.readings import Reading, readings
 from rp_teach.course.kit.task import Task
 
 _MOST_LINES = 4  # that are tried, from the last one backwards
 
 
-def hint_for(text: str, task: Task, joiner: str) -> Hint:
+def hint_for(text: str, task: Task) -> Hint:
     """Return the next step from the last line before any fault. A leap is taken back."""
     route = route_of(task)
     if (finish := route.model_finish()) is None:
         return Hint(reason="The tutor has no steps for this exercise.")
-    readings = []
-    for sign in "", joiner:
-        steps = read_answer(text, task.start, route.tutor.givens, sign)
-        verdict = judge_derivation(steps, SECONDS_A_STEP, hints=False)
-        readings.append([*takewhile(lambda x: x[1], zip(steps, verdict.steps, strict=True))])
-        if verdict:
-            break
-    longest = max(readings, key=len)
-    links = links_of(longest, route.start, route.tutor)
+
+    def begun(reading: Reading) -> list[Link]:
+        return [*takewhile(lambda link: link.proved, reading.links)]
+
+    best = max(readings(text, task, route), key=lambda x: len(begun(x)), default=None)
+    links = begun(best) if best else []
     lines, start = [line for link in links for line in (link.before, link.after)], route.start
     if lines and route.key(lines[0]) == route.key(finish):  # The reader works from the goal.
         start, finish = finish, start
@@ -32,4 +31,6 @@ def hint_for(text: str, task: Task, joiner: str) -> Hint:
     for line in [*dict.fromkeys(fitting[::-1])][:_MOST_LINES] + [start]:
         if hint := route.tutor.hint(as_claim(line), as_claim(finish)):
             break
+    if best and (bad := best.verdict.first_bad) is not None and bad.status == "refuted":
+        return replace(hint, reason=f"Step {bad.number} is false, so go on from the line above it.")
     return hint

@@ -9,33 +9,28 @@ from rp_teach.checker import (
     Step,
     Tutor,
     Verdict,
-    judge_derivation,
-    read_answer,
     read_equation,
     read_expression,
     read_givens,
 )
-from rp_teach.course.kit.derivation.assumptions import as_reasons, unfounded
 from rp_teach.course.kit.derivation.links import (
-    SECONDS_A_STEP,
     WRONG,
     Line,
     Link,
     as_claim,
     judged,
-    links_of,
 )
+from rp_teach.course.kit.derivation.readings import MOST_STEPS, Reading, readings
 from rp_teach.course.kit.derivation.route import Progress, Route
 from rp_teach.course.kit.derivation.scheme import Scheme, Showing, drawn_from
 from rp_teach.course.kit.marks import BLANK, WAITING, Mark, verbatim
 from rp_teach.course.kit.task import Task
 
-MOST_STEPS = 60
-SECONDS_IN_ALL = 60
 MOST_UNFINISHED_CREDIT = 0.8
 LEAST_FOR_A_SLIP = 0.4  # An answer with a false step that would get less goes to the instructor.
 MOST_OPENINGS = 4  # Chains that are tried as the step after an unwritten start.
 
+_UNREAD = ("notation", "undeclared", "ambiguous")
 _UNDECIDED = "The checker could neither prove nor refute a step. Smaller steps may settle it."
 
 
@@ -52,58 +47,58 @@ def scheme_of(task: Task, route: Route, may_cite: bool = False) -> Scheme:
 def ideas_in(solution: str, task: Task) -> dict[str, float]:
     """Return the ideas that the steps of a solution use, as a scheme."""
     route = route_of(task)
-    steps = read_answer(solution, task.start, route.tutor.givens)
-    verdict = judge_derivation(steps, SECONDS_IN_ALL, hints=False)
-    if not verdict:
-        raise ValueError(f"The solution is not proved.\n{verdict}")
-    links = links_of(zip(steps, verdict.steps, strict=True), route.start, route.tutor)
+    links = next((x.links for x in readings(solution, task, route) if x.verdict), None)
+    if links is None:
+        raise ValueError("The solution is not proved. `score` shows the step that fails.")
     ways = (route.tutor.uses(as_claim(x.before), as_claim(x.after)) for x in links)
     return drawn_from(use for way in ways for use in way or () if not use.is_aside)
 
 
-def mark_derivation(
-    text: Any, task: Task, hints: bool = True, may_cite: bool = False, joiner: str = ""
-) -> Mark:
+def mark_derivation(text: Any, task: Task, may_cite: bool = False) -> Mark:
     """Give full credit for a whole derivation, and otherwise the points of the ideas shown.
 
     Whatever the instructor could mark higher than the checker can is left to the instructor.
-    With `may_cite`, as in self-study, small facts need no working. A `joiner` is the sign that is
-    understood between lines that have none.
+    With `may_cite`, as in self-study, small facts need no working.
     """
-    route = route_of(task)
-    givens = route.tutor.givens
     if not isinstance(text, str):
         return Mark(0, 'Give your steps as LaTeX in a raw string: `r"""..."""`.')
     if not text.strip():
         return Mark(0, "No answer yet.", BLANK)
     if re.search(r"[\a\b\f\v]|\t(op|ilde|ext|imes|r\b)|\r(ight)", text):
         return _open(0, 'Python has eaten a backslash. Put `r` before the quotes: `r"""..."""`.')
-    steps = read_answer(text, task.start, givens, joiner)
-    if len(steps) > MOST_STEPS:
+    route, marks = route_of(task), []
+    for reading in readings(text, task, route):
+        links = _opening(reading.links, route) + reading.links
+        links += _gap(links, route)
+        for asked in filter(None, [route, route.restated(reading.links)]):
+            mark = _mark(reading, links if asked is route else reading.links, task, asked, may_cite)
+            marks.append(replace(mark, verdict=_without_proofs(reading.verdict)))
+            if mark.credit == 1:
+                return marks[-1]
+        if reading.verdict and not any(step.conditions for step in reading.steps):
+            break
+    if not marks:
         return _open(0, f"The checker marks up to {MOST_STEPS} steps: this has more.")
-    seconds = min(SECONDS_IN_ALL, SECONDS_A_STEP * len(steps))
-    verdict = judge_derivation(steps, seconds, hints=hints, givens=givens)
-    if any(step.conditions for step in steps):
-        # "Given P^2 = P" may only quote the question. Then the steps hold without assuming it.
-        plain = read_answer(as_reasons(text), task.start, givens, joiner)
-        if len(plain) == len(steps) and not any(step.conditions for step in plain):
-            again = judge_derivation(plain, seconds, hints=hints, givens=givens)
-            if all(new or not old for old, new in zip(verdict.steps, again.steps, strict=True)):
-                steps, verdict = plain, again
-    if len(route.start) == 1 and any(
-        s.premise and not v for s, v in zip(steps, verdict.steps, strict=True)
-    ):
-        # An arrow may not assume that an inverse exists, but the question does. Between two
-        # identities it only says "so", and each can be judged by itself.
-        alone = [replace(step, kind="identity", premise=None, also=()) for step in steps]
-        verdict = judge_derivation(alone, seconds, hints=False, givens=givens) or verdict
-    steps = [
-        replace(step, conditions=step.conditions + more)
-        for step, more in zip(
-            steps, unfounded(steps, verdict, route.start, route.goal), strict=True
-        )
-    ]
-    return replace(_mark(steps, verdict, task, route, may_cite), verdict=verdict)
+    best = max(marks, key=_merit)
+    # A reading that was guessed may earn full marks, but takes none away by itself.
+    return best if _is_read(marks[0]) else replace(best, status=WAITING, doubt=marks[0].doubt)
+
+
+def _without_proofs(verdict: Verdict) -> Verdict:
+    """The checker's proof of a leap would be a solution, and that of a small step is not needed."""
+    parts = tuple(map(_without_proofs, verdict.parts))
+    return replace(verdict, proof=(), lemmas=(), used=(), certificate=None, parts=parts)
+
+
+def _is_read(mark: Mark) -> bool:
+    return all(x.status != "ill-formed" or x.cause == "shapes" for x in mark.verdict.steps)
+
+
+def _merit(mark: Mark) -> tuple[bool, ...]:
+    """Rank the readings of an answer: it holds, is read, begins well, and assumes nothing."""
+    steps, is_read = mark.verdict.steps, _is_read(mark)
+    is_free = not any(step.row and step.row.conditions for step in steps)
+    return bool(mark.verdict), is_read, is_read and any(steps[:1]), is_free
 
 
 def has_form(expression: str, task: Task) -> bool:
@@ -113,25 +108,29 @@ def has_form(expression: str, task: Task) -> bool:
     return Route(task, Tutor(givens), line, None).fits(line)
 
 
-def _mark(steps: list[Step], verdict: Verdict, task: Task, route: Route, may_cite: bool) -> Mark:
+def _mark(reading: Reading, links: list[Link], task: Task, route: Route, may_cite: bool) -> Mark:
+    steps, verdict, _ = reading
     pairs = list(zip(steps, verdict.steps, strict=True))
     wrong = [pair for pair in pairs if pair[1].status in WRONG]
     if verdict.status in WRONG and not wrong:  # No one step is, yet the two ends differ.
         return Mark(0, f"**The chain is false.**{verbatim(str(verdict))}")
-    links = links_of(pairs, route.start, route.tutor)
-    links = _opening(links, route) + links
     sound = route.progress([link for link in links if link.proved])
     if sound.finished and not task.working and not wrong:
         return Mark(1, _proved(verdict))
     scheme = scheme_of(task, route, may_cite)
+    if sound.finished and all(one.cause in _UNREAD for _, one in wrong):
+        # A remark that cannot be read costs nothing, if the proof is whole without it.
+        showing = scheme.showing(sound.links, sound.lemmas)
+        if (mark := _whole(sound, showing, scheme, task, 0, verdict)).credit:
+            return replace(mark, rubric=scheme.rubric(scheme.points))
     # Each step is judged against the line above it, so the work after a slip counts too.
     progress = route.progress(links) if wrong or not sound.finished else sound
-    showing = scheme.showing(progress.links)
+    showing = scheme.showing(progress.links, progress.lemmas)
     rubric = scheme.rubric(showing.shown)
     share = sum(x.share for x in rubric if x.shown) if rubric else progress.lines / task.steps
     credit = min(share, MOST_UNFINISHED_CREDIT) if _mentions_start(links, route) else 0
     if wrong:
-        mark = _with_fault(*wrong[0], credit, route)
+        mark = _with_fault(wrong[0][1], credit)
         if mark.status != WAITING and (reason := _doubt_of_slip(pairs, sound, credit)):
             mark = replace(mark, status=WAITING, doubt=reason)
     elif verdict and len(links) == len(steps) == 1 and not progress.lines:
@@ -140,11 +139,13 @@ def _mark(steps: list[Step], verdict: Verdict, task: Task, route: Route, may_cit
         mark = _whole(sound, showing, scheme, task, credit, verdict)
     else:
         mark = _unfinished(steps, verdict, links, progress, task, route, scheme, credit)
-    return replace(mark, rubric=scheme.rubric(scheme.points) if mark.credit == 1 else rubric)
+    return replace(mark, rubric=rubric)
 
 
 def _proved(verdict: Verdict) -> str:
-    return f"Every step is proved, {verdict.scope or 'for every size'}."
+    if not verdict:
+        return "The steps that are proved make a whole derivation. The others were not needed."
+    return f"Every step is proved, {verdict.scope}."
 
 
 def _whole(
@@ -160,10 +161,16 @@ def _whole(
         x for x in scheme.points if x in (showing.skipped if not task.ideas else scheme.points)
     ]
     missed = [f"${x}$" if "=" in x else x for x in missed if x not in showing.shown]
-    if showing.leap and missed:
-        step = f"step {showing.leap.number}" if showing.leap.number else "the step from the start"
+    if showing.leap and (missed or (showing.is_padded and not progress.lemmas)):
+        step = (
+            f"step {showing.leap.number}" if showing.leap.number else "a step that is not written"
+        )
         reason = f"Every step holds, but {step} does all the work."
-        return _open(credit, reason, f"Break it up, and show where you: {'; '.join(missed)}.")
+        return _open(
+            credit,
+            reason,
+            f"Break it up, and show where you: {'; '.join(missed or scheme.points)}.",
+        )
     if missed:
         return _open(credit, f"Every step holds, but none shows where you: {'; '.join(missed)}.")
     if progress.lines < task.working:
@@ -194,7 +201,13 @@ def _unfinished(
     message = f"Every step holds, but you have not yet reached {lacking}."
     left = (scheme.remaining(progress.last) or set()) & set(scheme.points)
     credit *= left != set(scheme.points) or len(left) < 2
-    if credit and left and len(progress.links) == len(links):
+    ends = {route.key(line) for link in links for line in (link.before, link.after)}
+    if (
+        credit
+        and left
+        and len(progress.links) == len(links)
+        and route.key(route.goal or ()) not in ends
+    ):
         return Mark(credit, message)
     return Mark(
         credit, message, WAITING, "The steps hold, and may be as good as reaching the finish."
@@ -226,7 +239,7 @@ def _open(credit: float, reason: str, more: str = "") -> Mark:
     return Mark(credit, f"{reason} {more}".strip(), WAITING, reason)
 
 
-def _with_fault(step: Step, verdict: Verdict, credit: float, route: Route) -> Mark:
+def _with_fault(verdict: Verdict, credit: float) -> Mark:
     """Explain the first wrong step. It is final only if the mathematics is at fault."""
     detail = verbatim(str(verdict))
     if verdict.cause == "shapes":
@@ -234,13 +247,7 @@ def _with_fault(step: Step, verdict: Verdict, credit: float, route: Route) -> Ma
     if verdict.status == "ill-formed":
         message = f"**Step {verdict.number} cannot be read.**{detail}"
         return Mark(credit, message, WAITING, "The checker cannot read a step, which may be right.")
-    message = f"**Step {verdict.number} is false.**{detail}"
-    if len(route.start) == 2 and step.claim and step.claim.sign == "=":
-        link = judged(route.start, step.claim.sides, route.tutor.givens)
-        if link and link.proved and step.kind == "identity":
-            reason = r"A line follows from the start, but no $\Rightarrow$ says so."
-            return _open(credit, reason, message)
-    return Mark(credit, message)
+    return Mark(credit, f"**Step {verdict.number} is false.**{detail}")
 
 
 def _mentions_start(links: list[Link], route: Route) -> bool:
@@ -260,6 +267,21 @@ def _opening(links: list[Link], route: Route) -> list[Link]:
         if fits and (link := judged(start, first, route.tutor.givens)):
             return [link]
     return []
+
+
+def _gap(links: list[Link], route: Route) -> list[Link]:
+    """Join the chain from the start to one that ends at the goal, if words stand for that step."""
+    progress, key = route.progress(links), route.key
+    if progress.finished or route.goal is None or not progress.links:
+        return []
+    last = [x for x in links if key(route.goal) == key(x.after)]
+    for link in reversed(links):
+        last += (
+            [link] if last and key(link.after) == key(last[-1].before) and link not in last else []
+        )
+    fits = last and len(route.goal) == len(progress.last) == len(last[-1].before)
+    found = judged(progress.last, last[-1].before, route.tutor.givens) if fits else None
+    return [found] if found else []
 
 
 def _read_ends(task: Task, givens: Givens) -> tuple[Line, Line | None]:

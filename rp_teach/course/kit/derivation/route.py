@@ -7,16 +7,17 @@ from typing import NamedTuple
 
 from rp_teach.checker import Expr, IllFormed, Tutor, read_expression
 from rp_teach.course.kit.derivation.links import Line, Link, key_of
-from rp_teach.course.kit.derivation.scheme import idea_of
+from rp_teach.course.kit.derivation.scheme import TURN, idea_of
 from rp_teach.course.kit.task import OPERATIONS, Task
 
-_REGROUPING = {"multiply out", "cycle the trace", "split the trace"}
+_REGROUPING = {"multiply out", TURN, "split the trace"}
 
 
 class Progress(NamedTuple):
     finished: bool
     links: list[Link]  # those that lead from the start or to the finish, and lemmas about them
     lines: int  # of working: the distinct lines of those links, but for the start and the finish
+    lemmas: list[Line]  # the two ends of each side calculation
     last: Line  # the last line that the start leads to
 
 
@@ -62,47 +63,56 @@ class Route:
         behind = self._reach(links, finish, self.start, backwards=True) if finish else set()
         joined = ahead & behind if finished else ahead | behind
         main = [x for x in links if {key(x.before), key(x.after)} <= joined]
-        lemmas, spared = self._lemmas(
-            [x for x in links if key(x.before) not in reached | behind], main
-        )
+        lemmas = self._lemmas([x for x in links if key(x.before) not in reached | behind], main)
         ends = {key(self.start), key(finish or self.start)}
-        direct = [x for x in main if {key(x.before), key(x.after)} == ends]
-        if spared or (
-            direct
-            and key(finish or ()) in self._reach([x for x in main if x not in direct], self.start)
-        ):
-            main = [x for x in main if x not in direct]
-        found = [x for x in main + lemmas if x.proved and key(x.before) != key(x.after)]
+        longer = [x for x in main if {key(x.before), key(x.after)} != ends]
+        if key(finish or ()) in self._reach(longer, self.start):  # The claim is only stated again.
+            main = longer
+        used = [*main, *(link for chain in lemmas for link in chain)]
+        found = [x for x in used if x.proved and key(x.before) != key(x.after)]
         lines = {key(line) for x in found for line in (x.before, x.after)} - ends
-        return Progress(finished, found, len(lines) - bool(lemmas and not spared), own[-1])
+        stated = [(*chain[0].before, *chain[-1].after) for chain in lemmas]
+        return Progress(finished, found, len(lines) - bool(lemmas), stated, own[-1])
 
     def _finish(self, lines: list[Line]) -> Line | None:
         """A last line that only groups the goal's terms otherwise may stand for the goal."""
         if self.goal is None:
             return next(filter(self.fits, reversed(lines)), None)
-        if self.key(self.goal) in map(self.key, lines) or len(self.goal) == 2:
+        if self.key(self.goal) in map(self.key, lines) or len(self.goal) == 2 or not lines[2:]:
             return self.goal
         ways = [self.tutor.uses(x[0], self.goal[0]) for x in (lines[-1], self.start)]
         is_close = [x is not None and {idea_of(use.rule) for use in x} <= _REGROUPING for x in ways]
         return lines[-1] if is_close == [True, False] else self.goal
 
-    def _lemmas(self, others: list[Link], main: list[Link]) -> tuple[list[Link], bool]:
-        """Return the side calculations that bear on the question, and whether one settles it."""
+    def restated(self, links: Sequence[Link]) -> "Route | None":
+        """Return the route of an equation that the links prove, and that is as good as the claim.
+
+        It has the claim's inverses cleared, or its terms on other sides.
+        """
+        if self.goal is None or len(self.start) == 2:
+            return None
+        claim, proved = (self.start[0], self.goal[0]), [x for x in links if x.proved]
+        wanted = {self.tutor.difference(*pair) for pair in [claim, *self.tutor.cleared(*claim)]}
+        for first in (x.before for x in proved if self.key(x.before) != self.key(self.start)):
+            keys = self._reach(proved, first)
+            for last in (x.after for x in proved if self.key(x.after) in keys):
+                is_new = self.key(self.start) not in keys
+                if is_new and self.tutor.difference(first[0], last[0]) in wanted:
+                    return Route(self._task, self.tutor, first, last)
+        return None
+
+    def _lemmas(self, others: list[Link], main: list[Link]) -> list[list[Link]]:
+        """Return the side calculations that bear on the question."""
         lines = [*self.start, *(self.goal or ()), *(x for link in main for x in link.after)]
         lines += [line for _, line in self.tutor.onward(self.start[0])] if others else []
-        is_plain = len(self.start) == 1 and self.goal and others
-        cleared = self.tutor.cleared(self.start[0], self.goal[0]) if is_plain and self.goal else []
-        found, spared = [], False
+        found = []
         while others:
             keys = self._reach(others, others[0].before)
             chain = [x for x in others if self.key(x.before) in keys]
             others = [x for x in others if x not in chain]
-            sides = [side for x in chain for side in (*x.before, *x.after)]
-            settles = any({self.key((a,)), self.key((b,))} <= keys for a, b in cleared)
-            spared |= settles and all(x.proved for x in chain)
-            if settles or any(self.tutor.occurs(side, lines) for side in sides):
-                found += chain
-        return found, spared
+            if any(self.tutor.occurs(side, lines) for x in chain for side in (*x.before, *x.after)):
+                found.append(chain)
+        return found
 
     def _reach(
         self, links: Sequence[Link], source: Line, stop: Line | None = None, backwards: bool = False

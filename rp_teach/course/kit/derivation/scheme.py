@@ -4,20 +4,20 @@ An idea is one of the tutor's rules, or an equation. A step shows the ideas that
 explain it, unless it is a leap: it needs all the main ones, and leaves nothing to be done.
 """
 
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from rp_teach.checker import RULE_NAMES, Tutor, Use, read_equation
+from rp_teach.checker import RULE_NAMES, Relation, Tutor, Use, read_equation
 from rp_teach.course.kit.derivation.links import Line, Link, as_claim, key_of
 from rp_teach.course.kit.marks import Point
 
-DEFINITION = "use the definition"
+DEFINITION, TURN = "use the definition", "cycle a trace, or transpose a number"
 # A rule and its reverse are one idea, and so are the ways to turn a trace round.
 _SAME = {
     "factor out": "multiply out",
     "recognise a definition": DEFINITION,
-    "transpose inside the trace": "cycle the trace",
-    "transpose a number": "cycle the trace",
+    **dict.fromkeys(["cycle the trace", "transpose inside the trace", "transpose a number"], TURN),
     "use symmetry": "transpose",
 }
 # These are ideas only in a question that has no others.
@@ -30,6 +30,9 @@ CHORES = (
 )
 # A question's main ideas are those outside these, or outside as many of them as leaves two.
 _SLIGHT = ("transpose", DEFINITION, "multiply out")
+_PADDING = {"collect like terms", "cancel an inverse"}
+# All that it takes to undo any usual padding.
+_UNDOING = {*_PADDING, "transpose", "multiply out", "use idempotence", "use orthonormality"}
 _IN_PART = {"transpose", "multiply out"}
 _MOST_OF_IT = 0.6  # A step with a smaller share of the rules in the solution is no leap.
 _EVIDENT = 6  # rules; a longer side calculation must be shown in part
@@ -41,7 +44,7 @@ def idea_of(rule: str) -> str:
 
 def check_ideas(ideas: Mapping[str, float]) -> None:
     for idea, points in ideas.items():
-        if "=" not in idea and idea not in RULE_NAMES:
+        if "=" not in idea and idea not in (*RULE_NAMES, TURN):
             known = "; ".join(RULE_NAMES)
             raise ValueError(f"The idea {idea!r} is no equation, and none of the rules: {known}.")
         if isinstance(points, bool) or not isinstance(points, int | float) or not points > 0:
@@ -68,6 +71,11 @@ def _takes_on_trust(uses: list[Use]) -> bool:
     return "cancel an inverse" in aside or len(aside) > _EVIDENT * facts
 
 
+def _is_undone(uses: list[Use]) -> bool:
+    """Say whether the tutor has to simplify both lines of a step, to see that they are equal."""
+    return len({x.is_backwards for x in uses if not x.is_aside}) == 2
+
+
 def _simplifies_leftwards(uses: list[Use]) -> bool:
     """Say whether the first of two lines is the simpler, as in a chain that starts at its goal."""
     weighty = [x.is_backwards for x in uses if idea_of(x.rule) not in (*CHORES, *_SLIGHT)]
@@ -79,6 +87,7 @@ class Showing(NamedTuple):
     shown: set[str]
     skipped: set[str]  # needed by the steps, and yet shown by none
     leap: Link | None  # a step that does all the work
+    is_padded: bool  # That step needs more rules than the whole question does.
     is_explained: bool  # The tutor can follow every step.
 
 
@@ -108,10 +117,17 @@ class Scheme:
         uses = self._uses(line, end or self._finish)
         return None if uses is None else {idea_of(x.rule) for x in uses if not x.is_backwards}
 
-    def showing(self, links: Iterable[Link]) -> Showing:
-        shown, needed, leap, is_explained = set[str](), set[str](), None, True
+    def showing(self, links: Iterable[Link], lemmas: Sequence[Line] = ()) -> Showing:
+        shown, needed = set[str](), set[str]()
+        leap, is_padded, is_explained = None, False, True
         for link in links:
             uses = self._uses(link.before, link.after)
+            if self._only_cites(link, lemmas):  # The work is in the side calculation.
+                shown |= {"use a side calculation", *(idea_of(x.rule) for x in uses or ())}
+                continue
+            if uses and self._outdoes_the_question(link, uses):
+                needed, leap, is_padded = needed | self._main, link, True
+                continue
             if not self._may_cite and _takes_on_trust(uses or []):
                 needed.add(DEFINITION)
             if uses is None or self._is_leap(link, uses):
@@ -128,7 +144,27 @@ class Scheme:
             shown |= {self._facts.get(key_of(x, self._tutor), "") for x in stated}
         found = {x for x in self.points if idea_of(x) in shown}
         skipped = {x for x in self.points if idea_of(x) in needed} - found
-        return Showing(found, skipped, leap, is_explained)
+        return Showing(found, skipped, leap, is_padded, is_explained)
+
+    def _only_cites(self, link: Link, lemmas: Sequence[Line]) -> bool:
+        facts = [Relation(x[0], x[1]) for x in lemmas if len(x) == 2]
+        is_own = any(link.after == x[1:] and link.before == x[:1] for x in lemmas)
+        is_fit = bool(facts) and len(link.before) == 1 and not is_own
+        return is_fit and self._tutor.only_cites(link.before[0], link.after[0], facts)
+
+    def _outdoes_the_question(self, link: Link, uses: list[Use]) -> bool:
+        """Say whether a step to the finish undoes some padding, and then does all the work."""
+        if key_of(link.after, self._tutor) != key_of(self._finish, self._tutor):
+            return False
+        whole, back = (
+            self._uses(x, y) for x, y in ((self._start, self._finish), (link.before, self._start))
+        )
+        is_start = back is not None and {x.rule for x in back} <= _PADDING
+        is_several = len({idea_of(x.rule) for x in uses} - set(CHORES)) > 1
+        is_more = bool(whole) and Counter(x.rule for x in whole or ()) < Counter(
+            x.rule for x in uses
+        )
+        return is_more or (is_start and is_several)
 
     def _is_leap(self, link: Link, uses: list[Use]) -> bool:
         if not self._main or not self._main <= {idea_of(x.rule) for x in uses if not x.is_aside}:
@@ -140,13 +176,19 @@ class Scheme:
         end = self._start if _simplifies_leftwards(whole) else self._finish
         if (left := self.remaining(after, end)) is None:
             return False
-        if len(end) == 1:
-            if "collect like terms" in left and self._tutor.spells_out(before[0], after[0], end[0]):
-                return False
-            if self._tutor.holds(after[0], end[0]):
-                return True
-        weighty = self._main - set(_SLIGHT) or self._main
-        return not (left & weighty if len(self._main) > 1 else left - set(CHORES))
+        own = [idea_of(x.rule) for x in uses if not x.is_aside and x.rule not in CHORES]
+        # In a question of one transposition, the only middle line is one that does half of it.
+        is_half = len(whole) == 1 and set(own) == {"transpose"}
+        if left and len(end) == 1 and left <= _UNDOING and not is_half:
+            is_padding = _is_undone(uses) and not self._tutor.grows_from(
+                before[0], after[0], end[0]
+            )
+            if is_padding or left & _PADDING:
+                return is_padding
+        if len(own) <= 2 and left - {"move terms across"}:
+            return False
+        left -= set(CHORES)
+        return not (left - (set(_SLIGHT) - self._main) or (len(left) > 1 and left - set(own)))
 
     def rubric(self, shown: Iterable[str]) -> tuple[Point, ...]:
         total, shown = sum(self.points.values()), set(shown)

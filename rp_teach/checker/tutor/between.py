@@ -1,0 +1,69 @@
+"""Tell a line that lies between the start and the end from the end in disguise.
+
+Simplifying multiplies out, and then crosses out factors. So each term of an honest line is what
+is left of a term of the start. Padding, such as "+ P - P" or "times A A^{-1}", brings new terms.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.tutor import lines as ln
+from rp_teach.checker.tutor.rules import brackets, inverses, transposes
+from rp_teach.checker.tutor.stepper import Stepper
+
+_SPREADING = (
+    transposes.symmetry,
+    transposes.transpose,
+    inverses.inverse_of_product,
+    brackets.multiply_out,
+    brackets.unfold,
+)
+
+
+def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
+    path = [start, *(move.after for move in stepper.path(start))]
+    if ln.key(line) in map(ln.key, path):
+        return True
+    own, wanted = (Counter(map(ln.key, _terms(x))) for x in (line, end))
+    if wanted and wanted <= own:  # It is the end, and some terms that cancel.
+        return False
+    known = {_word(x) for e in path for x in _terms(e)}
+    counted = [Counter(abs(ln.term_of(x).number) for x in _terms(e)) for e in path]
+    numbers = {k * x for count in counted for x in count for k in (1, min(count[x], 2))}
+    raw = [_word(x) for x in _terms(stepper.end(start, _SPREADING))]
+
+    def is_left_over(term: Expr) -> bool:
+        return any(_is_among(_word(term), word) for word in raw)
+
+    def is_unfinished(term: Expr) -> bool:
+        return stepper.shortened(term) != term
+
+    def fits(term: Expr) -> bool:
+        if _word(term) in known:
+            return abs(ln.term_of(term).number) in numbers
+        return is_left_over(term) and is_unfinished(term)
+
+    spread = _terms(stepper.end(line, _SPREADING))
+    if len(spread) > len(_terms(line)) and all(map(is_left_over, spread)):
+        return any(map(is_unfinished, spread))
+    return all(map(fits, _terms(line)))
+
+
+def _terms(e: Expr) -> tuple[Expr, ...]:
+    """List the terms of a line, or of the bracket of which it is a multiple."""
+    factors = ln.term_of(e).factors
+    return factors[0].args if [x.op for x in factors] == ["add"] else ln.terms_of(e)
+
+
+def _word(term: Expr) -> tuple[str, ...]:
+    """Return the matrices of a term, in their order."""
+    _, scalars, factors = ln.term_of(term)
+    inside = (x.args[0] if x.op == "trace" else x for x in scalars if x.op in ("trace", "matmul"))
+    return tuple(map(ln.key, factors or [a for x in inside for a in ln.factors_of(x)]))
+
+
+def _is_among(wanted: Iterable[str], factors: Iterable[str]) -> bool:
+    """Say whether crossing out some factors leaves the wanted ones."""
+    rest = iter(factors)
+    return all(x in rest for x in wanted)

@@ -1,0 +1,80 @@
+"""The ways to read an answer, each with the checker's verdict. The marker takes the best."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from rp_teach.checker import Givens, Relation, Step, Verdict, judge_derivation, read_answer
+from rp_teach.course.kit.derivation.assumptions import as_reasons, unfounded
+from rp_teach.course.kit.derivation.links import SECONDS_A_STEP, Link, links_of
+from rp_teach.course.kit.derivation.route import Route
+from rp_teach.course.kit.task import Task
+
+MOST_STEPS = 60
+SECONDS_IN_ALL = 60  # for one reading
+_FORMULA = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)", re.DOTALL)
+
+
+class Reading(NamedTuple):
+    steps: list[Step]
+    verdict: Verdict
+    links: list[Link]
+
+
+def readings(text: str, task: Task, route: Route) -> Iterator[Reading]:
+    """Yield the answer as it is typed, and then as a teacher might take it. No two are the same."""
+    givens, is_equation, seen = route.tutor.givens, len(route.start) == 2, []
+    formulas = [x for x in map("".join, _FORMULA.findall(text)) if "=" in x]
+    ways = [
+        (text, givens, ""),
+        (as_reasons(text), givens, ""),  # "Given P^2 = P" may only quote the question.
+        (text, givens, r"\Rightarrow" if is_equation else "="),  # On paper, a new line is a sign.
+    ]
+    if formulas and "=" not in _FORMULA.sub("", text):  # The words only tell the story.
+        ways.append((" \\\\\n".join(formulas), givens, ""))
+    if is_equation:  # The start holds all the way through.
+        start = Relation(route.start[0], route.start[1])
+        ways += [
+            (x, replace(givens, hypotheses=(*givens.hypotheses, start)), "") for x, _, _ in ways
+        ]
+    for typed, known, joiner in ways:
+        steps = read_answer(typed, task.start, known, joiner)
+        content = [(x.claim, x.premise, x.conditions, known is givens) for x in steps]
+        if len(steps) <= MOST_STEPS and content not in seen:
+            seen.append(content)
+            reading = _judged(steps, known, route)
+            if reading.verdict or not joiner:  # A sign that was put in must not be blamed.
+                yield reading
+
+
+def _judged(steps: list[Step], givens: Givens, route: Route) -> Reading:
+    seconds = min(SECONDS_IN_ALL, SECONDS_A_STEP * len(steps))
+    verdict = judge_derivation(steps, seconds, givens=givens)
+    fails_at_an_arrow = any(s.premise and not v for s, v in zip(steps, verdict.steps, strict=True))
+    if len(route.start) == 1 and fails_at_an_arrow:
+        # An arrow may not assume that an inverse exists, but the question does. Between two
+        # identities it only says "so", and each can be judged by itself.
+        alone = [replace(step, kind="identity", premise=None, also=()) for step in steps]
+        verdict = judge_derivation(alone, seconds, hints=False, givens=givens) or verdict
+    assumed = unfounded(steps, verdict, route.start, route.goal)
+    steps = [
+        replace(x, conditions=x.conditions + more) for x, more in zip(steps, assumed, strict=True)
+    ]
+    pairs = list(zip(steps, verdict.steps, strict=True))
+    if givens is route.tutor.givens:
+        return Reading(steps, verdict, links_of(pairs, route.start, route.tutor))
+    return Reading(steps, verdict, list(_one_after_another(pairs, route)))
+
+
+def _one_after_another(pairs: list[tuple[Step, Verdict]], route: Route) -> Iterator[Link]:
+    """Link equations that each follow from the start. One that is a chain says what its ends do."""
+    lines = [Link((), route.start, False, True)]
+    for step, verdict in pairs:
+        if step.claim and step.claim.sign == "=":
+            goes_on = not step.lead and lines[-1].after[1] == step.claim.left
+            sides = lines[-1].after[0] if goes_on else step.claim.left, step.claim.right
+            proved = bool(verdict) and not step.conditions
+            lines.append(Link((), sides, False, proved, verdict.number))
+    return (replace(line, before=above.after) for above, line in pairwise(lines))
