@@ -59,7 +59,7 @@ def test_a_proof_is_folded_under_its_one_line_verdict():
 
 @pytest.mark.parametrize("ending", ["", " = 0"])
 def test_textbook_facts_are_folded_with_the_proofs(ending):
-    verdict = check("rank(A B) - rank(B' A') = 0" + ending, ["A, B : n x n"])
+    verdict = check("det(I + A B) = det(I + B A)" + ending, ["A, B : n x n"])
     before, folded = verdict._repr_html_().split("<details")
     inside, after = folded.split("</details>")
     assert "Textbook facts" in inside and "Textbook facts" not in before + after

@@ -61,7 +61,7 @@ def test_the_goal_with_a_factor_taken_out_is_the_goal_and_no_working():
     assert mark(f"{start} = {middle} = A(I + 11P)", start=start, goal="A + 11AP").credit == 1
     task = {"start": "A(2A + 3P)P'P", "goal": "2AAP + 3AP"}
     assert mark(f"{task['start']} = A(2APP + 3PPP) = A(2AP + 3P)", **task).credit == 1
-    assert mark(f"{task['start']} = A(2AP + 3P)", **task).credit == 0
+    assert mark(f"{task['start']} = A(2AP + 3P)", **task).status == WAITING
     assert mark(f"{task['start']} = A(2APP + 3PPP) = A(2AP + 3PP)", **task).credit < 1
 
 

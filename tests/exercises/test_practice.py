@@ -10,7 +10,7 @@ import rp_teach as rp
 from rp_teach.course.kit.practice import LEVELS, TOPICS, draw
 from rp_teach.page import respond
 
-DRAWN = "4b5dcd316a351107"
+DRAWN = "7c3b717f12e90b29"
 
 
 @pytest.mark.parametrize("topic", TOPICS)

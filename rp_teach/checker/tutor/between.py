@@ -29,7 +29,7 @@ def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
     if wanted and wanted <= own:  # It is the end, and some terms that cancel.
         return False
     known = {_word(x) for e in path for x in _terms(e)}
-    counted = [Counter(abs(ln.term_of(x).number) for x in _terms(e)) for e in path]
+    counted = [Counter(ln.term_of(x).number for x in _terms(e)) for e in path]
     numbers = {k * x for count in counted for x in count for k in (1, min(count[x], 2))}
     raw = [_word(x) for x in _terms(stepper.end(start, _SPREADING))]
 
@@ -41,7 +41,7 @@ def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
 
     def fits(term: Expr) -> bool:
         if _word(term) in known:
-            return abs(ln.term_of(term).number) in numbers
+            return ln.term_of(term).number in numbers
         return is_left_over(term) and is_unfinished(term)
 
     spread = _terms(stepper.end(line, _SPREADING))

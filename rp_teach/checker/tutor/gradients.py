@@ -4,14 +4,14 @@ from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE
 from rp_teach.checker.tutor import lines as ln
-from rp_teach.checker.tutor.records import Context, Move, Rule
+from rp_teach.checker.tutor.records import Move, Rule, Situation
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.transposes import flip
 
 GATHER = Rule("gather what multiplies the differential", places.GRADIENTS)
 
 
-def read_off(differential: Expr, derivative: Expr, context: Context) -> Expr | None:
+def read_off(differential: Expr, derivative: Expr, situation: Situation) -> Expr | None:
     """Return the derivative, if dx is a factor of each term of the differential."""
     dx, found = ex.differential(derivative.args[1]), []
     for term in ln.terms_of(differential):
@@ -28,7 +28,7 @@ def read_off(differential: Expr, derivative: Expr, context: Context) -> Expr | N
             return None
         chain = chain[k + 1 :] + chain[:k]  # A number may be cycled like a trace.
         if derivative.op == "gradient" and not dx.is_scalar:
-            chain = [flip(x, context) for x in chain[::-1]]
+            chain = [flip(x, situation) for x in chain[::-1]]
         unit = [] if chain else [ex.identity(derivative.shape[0])]
         found.append(ln.times(*front, *chain, *map(ln.tidy, unit)))
     return ln.total(found, derivative.shape)

@@ -139,9 +139,8 @@ class Tutor:
 
     def only_cites(self, before: Expr, after: Expr, facts: Iterable[Relation]) -> bool:
         """Say whether a step does no more than put in some of these equations."""
-        givens = replace(
-            self.givens, hypotheses=tuple(Relation(*map(self.plain, x.sides)) for x in facts)
-        )
+        known = tuple(Relation(self.plain(x.left), self.plain(x.right)) for x in facts)
+        givens = replace(self.givens, hypotheses=known)
         with suppress(*LIMITS), metered(allowance=WORK):
             line = Stepper(givens).end(ln.tidy(self.plain(before)), [brackets.use_given])
             return self.key(line) == self.key(after)
@@ -160,6 +159,10 @@ class Tutor:
             apart = ln.minus(*(ln.tidy(self.plain(x)) for x in (a, b)))
             return ln.signed(self._stepper.end(apart, [brackets.collect]))[1]
         return printed(Relation(a, b))
+
+    def cancels_to(self, a: Expr, b: Expr) -> bool:
+        """Say whether collecting like terms is all that it takes to make two lines the same."""
+        return self.difference(a, b) == self.difference(b, b)
 
     def cleared(self, a: Expr, b: Expr) -> list[tuple[Expr, Expr]]:
         """List equations with fewer inverses, from which a = b follows."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rp_teach.checker.terms.claims import Givens
 from rp_teach.checker.terms.expr import Expr
 
-Rewrite = Callable[[Expr, "Context"], Expr | None]
+Rewrite = Callable[[Expr, "Situation"], Expr | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Rule:
     on: str = ""  # the operators that it rewrites; with none, it is given the whole line
     back: str = ""  # its name when read backwards, unless that would split a term or insert I
     then: Rule | None = None  # a chore that is done in the same line
-    rewrite: Rewrite = lambda e, context: None
+    rewrite: Rewrite = lambda e, situation: None
 
     def __call__(self, rewrite: Rewrite) -> Rule:
         """As a decorator, a rule takes its rewriting from the function below it."""
@@ -78,7 +78,7 @@ class Route(NamedTuple):
         return all(move.rule.back for move in self.from_end)
 
 
-class Context(ABC):
+class Situation(ABC):
     """What a rule may ask. The stepper answers."""
 
     givens: Givens

@@ -74,7 +74,8 @@ def _by_kernel(e: Expr, givens: Givens) -> list[Expr]:
     result = calculus.worked_out(e)
     form = run.k.reduce(run.k.algebra.form(result))
     writer = Writer(run.k.algebra)
-    found = [*filter(None, [e.op == "gradient" and gradient_of(e, calculus)])]
+    gradient = gradient_of(e, calculus) if e.op == "gradient" else None
+    found = [gradient] if gradient else []
     with suppress(Unwritable):
         expanded = writer.form(form)
         found += [] if writer.glossary else [expanded]

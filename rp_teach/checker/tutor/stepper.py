@@ -19,7 +19,7 @@ from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.gradients import gather, read_off
 from rp_teach.checker.tutor.hypotheses import Substitution, substitutions
 from rp_teach.checker.tutor.lines import key, tidy
-from rp_teach.checker.tutor.records import Citation, Context, Move, Route, Rule
+from rp_teach.checker.tutor.records import Citation, Move, Route, Rule, Situation
 from rp_teach.checker.tutor.rules import DIFFERENTIATE, RULES, SHORTEN, brackets, calculus, traces
 
 LONGEST_PATH = 30  # moves from one end
@@ -28,7 +28,7 @@ _MOST_BRIDGES = 4
 _ONCE = (brackets.unfold, brackets.unfold_unwanted)
 
 
-class Stepper(Context):
+class Stepper(Situation):
     def __init__(self, givens: Givens) -> None:
         self.givens, self.kept, self.goal, self.cited = givens, (), None, []
         self.moving = frozenset(givens.declarations.keys() - declared(givens, "constant"))

@@ -5,7 +5,7 @@ from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.terms.sizes import Size
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import term_of, times
-from rp_teach.checker.tutor.records import Context, Rule
+from rp_teach.checker.tutor.records import Rule, Situation
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.transposes import neighbours
 
@@ -45,7 +45,7 @@ def _identity(sizes: list[Size]) -> Expr:
     "matmul scale kron",
     "factor the block matrix",
 )
-def block_product(e: Expr, context: Context) -> Expr | None:
+def block_product(e: Expr, situation: Situation) -> Expr | None:
     if e.op == "matmul":
         for k, a, b in neighbours(e):
             if "block" in (a.op, b.op) and _cuts(a)[1] == _cuts(b)[0]:
@@ -67,7 +67,7 @@ def block_product(e: Expr, context: Context) -> Expr | None:
     _GIVEN,
     "add",
 )
-def block_sum(e: Expr, context: Context) -> Expr | None:
+def block_sum(e: Expr, situation: Situation) -> Expr | None:
     for first in (a for a in e.args if a.op == "block"):
         heights, widths = _cuts(first)
         for k, other in enumerate(e.args):
@@ -85,7 +85,7 @@ _READ = "read the blocks as one matrix"
 
 
 @Rule(_READ, places.BLOCKS, _matrix(r"I_n & 0 \\ 0 & I_m") + " = I", on="block")
-def plain_blocks(e: Expr, context: Context) -> Expr | None:
+def plain_blocks(e: Expr, situation: Situation) -> Expr | None:
     if all(map(ln.is_zero, e.args)):
         return ex.zero(e.shape)
     heights, widths = _cuts(e)
@@ -101,7 +101,7 @@ def plain_blocks(e: Expr, context: Context) -> Expr | None:
     "det trace",
     "use the diagonal blocks",
 )
-def diagonal_blocks(e: Expr, context: Context) -> Expr | None:
+def diagonal_blocks(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
     if a.op != "block" or _cuts(a)[0] != _cuts(a)[1]:
         return None
@@ -123,12 +123,12 @@ def diagonal_blocks(e: Expr, context: Context) -> Expr | None:
     "det",
     "undo an elimination",
 )
-def eliminate(e: Expr, context: Context) -> Expr | None:
+def eliminate(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
     if a.op != "block" or (len(a.args), a.data) != (4, 2) or _cuts(a)[0] != _cuts(a)[1]:
         return None
     A, B, C, D = a.args
-    inverted = {x.args[0] for x in (context.goal or e).walk() if x.op == "inverse"}
+    inverted = {x.args[0] for x in (situation.goal or e).walk() if x.op == "inverse"}
     if D in inverted and A not in inverted:
         rest = ln.minus(A, times(B, ln.reciprocal(D), C))
         return ex.det(ex.block([[rest, ex.zero(B.shape)], [C, D]]))

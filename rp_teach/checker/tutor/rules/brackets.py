@@ -11,7 +11,7 @@ from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, signed, term_of, terms_of, tidy, times, total
-from rp_teach.checker.tutor.records import Citation, Context, Rule
+from rp_teach.checker.tutor.records import Citation, Rule, Situation
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.traces import loose, trace_of_sum
 
@@ -21,7 +21,7 @@ _SPREAD = "scale matmul kron hadamard vec diag entry"
 
 
 @Rule("collect like terms", places.BRACKETS, "2A + B - 3A = B - A", SQUARE, "add")
-def collect(e: Expr, context: Context) -> Expr | None:
+def collect(e: Expr, situation: Situation) -> Expr | None:
     groups = defaultdict(list)
     for term in e.args:
         groups[signed(term)[1]].append(term)
@@ -31,8 +31,8 @@ def collect(e: Expr, context: Context) -> Expr | None:
     return total((times(ex.number(share), term) for term, share in shares.items()), e.shape)
 
 
-def is_kept(e: Expr, context: Context) -> bool:
-    return any(signed(e)[1] == signed(x)[1] for x in context.kept)
+def is_kept(e: Expr, situation: Situation) -> bool:
+    return any(signed(e)[1] == signed(x)[1] for x in situation.kept)
 
 
 def _spread(e: Expr, opens: Callable[[Expr], bool]) -> Expr | None:
@@ -58,12 +58,12 @@ def _spread(e: Expr, opens: Callable[[Expr], bool]) -> Expr | None:
     "factor out",
     trace_of_sum,
 )
-def multiply_out(e: Expr, context: Context) -> Expr | None:
-    return _spread(e, lambda a: not is_kept(a, context))
+def multiply_out(e: Expr, situation: Situation) -> Expr | None:
+    return _spread(e, lambda a: not is_kept(a, situation))
 
 
 @multiply_out
-def multiply_out_differentials(e: Expr, context: Context) -> Expr | None:
+def multiply_out_differentials(e: Expr, situation: Situation) -> Expr | None:
     return _spread(e, ln.has_differential)
 
 
@@ -83,12 +83,14 @@ def occurrences(e: Expr, wanted: tuple[Expr, ...]) -> Iterator[Callable[[Expr], 
                 )
 
 
-def gathered(e: Expr, bracket: Expr, new: Expr, context: Context) -> Iterator[tuple[Expr, Expr]]:
+def gathered(
+    e: Expr, bracket: Expr, new: Expr, situation: Situation
+) -> Iterator[tuple[Expr, Expr]]:
     """Find terms of a sum that are a bracket multiplied out. Put `new` for the bracket.
 
     Yield the term that this makes, and the whole sum.
     """
-    own = {loose(term, context): k for k, term in enumerate(e.args)}
+    own = {loose(term, situation): k for k, term in enumerate(e.args)}
     for term, summand in product(e.args, terms_of(bracket)):
         part = term_of(summand)
         if bracket.is_scalar:
@@ -97,8 +99,8 @@ def gathered(e: Expr, bracket: Expr, new: Expr, context: Context) -> Iterator[tu
         else:
             puts, share = [*occurrences(term, part.factors)], ln.reciprocal(part.coefficient)
         for put in puts:
-            group = (context.shortened(times(share, put(x))) for x in terms_of(bracket))
-            found = {own.get(loose(x, context), -1) for x in group}
+            group = (situation.shortened(times(share, put(x))) for x in terms_of(bracket))
+            found = {own.get(loose(x, situation), -1) for x in group}
             if -1 not in found and len(found) == len(bracket.args):
                 made = times(share, put(new))
                 rest = (
@@ -110,11 +112,11 @@ def gathered(e: Expr, bracket: Expr, new: Expr, context: Context) -> Iterator[tu
 
 
 @Rule("factor out", places.BRACKETS, "AB + AC = A(B + C)", SQUARE, "add", "multiply out")
-def factor_as_in_goal(e: Expr, context: Context) -> Expr | None:
-    for bracket in (x for x in context.kept if x.op == "add" and not is_kept(e, context)):
-        mirror = context.shortened(total(map(tidy, _transposes(bracket)), bracket.shape[::-1]))
+def factor_as_in_goal(e: Expr, situation: Situation) -> Expr | None:
+    for bracket in (x for x in situation.kept if x.op == "add" and not is_kept(e, situation)):
+        mirror = situation.shortened(total(map(tidy, _transposes(bracket)), bracket.shape[::-1]))
         for pattern, new in (bracket, bracket), (mirror, tidy(ex.transpose(bracket))):
-            for _, whole in gathered(e, pattern, new, context) if pattern.op == "add" else ():
+            for _, whole in gathered(e, pattern, new, situation) if pattern.op == "add" else ():
                 if key(whole) != key(e):
                     return whole
     return None
@@ -130,8 +132,8 @@ def body(name: Expr) -> Expr:
     return tidy(name.args[0])
 
 
-def cite_definition(name: Expr, context: Context) -> None:
-    context.cited.append(Citation(f"${relation_to_latex(Relation(name, name.args[0]))}$"))
+def cite_definition(name: Expr, situation: Situation) -> None:
+    situation.cited.append(Citation(f"${relation_to_latex(Relation(name, name.args[0]))}$"))
 
 
 @Rule(
@@ -142,14 +144,14 @@ def cite_definition(name: Expr, context: Context) -> None:
     "add matmul inverse kron",
     "use the definition",
 )
-def name_as_in_goal(e: Expr, context: Context) -> Expr | None:
-    for name in (x for x in context.kept if x.op == "named"):
+def name_as_in_goal(e: Expr, situation: Situation) -> Expr | None:
+    for name in (x for x in situation.kept if x.op == "named"):
         formula, found = body(name), None
         part = term_of(formula)
         if key(formula) == key(e):
             found = name
         elif formula.op == "add" == e.op:
-            found = next((whole for _, whole in gathered(e, formula, name, context)), None)
+            found = next((whole for _, whole in gathered(e, formula, name, situation)), None)
         elif e.op == "matmul" and part.factors[1:]:
             new = times(ln.reciprocal(part.coefficient), name)
             starts = ln.runs(e.args, part.factors)
@@ -157,7 +159,7 @@ def name_as_in_goal(e: Expr, context: Context) -> Expr | None:
             if e.is_scalar and e.args[2:] and (e.args[-1], e.args[0]) == part.factors:
                 found = ex.trace(times(new, *e.args[1:-1]))
         if found is not None:
-            cite_definition(name, context)
+            cite_definition(name, situation)
             return found
     return None
 
@@ -174,37 +176,37 @@ def _names(*roots: Expr) -> set[Expr]:
     f"{SQUARE}; S := A + B",
     back="recognise a definition",
 )
-def unfold(line: Expr, context: Context) -> Expr | None:
+def unfold(line: Expr, situation: Situation) -> Expr | None:
     """Open the outermost names, and first those that the goal has no use for."""
     written = dict.fromkeys(x for x in ln.parts_of(line) if x.op == "named")
-    names = [x for x in written if x not in context.kept]
-    return _opened(line, _unwanted(names, context) or names, context)
+    names = [x for x in written if x not in situation.kept]
+    return _opened(line, _unwanted(names, situation) or names, situation)
 
 
 @unfold
-def unfold_unwanted(line: Expr, context: Context) -> Expr | None:
+def unfold_unwanted(line: Expr, situation: Situation) -> Expr | None:
     written = dict.fromkeys(x for x in ln.parts_of(line) if x.op == "named")
-    return _opened(line, _unwanted([*written], context), context)
+    return _opened(line, _unwanted([*written], situation), situation)
 
 
-def _unwanted(names: list[Expr], context: Context) -> list[Expr]:
-    wanted = _names(context.goal) if context.goal else set()
+def _unwanted(names: list[Expr], situation: Situation) -> list[Expr]:
+    wanted = _names(situation.goal) if situation.goal else set()
     return [x for x in names if x not in wanted]
 
 
-def _opened(line: Expr, names: list[Expr], context: Context) -> Expr | None:
+def _opened(line: Expr, names: list[Expr], situation: Situation) -> Expr | None:
     inner = _names(*(x.args[0] for x in names))
     names = [x for x in names if x not in inner]
     # Square matrices come last, since a small fact about them may spare opening them.
     names = [x for x in names if x.is_scalar or x.shape[0] != x.shape[1]] or names
     for name in names:
-        cite_definition(name, context)
+        cite_definition(name, situation)
     return ln.everywhere(line, lambda e: e.args[0] if e in names else None) if names else None
 
 
 @Rule("use a given", places.BRACKETS, "CAB = CD", f"{SQUARE}; AB = D")
-def use_given(line: Expr, context: Context) -> Expr | None:
-    return ln.everywhere(line, context.by_given)
+def use_given(line: Expr, situation: Situation) -> Expr | None:
+    return ln.everywhere(line, situation.by_given)
 
 
 @Rule(
@@ -214,15 +216,15 @@ def use_given(line: Expr, context: Context) -> Expr | None:
     r"A : m x n; X : n x k, full column rank; H := X (X^\top X)^{-1} X^\top",
     "matmul trace",
 )
-def use_fact(e: Expr, context: Context) -> Expr | None:
+def use_fact(e: Expr, situation: Situation) -> Expr | None:
     if e.op == "trace":
-        return context.by_fact(e) if e.args[0].op == "named" else None
+        return situation.by_fact(e) if e.args[0].op == "named" else None
     for length, start in product((2, 3), range(len(e.args))):
         window = e.args[start : start + length]
         ends = [any(x.op == "named" for x in ln.parts_of(window[k])) for k in (0, -1)]
         is_plain = all(x.op in _PLAIN for a in window for x in ln.parts_of(a))
         has_names = (any if length == 2 else all)(ends)
         is_likely = len(window) == length and is_plain and (has_names or length == 2)
-        if is_likely and (new := context.by_fact(times(*window))) is not None:
+        if is_likely and (new := situation.by_fact(times(*window))) is not None:
             return ln.spliced(e.args, start, length, new)
     return None

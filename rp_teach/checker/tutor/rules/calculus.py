@@ -7,7 +7,7 @@ from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.terms.structure import replaced
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import term_of, tidy, times
-from rp_teach.checker.tutor.records import Context, Rule
+from rp_teach.checker.tutor.records import Rule, Situation
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.brackets import cite_definition
 from rp_teach.checker.tutor.rules.linear import passed_inwards
@@ -26,13 +26,13 @@ def must_wait(e: Expr) -> bool:
     )
 
 
-def moves(e: Expr, context: Context) -> bool:
+def moves(e: Expr, situation: Situation) -> bool:
     """A free variable moves in a straight line, so its differential does not move."""
     if e.op == "differential" and e.args[0].op == "variable":
-        return e.args[0].data not in free_variables(context.givens)
+        return e.args[0].data not in free_variables(situation.givens)
     if e.op == "variable":
-        return e.data in context.moving
-    return any(moves(a, context) for a in e.args)
+        return e.data in situation.moving
+    return any(moves(a, situation) for a in e.args)
 
 
 @Rule(
@@ -43,13 +43,13 @@ def moves(e: Expr, context: Context) -> bool:
     "differential",
     "take d outside",
 )
-def linear(e: Expr, context: Context) -> Expr | None:
+def linear(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
-    if not moves(a, context):
+    if not moves(a, situation):
         return ex.zero(e.shape)
     if a.op in ("sum", "expectation"):
         return with_operands(a, [ex.differential(a.args[0]), *a.args[1:]])
-    return passed_inwards(a, lambda x: moves(x, context), ex.differential)
+    return passed_inwards(a, lambda x: moves(x, situation), ex.differential)
 
 
 @Rule(
@@ -61,7 +61,7 @@ def linear(e: Expr, context: Context) -> Expr | None:
     "use the product rule",
     trace_of_sum,
 )
-def product_rule(e: Expr, context: Context) -> Expr | None:
+def product_rule(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
     if a.op not in having(Trait.PRODUCT):
         return None
@@ -70,7 +70,7 @@ def product_rule(e: Expr, context: Context) -> Expr | None:
         number, scalars, factors = term_of(a)
         parts = [ex.number(number), *scalars, ln.Term(factors=factors).written(a.shape)]
     terms = []
-    for k in (k for k, x in enumerate(parts) if moves(x, context)):
+    for k in (k for k, x in enumerate(parts) if moves(x, situation)):
         new = [*parts[:k], tidy(ex.differential(parts[k])), *parts[k + 1 :]]
         terms.append(times(*new) if a.op == "scale" else with_operands(a, new))
     return ex.add(*terms)
@@ -87,7 +87,7 @@ _INVERSE, _DET, _CHAIN = "differentiate the inverse", "use Jacobi's formula", "u
     "differential",
     _INVERSE,
 )
-def of_inverse(e: Expr, context: Context) -> Expr | None:
+def of_inverse(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
     is_inverse = a.op == "inverse"
     return ex.negate(ex.matmul(a, ex.differential(a.args[0]), a)) if is_inverse else None
@@ -101,7 +101,7 @@ def of_inverse(e: Expr, context: Context) -> Expr | None:
     "differential",
     _DET,
 )
-def of_det(e: Expr, context: Context) -> Expr | None:
+def of_det(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
     det = a.args[0] if a.op == "log" else a
     if det.op != "det":
@@ -118,7 +118,7 @@ def of_det(e: Expr, context: Context) -> Expr | None:
     "differential",
     _CHAIN,
 )
-def chain_rule(e: Expr, context: Context) -> Expr | None:
+def chain_rule(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
     rule = OPERATORS[a.op].derivative
     if rule and a.is_scalar and a.op in ("log", "exp", "sqrt", "abs", "power", "size_power"):
@@ -134,8 +134,8 @@ def chain_rule(e: Expr, context: Context) -> Expr | None:
     "differential",
     "differentiate a definition",
 )
-def of_name(e: Expr, context: Context) -> Expr | None:
-    return context.derivative(e) if e.args[0].op == "named" else None
+def of_name(e: Expr, situation: Situation) -> Expr | None:
+    return situation.derivative(e) if e.args[0].op == "named" else None
 
 
 @Rule(
@@ -146,10 +146,10 @@ def of_name(e: Expr, context: Context) -> Expr | None:
     "differential",
     "recognise a definition",
 )
-def unfold_moving(e: Expr, context: Context) -> Expr | None:
+def unfold_moving(e: Expr, situation: Situation) -> Expr | None:
     if e.args[0].op != "named":
         return None
-    cite_definition(e.args[0], context)
+    cite_definition(e.args[0], situation)
     return ex.differential(e.args[0].args[0])
 
 
@@ -164,12 +164,12 @@ _READ_OFF = "read off the derivative"
     "gradient jacobian",
     _READ_OFF,
 )
-def read_off(e: Expr, context: Context) -> Expr | None:
-    return context.derivative(e)
+def read_off(e: Expr, situation: Situation) -> Expr | None:
+    return situation.derivative(e)
 
 
 @Rule("put in the point", places.DERIVATIVES, on="at")
-def at_a_point(e: Expr, context: Context) -> Expr | None:
+def at_a_point(e: Expr, situation: Situation) -> Expr | None:
     f, *pairs = e.args
     if any(x.op == "named" or x.op in having(Trait.DERIVATIVE) for x in ln.parts_of(f)):
         return None

@@ -5,7 +5,7 @@ from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE, Size
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, term_of, tidy, times
-from rp_teach.checker.tutor.records import Context, Rule
+from rp_teach.checker.tutor.records import Rule, Situation
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.inverses import square_pieces
 from rp_teach.checker.tutor.rules.transposes import neighbours
@@ -25,7 +25,7 @@ def to_the(a: Expr, n: Size) -> Expr:
     "det",
     "join the determinants",
 )
-def det_of_product(e: Expr, context: Context) -> Expr | None:
+def det_of_product(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
     if a.op == "inverse":
         return ex.inverse(ex.det(a.args[0]))
@@ -40,14 +40,14 @@ def det_of_product(e: Expr, context: Context) -> Expr | None:
     f"{_SQUARE}; c : scalar",
     "det",
 )
-def det_of_multiple(e: Expr, context: Context) -> Expr | None:
+def det_of_multiple(e: Expr, situation: Situation) -> Expr | None:
     (a,), term = e.args, term_of(e.args[0])
     rest = ln.Term(factors=term.factors).written(a.shape)
     return ex.scale(to_the(term.coefficient, a.shape[0]), ex.det(rest)) if a.op == "scale" else None
 
 
 @Rule("take the determinant of the identity", places.DETERMINANTS, r"\det(I_n) = 1", on="det")
-def det_of_identity(e: Expr, context: Context) -> Expr | None:
+def det_of_identity(e: Expr, situation: Situation) -> Expr | None:
     return ex.number(1) if e.args[0].op == "identity" else None
 
 
@@ -55,7 +55,7 @@ _TURN = "transpose inside the determinant"
 
 
 @Rule(_TURN, places.DETERMINANTS, r"\det(A^\top) = \det(A)", _SQUARE, "det", _TURN)
-def det_of_transpose(e: Expr, context: Context) -> Expr | None:
+def det_of_transpose(e: Expr, situation: Situation) -> Expr | None:
     return ex.det(e.args[0].args[0]) if e.args[0].op == "transpose" else None
 
 
@@ -67,7 +67,7 @@ def det_of_transpose(e: Expr, context: Context) -> Expr | None:
     "det",
     "use the determinant lemma",
 )
-def determinant_lemma(e: Expr, context: Context) -> Expr | None:
+def determinant_lemma(e: Expr, situation: Situation) -> Expr | None:
     terms = e.args[0].args if e.args[0].op == "add" else ()
     for A, update in (terms, terms[::-1]) if len(terms) == 2 else ():
         term = term_of(update)
@@ -87,7 +87,7 @@ def determinant_lemma(e: Expr, context: Context) -> Expr | None:
     "log",
     "join the logarithms",
 )
-def log_of_product(e: Expr, context: Context) -> Expr | None:
+def log_of_product(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
     match a.op:
         case "scale" if term_of(a).number > 0:
@@ -111,13 +111,13 @@ def log_of_product(e: Expr, context: Context) -> Expr | None:
     "exp",
     "join the exponentials",
 )
-def exp_of_sum(e: Expr, context: Context) -> Expr | None:
+def exp_of_sum(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
     return times(*map(ex.exp, ln.terms_of(a)), ex.number(1)) if len(ln.terms_of(a)) != 1 else None
 
 
 @Rule("cancel exp and log", places.FUNCTIONS, r"\log(\exp(a)) = a", "a : scalar", "log exp")
-def undo(e: Expr, context: Context) -> Expr | None:
+def undo(e: Expr, situation: Situation) -> Expr | None:
     return e.args[0].args[0] if {e.op, e.args[0].op} == {"log", "exp"} else None
 
 
@@ -136,7 +136,7 @@ def _halves(e: Expr) -> tuple[Expr, int]:
     "S : n x n, positive definite",
     "matmul scale",
 )
-def roots(e: Expr, context: Context) -> Expr | None:
+def roots(e: Expr, situation: Situation) -> Expr | None:
     def joined(a: Expr, b: Expr) -> Expr | None:
         (base, p), (other, q) = _halves(a), _halves(b)
         if key(base) != key(other) or not (p % 2 or q % 2) or abs(p + q) not in (1, 2):

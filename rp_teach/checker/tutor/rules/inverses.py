@@ -7,7 +7,7 @@ from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, signed, term_of, terms_of, times
-from rp_teach.checker.tutor.records import Citation, Context, Rule
+from rp_teach.checker.tutor.records import Citation, Rule, Situation
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.brackets import body, cite_definition, gathered
 
@@ -24,7 +24,7 @@ def _beside(factors: tuple[Expr, ...], k: int, wanted: tuple[Expr, ...]) -> Iter
 
 
 @Rule("cancel an inverse", places.INVERSES, "A^{-1} A B = B", _INVERTIBLE, "matmul")
-def cancel(e: Expr, context: Context) -> Expr | None:
+def cancel(e: Expr, situation: Situation) -> Expr | None:
     for k, factor in enumerate(e.args):
         undone = ln.factors_of(factor.args[0]) if factor.op == "inverse" else ()
         for start in _beside(e.args, k, undone) if undone else ():
@@ -35,7 +35,7 @@ def cancel(e: Expr, context: Context) -> Expr | None:
 
 
 @Rule("invert twice", places.INVERSES, "(A^{-1})^{-1} = A", _INVERTIBLE, "inverse")
-def twice(e: Expr, context: Context) -> Expr | None:
+def twice(e: Expr, situation: Situation) -> Expr | None:
     return e.args[0].args[0] if e.args[0].op == "inverse" else None
 
 
@@ -58,7 +58,7 @@ def square_pieces(a: Expr) -> list[Expr]:
     "inverse",
     "take the inverse outside",
 )
-def inverse_of_product(e: Expr, context: Context) -> Expr | None:
+def inverse_of_product(e: Expr, situation: Situation) -> Expr | None:
     pieces = [] if e.is_scalar else square_pieces(e.args[0])
     if not pieces[1:]:
         return None
@@ -72,13 +72,13 @@ def _inverted_sums(e: Expr) -> Iterator[tuple[Expr, Expr]]:
             yield formula, a
 
 
-def _cancelling(e: Expr, context: Context, sums: list[tuple[Expr, Expr]]) -> Expr | None:
+def _cancelling(e: Expr, situation: Situation, sums: list[tuple[Expr, Expr]]) -> Expr | None:
     for formula, written in sums:
-        for term, whole in gathered(e, formula, written, context):
+        for term, whole in gathered(e, formula, written, situation):
             is_left = any(key(x) == key(written) for x in term_of(term).scalars)
-            if not is_left if written.is_scalar else context.shortened(term) != term:
+            if not is_left if written.is_scalar else situation.shortened(term) != term:
                 if written.op == "named":
-                    cite_definition(written, context)
+                    cite_definition(written, situation)
                 return whole
     return None
 
@@ -91,12 +91,12 @@ def _cancelling(e: Expr, context: Context, sums: list[tuple[Expr, Expr]]) -> Exp
     "add",
     "multiply out",
 )
-def factor_to_cancel(e: Expr, context: Context) -> Expr | None:
+def factor_to_cancel(e: Expr, situation: Situation) -> Expr | None:
     inside = (
         x for name in ln.parts_of(e) if name.op == "named" for x in _inverted_sums(body(name))
     )
     sums = dict.fromkeys([*_inverted_sums(e), *(x for x in inside if x[1].op == "named")])
-    return _cancelling(e, context, [x for x in sums if not x[0].is_scalar])
+    return _cancelling(e, situation, [x for x in sums if not x[0].is_scalar])
 
 
 @Rule(
@@ -106,8 +106,8 @@ def factor_to_cancel(e: Expr, context: Context) -> Expr | None:
     "a, b : scalar",
     "add",
 )
-def add_fractions(e: Expr, context: Context) -> Expr | None:
-    return _cancelling(e, context, [x for x in _inverted_sums(e) if x[0].is_scalar])
+def add_fractions(e: Expr, situation: Situation) -> Expr | None:
+    return _cancelling(e, situation, [x for x in _inverted_sums(e) if x[0].is_scalar])
 
 
 @Rule(
@@ -117,7 +117,7 @@ def add_fractions(e: Expr, context: Context) -> Expr | None:
     "B : n x n",
     "matmul scale",
 )
-def add_and_subtract(e: Expr, context: Context) -> Expr | None:
+def add_and_subtract(e: Expr, situation: Situation) -> Expr | None:
     """Beside the inverse of a sum, write its longest term as the sum less the other terms."""
     term = term_of(e) if e.op == "scale" else ln.Term(factors=e.args)
     parts = term.scalars if e.op == "scale" else term.factors
@@ -141,16 +141,16 @@ def add_and_subtract(e: Expr, context: Context) -> Expr | None:
         if new is not None:
             whole, less = to_latex(S), to_latex(rest)
             less = f"({less})" if rest.op == "add" or less.startswith("-") else less
-            context.cited.append(Citation(f"${to_latex(longest)} = ({whole}) - {less}$"))
+            situation.cited.append(Citation(f"${to_latex(longest)} = ({whole}) - {less}$"))
             return new
     return None
 
 
 @Rule("use the pseudo-inverse", places.INVERSES, "A A^+ A = A", "A : m x n", "matmul pinv")
-def penrose(e: Expr, context: Context) -> Expr | None:
+def penrose(e: Expr, situation: Situation) -> Expr | None:
     if e.op == "pinv":
         A, turned = e.args[0], ex.transpose(e.args[0])
-        is_tall = context.has(A, "full column rank")
+        is_tall = situation.has(A, "full column rank")
         return ex.matmul(ex.inverse(ex.matmul(turned, A)), turned) if is_tall else None
     for pinv in (x for x in e.args if x.op == "pinv"):
         a = ln.factors_of(pinv.args[0])

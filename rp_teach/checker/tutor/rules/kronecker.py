@@ -4,7 +4,7 @@ from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE
 from rp_teach.checker.tutor import lines as ln
-from rp_teach.checker.tutor.records import Context, Rule
+from rp_teach.checker.tutor.records import Rule, Situation
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.functions import to_the
 from rp_teach.checker.tutor.rules.transposes import flip, neighbours
@@ -22,7 +22,7 @@ _MIXED, _VEC_RULE = "use the mixed-product rule", "use the vec rule"
     "matmul",
     _MIXED,
 )
-def mixed_product(e: Expr, context: Context) -> Expr | None:
+def mixed_product(e: Expr, situation: Situation) -> Expr | None:
     for k, a, b in neighbours(e):
         pairs = list(zip(a.args, b.args, strict=True)) if a.op == b.op == "kron" else []
         if pairs and all(x.shape[1] == y.shape[0] for x, y in pairs):
@@ -38,7 +38,7 @@ def mixed_product(e: Expr, context: Context) -> Expr | None:
     "inverse pinv",
     "take the inverse outside",
 )
-def inverse_of_kron(e: Expr, context: Context) -> Expr | None:
+def inverse_of_kron(e: Expr, situation: Situation) -> Expr | None:
     parts = e.args[0].args if e.args[0].op == "kron" else ()
     if parts and (e.op == "pinv" or parts[0].shape[0] == parts[0].shape[1]):
         return ex.kron(*map(ex.pinv if e.op == "pinv" else ex.inverse, parts))
@@ -51,7 +51,7 @@ _EACH = "take each factor by itself"
 @Rule(
     _EACH, places.KRONECKER, rf"{_TR}(A \otimes B) = {_TR}(A) {_TR}(B)", _SQUARE, "trace det", _EACH
 )
-def number_of_kron(e: Expr, context: Context) -> Expr | None:
+def number_of_kron(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
     if a.op != "kron" or a.args[0].shape[0] != a.args[0].shape[1]:
         return None
@@ -65,7 +65,7 @@ _SPELL = "write out the Kronecker product"
 
 
 @Rule(_SPELL, places.VEC, r"I_m \otimes I_n = I_{mn}", on="kron", back=_SPELL)
-def plain_kron(e: Expr, context: Context) -> Expr | None:
+def plain_kron(e: Expr, situation: Situation) -> Expr | None:
     a, b = e.args
     if a.op == b.op == "identity":
         return ex.identity(e.shape[0])
@@ -83,17 +83,17 @@ def plain_kron(e: Expr, context: Context) -> Expr | None:
     "matmul vec",
     _VEC_RULE,
 )
-def vec_rule(e: Expr, context: Context) -> Expr | None:
+def vec_rule(e: Expr, situation: Situation) -> Expr | None:
     if e.op == "vec":  # An outer product is the case in which X is 1.
         factors = ln.factors_of(e.args[0])
         for k in (k for k, x in enumerate(factors[:-1], 1) if x.shape[1] == ONE):
-            return ex.kron(flip(ln.times(*factors[k:]), context), ex.matmul(*factors[:k]))
+            return ex.kron(flip(ln.times(*factors[k:]), situation), ex.matmul(*factors[:k]))
         return None
     k, a, b = neighbours(e)[-1]
     if a.op == "kron" and b.op == "vec":
         (B, A), (X,) = a.args, b.args
         if (A.shape[1], B.shape[1]) == X.shape:
-            return ln.spliced(e.args, k, 2, ex.vec(ex.matmul(A, X, flip(B, context))))
+            return ln.spliced(e.args, k, 2, ex.vec(ex.matmul(A, X, flip(B, situation))))
     return None
 
 
@@ -108,11 +108,11 @@ _DOT = "write a dot product as a trace"
     "matmul",
     "write a trace as a dot product",
 )
-def vec_dot(e: Expr, context: Context) -> Expr | None:
+def vec_dot(e: Expr, situation: Situation) -> Expr | None:
     a, b = e.args[0], e.args[-1]
     if len(e.args) == 2 and a.op == "transpose" and a.args[0].op == b.op == "vec":
         (A,), (B,) = a.args[0].args, b.args
-        return ex.trace(ex.matmul(flip(A, context), B)) if A.shape == B.shape else None
+        return ex.trace(ex.matmul(flip(A, situation), B)) if A.shape == B.shape else None
     return None
 
 
@@ -127,15 +127,15 @@ _ENTRYWISE = "compare entry by entry"
     "hadamard",
     _ENTRYWISE,
 )
-def entrywise(e: Expr, context: Context) -> Expr | None:
+def entrywise(e: Expr, situation: Situation) -> Expr | None:
     """A diagonal factor scales whole rows or columns, and so does each half of an outer product."""
     first, second = map(ln.factors_of, e.args)
     if len(first) == len(second) == 2 and first[0].shape[1] == second[0].shape[1] == ONE:
-        rows = (flip(x[1], context) for x in (first, second))
+        rows = (flip(x[1], situation) for x in (first, second))
         return ex.matmul(ex.hadamard(first[0], second[0]), ex.transpose(ex.hadamard(*rows)))
     for own, other in (first, e.args[1]), (second, e.args[0]):
-        if own[1:] and (own[0].op == "diag" or context.has(own[0], "diagonal")):
+        if own[1:] and (own[0].op == "diag" or situation.has(own[0], "diagonal")):
             return ex.matmul(own[0], ex.hadamard(ex.matmul(*own[1:]), other))
-        if own[1:] and (own[-1].op == "diag" or context.has(own[-1], "diagonal")):
+        if own[1:] and (own[-1].op == "diag" or situation.has(own[-1], "diagonal")):
             return ex.matmul(ex.hadamard(ex.matmul(*own[:-1]), other), own[-1])
     return None

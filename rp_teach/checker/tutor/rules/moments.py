@@ -11,7 +11,7 @@ from rp_teach.checker.terms.sizes import ONE
 from rp_teach.checker.terms.structure import names_in
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import term_of, tidy, times
-from rp_teach.checker.tutor.records import Citation, Context, Rule
+from rp_teach.checker.tutor.records import Citation, Rule, Situation
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.linear import passed_inwards
 from rp_teach.checker.tutor.rules.traces import mirrored
@@ -21,17 +21,17 @@ _E, _VAR, _COV = r"\mathbb{E}", r"\operatorname{Var}", r"\operatorname{Cov}"
 _GIVEN = "x, y : n x 1, random; A : n x n; b : n x 1"
 
 
-def _random(e: Expr, context: Context) -> set[str]:
+def _random(e: Expr, situation: Situation) -> set[str]:
     """Return the random variables on which a value depends."""
     if e.op == "variable":
-        return {e.data} & declared(context.givens, "random")
+        return {e.data} & declared(situation.givens, "random")
     inside = conditioning(e) if e.op in having(Trait.MOMENT) else e.args
-    return set[str]().union(*(_random(a, context) for a in inside))
+    return set[str]().union(*(_random(a, situation) for a in inside))
 
 
-def _varies(moment: Expr, context: Context) -> Callable[[Expr], bool]:
+def _varies(moment: Expr, situation: Situation) -> Callable[[Expr], bool]:
     known = {x.data for x in conditioning(moment) if x.op == "variable"}
-    return lambda e: bool(_random(e, context) - known)
+    return lambda e: bool(_random(e, situation) - known)
 
 
 @Rule(
@@ -42,12 +42,12 @@ def _varies(moment: Expr, context: Context) -> Callable[[Expr], bool]:
     "expectation",
     "write it as one mean",
 )
-def linear(e: Expr, context: Context) -> Expr | None:
-    (a, *given), varies = e.args, _varies(e, context)
+def linear(e: Expr, situation: Situation) -> Expr | None:
+    (a, *given), varies = e.args, _varies(e, situation)
     return passed_inwards(a, varies, lambda x: ex.expectation(x, *given)) if varies(a) else a
 
 
-def _with_column_last(a: Expr, varies: Callable[[Expr], bool], context: Context) -> list[Expr]:
+def _with_column_last(a: Expr, varies: Callable[[Expr], bool], situation: Situation) -> list[Expr]:
     """Write a column as a constant matrix times a random column, if it is one."""
     number, scalars, factors = term_of(a)
     inside, outside = [x for x in scalars if varies(x)], [x for x in scalars if not varies(x)]
@@ -55,7 +55,7 @@ def _with_column_last(a: Expr, varies: Callable[[Expr], bool], context: Context)
     if len(inside) == 1 and not any(map(varies, factors)):
         (only,), inside = inside, []
         is_backwards = only.op == "matmul" and not varies(only.args[-1])
-        chain += ln.factors_of(mirrored(only, context) if is_backwards else only)
+        chain += ln.factors_of(mirrored(only, situation) if is_backwards else only)
     first = next((k for k, x in enumerate(chain) if varies(x)), len(chain))
     return [times(ex.number(number), *outside, *chain[:first]), times(*inside, *chain[first:])]
 
@@ -68,12 +68,12 @@ def _with_column_last(a: Expr, varies: Callable[[Expr], bool], context: Context)
     "covariance",
     "write it as one variance",
 )
-def affine(e: Expr, context: Context) -> Expr | None:
-    (a, b, *given), varies = e.args, _varies(e, context)
+def affine(e: Expr, situation: Situation) -> Expr | None:
+    (a, b, *given), varies = e.args, _varies(e, situation)
     sides = [ln.total(filter(varies, ln.terms_of(x)), x.shape) for x in (a, b)]
     if any(map(ln.is_zero, sides)):
         return ex.zero(e.shape)
-    (A, x), (B, y) = (_with_column_last(side, varies, context) for side in sides)
+    (A, x), (B, y) = (_with_column_last(side, varies, situation) for side in sides)
     if (x, y) == (a, b):
         return None
     return times(A, ex.covariance(x, y, *given), B if B.is_scalar else tidy(ex.transpose(B)))
@@ -87,7 +87,7 @@ def affine(e: Expr, context: Context) -> Expr | None:
     "covariance",
     "join the covariances",
 )
-def bilinear(e: Expr, context: Context) -> Expr | None:
+def bilinear(e: Expr, situation: Situation) -> Expr | None:
     a, b, *given = e.args
     pairs = [ex.covariance(x, y, *given) for x in ln.terms_of(a) for y in ln.terms_of(b)]
     return ex.add(*pairs) if pairs[1:] else None
@@ -101,14 +101,14 @@ def bilinear(e: Expr, context: Context) -> Expr | None:
     "expectation",
     "write the covariance with means",
 )
-def second_moment(e: Expr, context: Context) -> Expr | None:
-    (a, *given), varies = e.args, _varies(e, context)
+def second_moment(e: Expr, situation: Situation) -> Expr | None:
+    (a, *given), varies = e.args, _varies(e, situation)
     number, scalars, factors = term_of(a)
     middle: tuple[Expr, ...] | None = None
     if a.op == "matmul" and a.is_scalar:  # x'Ay
-        x, middle, y = flip(a.args[0], context), a.args[1:-1], a.args[-1]
+        x, middle, y = flip(a.args[0], situation), a.args[1:-1], a.args[-1]
     elif a.op == "matmul" and len(factors) == 2:
-        x, y = factors[0], flip(factors[1], context)
+        x, y = factors[0], flip(factors[1], situation)
     elif len(scalars) + len(factors) == 2 and scalars:
         x, y = *factors, *scalars
     else:
@@ -130,11 +130,11 @@ def second_moment(e: Expr, context: Context) -> Expr | None:
     f"{_GIVEN}; x, y : independent",
     "covariance",
 )
-def independent(e: Expr, context: Context) -> Expr | None:
-    first, second = (_random(a, context) for a in e.args[:2])
+def independent(e: Expr, situation: Situation) -> Expr | None:
+    first, second = (_random(a, situation) for a in e.args[:2])
     is_apart = bool(first and second) and first.isdisjoint(second) and not e.args[2:]
-    if is_apart and any(first | second <= set(group) for group in context.givens.independent):
-        context.cited.append(Citation(f"${to_latex(e.args[0])}$ and ${to_latex(e.args[1])}$"))
+    if is_apart and any(first | second <= set(group) for group in situation.givens.independent):
+        situation.cited.append(Citation(f"${to_latex(e.args[0])}$ and ${to_latex(e.args[1])}$"))
         return ex.zero(e.shape)
     return None
 
@@ -146,14 +146,16 @@ def independent(e: Expr, context: Context) -> Expr | None:
     rf"X : n x n, random; u : n x 1, random; {_E}[u \mid X] = 0",
     "expectation",
 )
-def tower(e: Expr, context: Context) -> Expr | None:
+def tower(e: Expr, situation: Situation) -> Expr | None:
     """Condition on what a given conditions on, and take that out of the inner mean."""
     a, *given = e.args
-    stated = (x for h in context.givens.hypotheses for x in h.sides if x.op in having(Trait.MOMENT))
+    stated = (
+        x for h in situation.givens.hypotheses for x in h.sides if x.op in having(Trait.MOMENT)
+    )
     for known in map(conditioning, stated) if not given else ():
-        if known and _random(a, context) - names_in(*known):
+        if known and _random(a, situation) - names_in(*known):
             inner = ex.expectation(a, *known)
-            return ex.expectation(linear.rewrite(inner, context) or inner)
+            return ex.expectation(linear.rewrite(inner, situation) or inner)
     return None
 
 
@@ -165,9 +167,9 @@ def tower(e: Expr, context: Context) -> Expr | None:
     "expectation",
     "average in two stages",
 )
-def iterated(e: Expr, context: Context) -> Expr | None:
+def iterated(e: Expr, situation: Situation) -> Expr | None:
     (a, *given) = e.args
     is_stated = any(
-        x.op == "expectation" and x.args[1:] for h in context.givens.hypotheses for x in h.sides
+        x.op == "expectation" and x.args[1:] for h in situation.givens.hypotheses for x in h.sides
     )
     return ex.expectation(a.args[0]) if a.op == "expectation" and not (given or is_stated) else None

@@ -5,7 +5,7 @@ from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE
 from rp_teach.checker.terms.structure import free_indices, replaced
 from rp_teach.checker.tutor.lines import factors_of, spliced, term_of, tidy, times
-from rp_teach.checker.tutor.records import Context, Rule
+from rp_teach.checker.tutor.records import Rule, Situation
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.linear import passed_inwards
 from rp_teach.checker.tutor.rules.transposes import flip, neighbours
@@ -19,7 +19,7 @@ from rp_teach.checker.tutor.rules.transposes import flip, neighbours
     "sum",
     "write it as one sum",
 )
-def linear(e: Expr, context: Context) -> Expr | None:
+def linear(e: Expr, situation: Situation) -> Expr | None:
     a, index = e.args
     if index not in free_indices(a):
         return ex.scale(ex.count(index.shape[0]), a)
@@ -44,7 +44,7 @@ def _ending_in(e: Expr, index: Expr) -> tuple[Expr, Expr]:
     "sum",
     "write out the sum",
 )
-def contract(e: Expr, context: Context) -> Expr | None:
+def contract(e: Expr, situation: Situation) -> Expr | None:
     a, index = e.args
     number, entries, factors = term_of(a)
     is_plain = all(x.op == "entry" and index not in free_indices(x.args[0]) for x in entries)
@@ -66,7 +66,7 @@ _ENTRY = "take the entry"
 
 
 @Rule(_ENTRY, places.SUMS, r"[A^\top]_{ij} = A_{ji}", "A : m x n", "entry", _ENTRY)
-def entry(e: Expr, context: Context) -> Expr | None:
+def entry(e: Expr, situation: Situation) -> Expr | None:
     A, row, column = e.args
     if A.op == "transpose":
         return ex.entry(A.args[0], column, row)
@@ -79,13 +79,13 @@ def entry(e: Expr, context: Context) -> Expr | None:
     return ex.number(1) if A.op == "ones" or (A.op == "identity" and row == column) else None
 
 
-def _columns(e: Expr, context: Context) -> tuple[Expr, Expr] | None:
+def _columns(e: Expr, situation: Situation) -> tuple[Expr, Expr] | None:
     """Return the index and the columns of a matrix that is a sum of columns, each times its e'."""
     whole = e.args[0] if e.op == "transpose" else e
     if whole.op != "sum":
         return None
     term, index = term_of(whole.args[0]), whole.args[1]
-    factors = term.factors if whole is e else tuple(flip(x, context) for x in term.factors[::-1])
+    factors = term.factors if whole is e else tuple(flip(x, situation) for x in term.factors[::-1])
     is_row = factors[-1:] == (ex.transpose(index),)
     return (index, times(term.coefficient, *factors[:-1])) if is_row else None
 
@@ -98,13 +98,13 @@ def _columns(e: Expr, context: Context) -> tuple[Expr, Expr] | None:
     "matmul",
     "write the sum as columns times rows",
 )
-def columns_by_rows(e: Expr, context: Context) -> Expr | None:
+def columns_by_rows(e: Expr, situation: Situation) -> Expr | None:
     for k, a, b in neighbours(e):
-        left = _columns(a, context)
-        right = _columns(b.args[0] if b.op == "transpose" else ex.transpose(b), context)
+        left = _columns(a, situation)
+        right = _columns(b.args[0] if b.op == "transpose" else ex.transpose(b), situation)
         if left and b.op == "unit":
             return spliced(e.args, k, 2, replaced(left[1], {left[0]: b}))
         if left and right and left[0] not in free_indices(b):
-            row = flip(tidy(replaced(right[1], {right[0]: left[0]})), context)
+            row = flip(tidy(replaced(right[1], {right[0]: left[0]})), situation)
             return spliced(e.args, k, 2, ex.summation(times(left[1], row), left[0]))
     return None

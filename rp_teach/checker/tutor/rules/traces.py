@@ -6,7 +6,7 @@ from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, tidy
-from rp_teach.checker.tutor.records import Citation, Context, Rewrite, Rule
+from rp_teach.checker.tutor.records import Citation, Rewrite, Rule, Situation
 from rp_teach.checker.tutor.rules import places
 from rp_teach.checker.tutor.rules.transposes import flip
 
@@ -22,7 +22,7 @@ _DX = ["differential", "variable"], ["transpose", "differential", "variable"]
     "trace scale",
     "join the traces",
 )
-def trace_of_sum(e: Expr, context: Context) -> Expr | None:
+def trace_of_sum(e: Expr, situation: Situation) -> Expr | None:
     number, scalars, factors = ln.term_of(e)
     for k, x in enumerate(scalars):
         if x.op == "trace" and x.args[0].op == "add":
@@ -32,7 +32,7 @@ def trace_of_sum(e: Expr, context: Context) -> Expr | None:
 
 
 @Rule("take the trace of the identity", places.TRACE, f"{_TR}(I_n) = n", on="trace")
-def trace_of_identity(e: Expr, context: Context) -> Expr | None:
+def trace_of_identity(e: Expr, situation: Situation) -> Expr | None:
     return ex.count(e.args[0].shape[0]) if e.args[0].op == "identity" else None
 
 
@@ -55,53 +55,55 @@ def cycles(e: Expr) -> list[Expr]:
     return [tidy(ex.trace(ex.matmul(*chain[k:], *chain[:k]))) for k in range(len(chain))]
 
 
-def mirrored(e: Expr, context: Context) -> Expr:
+def mirrored(e: Expr, situation: Situation) -> Expr:
     if e.op == "covariance":
         return ex.covariance(e.args[1], e.args[0], *e.args[2:])
-    inside = ln.times(*(flip(x, context) for x in _chain(e)[::-1]))
+    inside = ln.times(*(flip(x, situation) for x in _chain(e)[::-1]))
     return tidy(ex.trace(inside)) if e.op == "trace" else inside
 
 
-def transposed(e: Expr, context: Context) -> Expr:
+def transposed(e: Expr, situation: Situation) -> Expr:
     """Return the transpose of a matrix, or a scalar with each of its numbers written backwards."""
     if e.is_scalar:
-        return tidy(ln.everywhere(e, lambda x: mirrored(x, context) if can_turn(x) else None))
-    return flip(e, context)
+        return tidy(ln.everywhere(e, lambda x: mirrored(x, situation) if can_turn(x) else None))
+    return flip(e, situation)
 
 
-def _forms(e: Expr, context: Context) -> list[Expr]:
+def _forms(e: Expr, situation: Situation) -> list[Expr]:
     """List the ways to write a number, without citing what they rest on."""
-    if e not in context.forms:
-        cited = len(context.cited)
-        context.forms[e] = cycles(e) + cycles(mirrored(e, context))
-        del context.cited[cited:]
-    return context.forms[e]
+    if e not in situation.forms:
+        cited = len(situation.cited)
+        situation.forms[e] = cycles(e) + cycles(mirrored(e, situation))
+        del situation.cited[cited:]
+    return situation.forms[e]
 
 
-def loose(line: Expr, context: Context) -> str:
+def loose(line: Expr, situation: Situation) -> str:
     """Return a key that is blind to cycling, and to transposing a number."""
 
     def least(e: Expr) -> Expr | None:
         if not can_turn(e):
             return None
         e = tidy(with_operands(e, [ln.everywhere(a, least) for a in e.args]))
-        forms = _forms(e, context) if can_turn(e) else [e]
+        forms = _forms(e, situation) if can_turn(e) else [e]
         return min((x for x in forms if x.op == e.op), key=key, default=e)
 
     return key(tidy(ln.everywhere(line, least)))
 
 
-def _preferred(e: Expr, line: Expr, context: Context) -> Iterator[Expr]:
+def _preferred(e: Expr, line: Expr, situation: Situation) -> Iterator[Expr]:
     """Yield better ways to write a number: one that cancels, has dX last, or matches another."""
     for other in cycles(e)[1:]:
-        if other.op != "trace" or context.shortened(other) != other:
+        if other.op != "trace" or situation.shortened(other) != other:
             yield other
     moving = [x for x in _chain(e) if any(p.op == "differential" for p in ln.parts_of(x))]
     if len(moving) == 1 and [x.op for x in ln.parts_of(moving[0])] in _DX:
-        upright = [x for x in _forms(e, context) if any(a.op == "differential" for a in _chain(x))]
+        upright = [
+            x for x in _forms(e, situation) if any(a.op == "differential" for a in _chain(x))
+        ]
         yield from (x for x in upright if _chain(x)[-1].op == "differential")
         yield from upright
-    yield from sorted(_like_one_in(line, e, context), key=_awkwardness)
+    yield from sorted(_like_one_in(line, e, situation), key=_awkwardness)
 
 
 def _awkwardness(e: Expr) -> tuple[int, int]:
@@ -109,37 +111,39 @@ def _awkwardness(e: Expr) -> tuple[int, int]:
     return turned.count("differential"), len(turned)
 
 
-def _like_one_in(line: Expr, e: Expr, context: Context) -> Iterator[Expr]:
-    keys = set(map(key, _forms(e, context)))
+def _like_one_in(line: Expr, e: Expr, situation: Situation) -> Iterator[Expr]:
+    keys = set(map(key, _forms(e, situation)))
     return (x for x in ln.parts_of(line) if can_turn(x) and key(x) in keys)
 
 
-def _towards(e: Expr, wanted: Expr | None, may_flip: bool, context: Context) -> Expr | None:
+def _towards(e: Expr, wanted: Expr | None, may_flip: bool, situation: Situation) -> Expr | None:
     """Cycle a number to the form wanted or, if `may_flip` and that is needed, transpose it."""
     if wanted is None or key(wanted) == key(e):
         return None
     is_cycle = key(wanted) in map(key, cycles(e))
     if may_flip:
-        return None if is_cycle else mirrored(e, context)
+        return None if is_cycle else mirrored(e, situation)
     if is_cycle and wanted.op != e.op:
-        context.cited.append(Citation("a number is its own trace"))
+        situation.cited.append(Citation("a number is its own trace"))
     return wanted if is_cycle else None
 
 
 def _turning(may_flip: bool, op: str, target: Expr | None = None) -> Rewrite:
     """Return the rewriting of traces or of other numbers, towards those of a target if any."""
 
-    def rewrite(line: Expr, context: Context) -> Expr:
+    def rewrite(line: Expr, situation: Situation) -> Expr:
         def change(e: Expr) -> Expr | None:
             if may_flip and e.op == op == "trace" and e.args[0].op == "transpose" and not target:
                 return ex.trace(e.args[0].args[0])
             if not can_turn(e) or (e.op == "trace") != (op == "trace"):
                 return None
-            cited = len(context.cited)
-            better = _like_one_in(target, e, context) if target else _preferred(e, line, context)
+            cited = len(situation.cited)
+            better = (
+                _like_one_in(target, e, situation) if target else _preferred(e, line, situation)
+            )
             wanted = next(better, None)
-            del context.cited[cited:]
-            return _towards(e, wanted, may_flip, context)
+            del situation.cited[cited:]
+            return _towards(e, wanted, may_flip, situation)
 
         return ln.everywhere(line, change)
 
@@ -172,8 +176,8 @@ flip_number = Rule(
     r"K : n x n; K^\top = -K; x : n x 1",
     "trace matmul",
 )
-def skew(e: Expr, context: Context) -> Expr | None:
-    if not (context.givens.hypotheses and can_turn(e)):
+def skew(e: Expr, situation: Situation) -> Expr | None:
+    if not (situation.givens.hypotheses and can_turn(e)):
         return None
-    negative = ln.times(ex.number(-1), context.shortened(mirrored(e, context)))
+    negative = ln.times(ex.number(-1), situation.shortened(mirrored(e, situation)))
     return ex.number(0) if can_turn(negative) and key(negative) in map(key, cycles(e)) else None

@@ -4,7 +4,7 @@ from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, signed, tidy
-from rp_teach.checker.tutor.records import Context, Rule
+from rp_teach.checker.tutor.records import Rule, Situation
 from rp_teach.checker.tutor.rules import places
 
 
@@ -37,27 +37,27 @@ def turned(a: Expr) -> Expr | None:
     "transpose",
     "take the transpose outside",
 )
-def transpose(e: Expr, context: Context) -> Expr | None:
-    is_kept = any(signed(e.args[0])[1] == signed(x)[1] for x in context.kept)
+def transpose(e: Expr, situation: Situation) -> Expr | None:
+    is_kept = any(signed(e.args[0])[1] == signed(x)[1] for x in situation.kept)
     return None if is_kept else turned(e.args[0])
 
 
 @transpose
-def transpose_to_differentiate(e: Expr, context: Context) -> Expr | None:
+def transpose_to_differentiate(e: Expr, situation: Situation) -> Expr | None:
     """While there is a differential in the line, only the brackets that hold one are opened."""
     is_moving = ln.has_differential(e) or (
-        e.args[0].op != "add" and ln.has_differential(context.line or e)
+        e.args[0].op != "add" and ln.has_differential(situation.line or e)
     )
-    return transpose.rewrite(e, context) if is_moving else None
+    return transpose.rewrite(e, situation) if is_moving else None
 
 
-def is_symmetric(a: Expr, context: Context) -> bool:
+def is_symmetric(a: Expr, situation: Situation) -> bool:
     """Say whether a name, or its differential, is known to be symmetric, and cite that."""
     if a.op == "differential":
-        return is_symmetric(a.args[0], context)
+        return is_symmetric(a.args[0], situation)
     if a.op == "named" and a.shape[0] == a.shape[1]:
-        return context.by_fact(ex.transpose(a)) == a
-    return context.has(a, "symmetric")
+        return situation.by_fact(ex.transpose(a)) == a
+    return situation.has(a, "symmetric")
 
 
 @Rule(
@@ -68,11 +68,11 @@ def is_symmetric(a: Expr, context: Context) -> bool:
     "transpose",
     "use symmetry",
 )
-def symmetry(e: Expr, context: Context) -> Expr | None:
-    return e.args[0] if is_symmetric(e.args[0], context) else None
+def symmetry(e: Expr, situation: Situation) -> Expr | None:
+    return e.args[0] if is_symmetric(e.args[0], situation) else None
 
 
-def flip(a: Expr, context: Context) -> Expr:
+def flip(a: Expr, situation: Situation) -> Expr:
     """Return the transpose of a tidy matrix, worked out. A sum stays in its brackets."""
 
     def inwards(e: Expr) -> Expr:
@@ -81,12 +81,12 @@ def flip(a: Expr, context: Context) -> Expr:
                 return None
             if (new := turned(x.args[0])) is not None:
                 return inwards(new) if x.args[0].op != "transpose" else new
-            return x.args[0] if is_symmetric(x.args[0], context) else x
+            return x.args[0] if is_symmetric(x.args[0], situation) else x
 
         return ln.everywhere(tidy(e), change)
 
     if a.op == "matmul" and not a.is_scalar:
-        return ln.times(*(flip(x, context) for x in a.args[::-1]))
+        return ln.times(*(flip(x, situation) for x in a.args[::-1]))
     new = tidy(inwards(ex.transpose(a)))
     if key(new) == key(a):
         return a
@@ -98,9 +98,9 @@ def neighbours(e: Expr) -> list[tuple[int, Expr, Expr]]:
 
 
 @Rule("use idempotence", places.PROJECTORS, "PP = P", "P : n x n, idempotent", "matmul")
-def idempotent(e: Expr, context: Context) -> Expr | None:
+def idempotent(e: Expr, situation: Situation) -> Expr | None:
     for k, a, b in neighbours(e):
-        if a == b and context.has(a.args[0] if a.op == "transpose" else a, "idempotent"):
+        if a == b and situation.has(a.args[0] if a.op == "transpose" else a, "idempotent"):
             return ln.spliced(e.args, k, 2, a)
     return None
 
@@ -112,20 +112,20 @@ def idempotent(e: Expr, context: Context) -> Expr | None:
     "U : n x k, orthonormal columns",
     "matmul inverse",
 )
-def orthonormal(e: Expr, context: Context) -> Expr | None:
+def orthonormal(e: Expr, situation: Situation) -> Expr | None:
     if e.op == "inverse":
         (a,) = e.args
-        is_known = context.has(a.args[0] if a.op == "transpose" else a, "orthogonal")
-        return flip(a, context) if is_known else None
+        is_known = situation.has(a.args[0] if a.op == "transpose" else a, "orthogonal")
+        return flip(a, situation) if is_known else None
     for k, a, b in neighbours(e):
-        columns = a == ex.transpose(b) and context.has(b, "orthogonal", "orthonormal columns")
-        if columns or (b == ex.transpose(a) and context.has(a, "orthogonal")):
+        columns = a == ex.transpose(b) and situation.has(b, "orthogonal", "orthonormal columns")
+        if columns or (b == ex.transpose(a) and situation.has(a, "orthogonal")):
             return ln.spliced(e.args, k, 2, ex.identity(a.shape[0]))
     return None
 
 
 @Rule("count the ones", places.PROJECTORS, r"\mathbb{1}_n^\top \mathbb{1}_n = n", on="matmul")
-def ones(e: Expr, context: Context) -> Expr | None:
+def ones(e: Expr, situation: Situation) -> Expr | None:
     last = e.args[-1]
     is_count = last.op == "ones" and e.args == (ex.transpose(last), last)
     return ex.count(last.shape[0]) if is_count else None

@@ -21,7 +21,7 @@ from rp_teach.course.kit.derivation.links import (
     judged,
 )
 from rp_teach.course.kit.derivation.readings import MOST_STEPS, Reading, readings
-from rp_teach.course.kit.derivation.route import Progress, Route
+from rp_teach.course.kit.derivation.route import REGROUPING, Progress, Route
 from rp_teach.course.kit.derivation.scheme import Scheme, Showing, drawn_from
 from rp_teach.course.kit.marks import BLANK, WAITING, Mark, verbatim
 from rp_teach.course.kit.task import Task
@@ -204,7 +204,7 @@ def _unfinished(
     ends = {route.key(line) for link in links for line in (link.before, link.after)}
     if (
         credit
-        and left
+        and left - REGROUPING
         and len(progress.links) == len(links)
         and route.key(route.goal or ()) not in ends
     ):

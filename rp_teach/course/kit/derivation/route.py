@@ -10,7 +10,7 @@ from rp_teach.course.kit.derivation.links import Line, Link, key_of
 from rp_teach.course.kit.derivation.scheme import TURN, idea_of
 from rp_teach.course.kit.task import OPERATIONS, Task
 
-_REGROUPING = {"multiply out", TURN, "split the trace"}
+REGROUPING = {"multiply out", TURN, "split the trace"}
 
 
 class Progress(NamedTuple):
@@ -81,7 +81,7 @@ class Route:
         if self.key(self.goal) in map(self.key, lines) or len(self.goal) == 2 or not lines[2:]:
             return self.goal
         ways = [self.tutor.uses(x[0], self.goal[0]) for x in (lines[-1], self.start)]
-        is_close = [x is not None and {idea_of(use.rule) for use in x} <= _REGROUPING for x in ways]
+        is_close = [x is not None and {idea_of(use.rule) for use in x} <= REGROUPING for x in ways]
         return lines[-1] if is_close == [True, False] else self.goal
 
     def restated(self, links: Sequence[Link]) -> "Route | None":

@@ -6,6 +6,7 @@ explain it, unless it is a leap: it needs all the main ones, and leaves nothing 
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from rp_teach.checker import RULE_NAMES, Relation, Tutor, Use, read_equation
@@ -120,7 +121,7 @@ class Scheme:
     def showing(self, links: Iterable[Link], lemmas: Sequence[Line] = ()) -> Showing:
         shown, needed = set[str](), set[str]()
         leap, is_padded, is_explained = None, False, True
-        for link in links:
+        for link in map(self._unpadded, links):
             uses = self._uses(link.before, link.after)
             if self._only_cites(link, lemmas):  # The work is in the side calculation.
                 shown |= {"use a side calculation", *(idea_of(x.rule) for x in uses or ())}
@@ -145,6 +146,15 @@ class Scheme:
         found = {x for x in self.points if idea_of(x) in shown}
         skipped = {x for x in self.points if idea_of(x) in needed} - found
         return Showing(found, skipped, leap, is_padded, is_explained)
+
+    def _unpadded(self, link: Link) -> Link:
+        """A step to the finish plus some terms that cancel is a step to the finish."""
+        (line, *others), tutor = link.after, self._tutor
+        for end in self._finish if not others else ():
+            is_end = line.shape == end.shape and tutor.cancels_to(line, end)
+            if is_end and not tutor.grows_from(link.before[0], line, end):
+                return replace(link, after=self._finish)
+        return link
 
     def _only_cites(self, link: Link, lemmas: Sequence[Line]) -> bool:
         facts = [Relation(x[0], x[1]) for x in lemmas if len(x) == 2]
