@@ -26,7 +26,7 @@ def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
     if ln.key(line) in map(ln.key, path):
         return True
     own, wanted = (Counter(map(ln.key, _terms(x))) for x in (line, end))
-    if wanted and wanted <= own:  # It is the end, and some terms that cancel.
+    if (wanted and wanted <= own) or ln.key(start) in own:  # It is an end, and terms that cancel.
         return False
     known = {_word(x) for e in path for x in _terms(e)}
     counted = [Counter(ln.term_of(x).number for x in _terms(e)) for e in path]
