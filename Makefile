@@ -40,9 +40,10 @@ PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n 2
 test: $(READY)
 	$(PYTEST) --dist loadscope --nbval --nbval-current-env --ignore-glob='*lab-*.ipynb' notebooks tests
 
-SLOW := appendix_whole example_families limits magic prover random_claims reading_fuzz sample
+SLOW := appendix_whole example_families examples first_run lemmas limits magic meaning prover \
+    random_claims reading_fuzz sample tutor verdicts
 quick: $(READY)
-	$(PYTEST) -q tests/checker $(SLOW:%=--ignore=tests/checker/test_%.py)
+	$(PYTEST) -q tests/checker -k "not blind-" $(SLOW:%=--ignore=tests/checker/test_%.py)
 
 lab: $(READY)
 	$(BIN)/jupyter lab --ServerApp.root_dir=. book/01-why.ipynb

@@ -12,7 +12,7 @@ import chromium
 import pytest
 import read
 from filelock import FileLock
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 from support.browsing import PATIENCE, WIDTHS
 
 ROOT = Path(__file__).parents[2]
@@ -77,4 +77,25 @@ def visit(browser, site):
 
     yield visit
     context.close()
+    assert not faults
+
+
+@pytest.fixture
+def visit_served(browser, served):
+    """Open served pages. A request to another host, or a script error, fails the test."""
+    context, faults = browser.new_context(), []
+    context.set_default_timeout(PATIENCE)
+    expect.set_options(timeout=PATIENCE)
+    context.route(re.compile(f"^https?://(?!{served[7:]})"), lambda route: faults.append(route))
+    context.on("weberror", lambda error: faults.append(str(error.error)))
+    page = context.new_page()
+
+    def visit(name, fragment=""):
+        page.goto(f"{served}{name}.html{fragment}")
+        return page
+
+    visit.page = page
+    yield visit
+    context.close()
+    expect.set_options(timeout=None)
     assert not faults

@@ -10,6 +10,7 @@ import pytest
 from playwright.sync_api import expect
 from rp_page import derivations
 from rp_page.playground import EXAMPLES
+from support.browsing import answer, box_of, expect_status
 
 import rp_teach as rp
 from rp_teach.exercises import (
@@ -23,7 +24,6 @@ from rp_teach.exercises import (
 )
 from rp_teach.page import respond, ticked
 
-PATIENCE = 180_000  # Milliseconds. Only a broken page waits this long.
 CHAPTER, LEMMA_A3 = "book/02-projectors", "book/03-column-spaces"
 PLAYGROUND = "book/playground"
 IN_PAGE = [exercise for exercise in every_exercise(code=False) if isinstance(exercise, Checked)]
@@ -34,43 +34,8 @@ FIRST = {
 
 
 @pytest.fixture
-def visit(browser, served):
-    """Open served pages. A request to another host, or a script error, fails the test."""
-    context, faults = browser.new_context(), []
-    context.set_default_timeout(PATIENCE)
-    expect.set_options(timeout=PATIENCE)
-    context.route(re.compile(f"^https?://(?!{served[7:]})"), lambda route: faults.append(route))
-    context.on("weberror", lambda error: faults.append(str(error.error)))
-    page = context.new_page()
-
-    def visit(name, fragment=""):
-        page.goto(f"{served}{name}.html{fragment}")
-        return page
-
-    visit.page = page
-    yield visit
-    context.close()
-    expect.set_options(timeout=None)
-    assert not faults
-
-
-def box_of(page, exercise):
-    return page.locator(f"#exercise-{exercise.number.replace('.', '-')} .rp-answer")
-
-
-def expect_status(box, status):
-    result = box.locator(".rp-result:not(.rp-stale)")
-    expect(result).to_have_attribute("data-status", status)
-    return result
-
-
-def answer(box, text, status):
-    if box.locator("textarea").count():
-        box.locator("textarea").fill(text)
-    else:
-        box.locator(f"input[value={text}]").check()
-    box.get_by_role("button", name="Check").click()
-    return expect_status(box, status)
+def visit(visit_served):
+    return visit_served
 
 
 def test_each_kind_is_answered_wrongly_then_rightly_and_the_work_is_kept(visit):

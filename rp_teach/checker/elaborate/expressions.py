@@ -99,7 +99,9 @@ def not_declared(context: Context, node: t.Name, shape: str = "") -> IllFormed:
 def _number(context: Context, node: t.Number) -> Expr:
     sizes = context.sizes(node.below)
     if node.is_ones:
-        rows, *columns = sizes or [context.unknown(node)]
+        # Outside LaTeX, bold ones come from sum(x), and may multiply a column as the number 1.
+        is_of_sum = context.scope.dialect.language != "LaTeX" and node.latex == r"\mathbf{1}"
+        rows, *columns = sizes or [context.unknown(node, default=ONE if is_of_sum else None)]
         if columns in ([], [ONE]):
             return e.ones(rows)
         return e.matmul(e.ones(rows), e.transpose(e.ones(columns[0])))

@@ -155,9 +155,21 @@ def _lines(guess: _Guess, names: Occurrences, is_narrow: bool) -> list[str]:
     return lines + [f"{name} := {mean}" for name, mean in names.means.items()]
 
 
+def _is_capital(node: t.Node) -> bool:
+    name = t.bare(node)
+    return isinstance(name, t.Name) and name.letter != "I" and not is_small(name.name)
+
+
 def _demands(link: Link, names: Occurrences) -> list[Link]:
     """Return equations whose shapes fit just when those of a given do. Note what else it says."""
-    said = described(link)
+    said, equals = described(link), link.sign.beside("sign", "=")
+    laws = [x for x in t.walk(link.right) if isinstance(x, t.Bracket) and x.separators == (",",)]
+    if link.sign.text == r"\sim" and laws and _is_capital(laws[0].items[1]):
+        # A column x is shaped like its mean, and xx' like its variance.
+        x, (mean, variance) = t.bracketed(link.left), laws[0].items
+        square = t.product(x, t.at(x, t.Transpose(x)))
+        names.has_random = True
+        return [link, Link(link.left, equals, mean), Link(square, equals, variance)]
     if not said:
         names.has_random |= link.sign.text == r"\sim"
         return [with_sign(link, ":=") if could_define(link, names.taken) else link]
@@ -177,7 +189,6 @@ def _demands(link: Link, names: Occurrences) -> list[Link]:
         names.columns |= subjects
     if "constant" in said.words:
         names.settled |= subjects
-    equals = link.sign.beside("sign", "=")
     return [Link(x, equals, y) for x, y in zip(said.subjects, others, strict=True)]
 
 

@@ -86,7 +86,10 @@ def _call(head: Node, name: t.Name, bracket: t.Bracket, setting: Surroundings) -
     elif f in givens.parameters or (f in givens.definitions and bracket.separators):
         return None if scripts else t.Call(name, bracket)
     elif not is_declared(f, givens) and not is_declared(name.letter, givens):
-        if name.letter in (r"\lambda", r"\sigma", r"\rho") and name.index and is_short:
+        is_extreme = name.index.lstrip("\\") in ("min", "max")
+        if name.letter in (r"\lambda", r"\sigma", r"\rho") and (
+            is_extreme or name.index and is_short
+        ):
             raise unread("eigenvalue functions").at(name)
         is_likely = name.letter in notation.FUNCTION_LETTERS | notation.LIKELY_FUNCTIONS
         is_free = not mentioned([name], setting.names) and name.letter not in ("I", r"\pi", "e")

@@ -50,12 +50,22 @@ IN_CLAIMS = {
     r"((?:(?!\\text|\b[a-z]{2,} [a-z]{2,} )[^=\n]){1,200}?) (?:wrt|w\.r\.t\.|with respect to) "
     r"(\$?\\?\w{1,9}\$?) (?:is\b|=)": r"∂/∂\2 (\1) =",
     r"(^|\b(?:[Ii]f|and|then|so) )([A-Z]) is(?: not|n'?t) (?:the )?zero\b(?: matrix)?": r"\1\2 ≠ 0",
+    # "The trace of AB - BA is zero". What it is taken of has no words in it.
+    r"^[Tt]he (trace|determinant|inverse|transpose|rank) of ((?:(?![a-z]{2}\b)[^=\n]){1,200}?) "
+    r"(?:is equal to|equals|is) (?!.*(?<![\\\w])(?!zero)[a-z]{2,}\b(?!\())": r"\1(\2) = ",
+    r"= zero\.?$": "= 0",
     r"(\bthen [A-Z]) must be (?:the )?zero\b(?: matrix)?": r"\1 = 0",
 }
+_NAME = r"(\\?\w{1,12})"
 IN_GIVENS = {
     r"^\s*%?\s*(given:?|where)\s": "",
     r"^([A-Z]) is(?: not|n'?t) (?:the )?zero(?: matrix)?$": r"\1 ≠ 0",
-    r"\bpos\. ?def\b\.?": "positive definite",
+    r"\bpos\. ?def(inite)?\b\.?": "positive definite",
+    rf"^{_NAME}(?:,| and) {_NAME} (?:are )?uncorrelated$": r"\1, \2 : random; Cov(\1, \2) = 0",
+    rf"^{_NAME} has mean {_NAME} and (?:co)?variance {_NAME}$": (
+        r"\1 : random; E[\1] = \2; Var(\1) = \3"
+    ),
+    rf"^{_NAME} (?:has|is) (?:zero[ -]mean|mean[ -]zero)$": r"\1 : random; E[\1] = 0",
     r"(?<=[a-z]{3})_(?=defin|semi|col|row|rank|singular|zero)": " ",
     r"^(\w{1,20})\.shape\s*==?\s*(\w{1,20})\.shape$": r"\1, \2 : same size",
     r"(?<![\w\\])(\w{1,20})\.shape\s*==?\s*": r"\1 : ",
@@ -65,7 +75,9 @@ IN_GIVENS = {
     r"\b1-?[dD] (numpy )?array": "flat vector",
     # These ask for nothing beyond what holds anyway.
     r",? \(?not necessarily (square|symmetric)\)?| with finite variance$": "",
-    r"^(all )?(the )?inverses? exists?$|^1 is (the|a) vector of (all )?ones$": "",
+    r"^(all )?(the )?inverses? exists?$|^(all|everything)( is| are)? real$": "",
+    r"^(1|\\mathbf\{1\}) is (the|an?) (n-)?vector of (all )?ones$": "",
+    r"\btall,? (?=(with |and )?full col)": "",
     r"^(all )?(the )?(sizes|dimensions) are compatible$|^vec stacks (the )?columns$": "",
 }
 
@@ -89,12 +101,12 @@ _PROPERTIES = {
     "size": "(positive (integer|whole number)|natural number|size|dimension)s?",
     "orthonormal columns": "(with )?orthonormal col(umn)?s",
     "orthonormal": "orthonormal(?! rows)",
-    "full column rank": "(with )?(full col(umn)? rank|linearly independent columns)",
+    "full column rank": "(with )?(full col(umn)? rank|(linearly )?independent columns)",
     "full row rank": "(with )?(full row rank|linearly independent rows)",
     "full rank": "full rank",
-    "invertible": "invert[ia]ble|non singular",
-    "skew-symmetric": "(skew |anti )symm?etric",
-    "symmetric": "symm?etric|sym",
+    "invertible": "invertible|non singular",
+    "skew-symmetric": "(skew |anti )symmetric",
+    "symmetric": "symmetric|sym",
     "idempotent": "idempotent",
     "orthogonal": "orthogonal",
     "diagonal": "diagonal",
@@ -116,6 +128,11 @@ PROPERTIES = {
     name: re.compile(rf"(?:{phrases.replace(' ', '[ _-]?')})(?= |$)")
     for name, phrases in _PROPERTIES.items()
 }
+# A slip of one letter in these is mended. No other word is that close to one of them.
+LONG_WORDS = words(
+    "symmetric invertible orthogonal orthonormal idempotent independent uncorrelated diagonal "
+    "definite semidefinite positive negative constant covariance matrices columns transpose"
+)
 ACRONYMS = words("SVD OLS GLS PCA MLE WTS")  # These are words, and no products.
 COPULAS = words("is are be has")
 FILLERS = COPULAS | words("a an the both that also always any all have")

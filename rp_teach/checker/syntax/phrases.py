@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
 from itertools import dropwhile, takewhile
 
 from rp_teach.checker.syntax import english, notation
@@ -22,7 +23,16 @@ from rp_teach.checker.syntax.tokens import (
 _LONGEST_PHRASE = 6
 
 
+def _corrected(found: re.Match[str]) -> str:
+    """Mend a long word with one letter wrong or missing. A prefix, as in asymmetric, is no slip."""
+    word = found[0]
+    near = (x for x in english.LONG_WORDS if x[:2] == word[:2] and x[-1] == word[-1])
+    alike = [x for x in near if abs(len(x) - len(word)) <= 1]
+    return next(iter(get_close_matches(word, alike, 1, 0.86)), word)
+
+
 def respelled(text: str, table: Mapping[str, str]) -> str:
+    text = re.sub(r"(?<![\\\w])[a-z]{6,14}\b", _corrected, text)
     for pattern, usual in table.items():
         text = re.sub(pattern, usual, text)
     return text
