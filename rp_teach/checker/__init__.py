@@ -25,6 +25,7 @@ from rp_teach.checker.teaching import explain, next_step, work_out
 from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.tutor.guide import RULE_NAMES, Tutor, Use
+from rp_teach.checker.tutor.leaps import Leaps
 from rp_teach.checker.tutor.marking import printed
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "Relation",
     "Status",
     "Step",
+    "Leaps",
     "Tutor",
     "Use",
     "Verdict",

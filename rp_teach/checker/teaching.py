@@ -140,7 +140,8 @@ def next_step(
     else:
         verdict = check(claim, given, seconds_until(deadline), hints=False)
     if verdict.status == "refuted":
-        return Hint(reason="This line does not lead to the goal: `check` has a counterexample.")
+        lacking = next((x for x in check(claim, given, time_limit).hints if x.givens), "")
+        return Hint(reason=Sentence(f"This line does not lead to the goal. {lacking}".strip()))
     return Hint(reason=verdict.reason or "Give two expressions, or two equations.")
 
 

@@ -183,7 +183,8 @@ def _export(args: argparse.Namespace) -> int:
     marks, feedback = bundle.write(report.folder / "export", args.to)
     _say([*_news(report), *bundle.notices])
     print(f"1. Upload the marks of {bundle.marks} of {len(report.grades)} students: {marks}")
-    print(f"2. Upload the feedback of {len(bundle.feedback)}: {feedback}")
+    if bundle.feedback:
+        print(f"2. Upload the feedback of {len(bundle.feedback)}: {feedback}")
     return 0
 
 
@@ -233,7 +234,8 @@ def _show_names(course: Course, every: bool = False) -> None:
     """Print names as they were read: no program can be sure of a CSV file's encoding."""
     names = [student.name or student.id for student in course.students()]
     if shown := [name for name in names if every or not name.isascii()]:
-        _say([f"Names as read from {course.roster.name}: {'; '.join(shown)}"])
+        which = "Names" if len(shown) == len(names) else "Names with accents,"
+        _say([f"{which} as read from {course.roster.name}: {'; '.join(shown)}"])
     if not "".join(names).isascii():
         print("If a name is garbled, save the roster as CSV UTF-8, or as .xlsx.")
 

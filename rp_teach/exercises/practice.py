@@ -21,6 +21,11 @@ class Practice(Derivation):
     def heading(self) -> str:
         return self.title
 
+    def __repr__(self) -> str:
+        return (
+            f"{self.title}\nGiven: {'; '.join(self.given)}\nFrom:  {self.start}\nTo:    {self.goal}"
+        )
+
     def _givens(self) -> str:
         return ""
 

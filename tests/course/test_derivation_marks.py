@@ -228,6 +228,16 @@ LEMMAS = r"""HH = Z (Z^T W Z)^{-1} Z^T W Z (Z^T W Z)^{-1} Z^T W = H \\
 HM = H - HH = 0 \\ H^T W = W H \\"""
 PADDED = "(I+AB)^{-1}A(I+BA)(I+BA)^{-1}", "(I+AB)^{-1}(I+AB)A(I+BA)^{-1}"
 INVERSE = {"given": SQUARE, "start": "(AB)^{-1}", "goal": "B^{-1}A^{-1}"}
+MEAN = {
+    "given": ["x : n x 1, random", "A : n x n"],
+    "start": "E[x'Ax]",
+    "goal": "tr(A Var(x)) + E[x]'A E[x]",
+}
+NORM = {
+    "given": ["A : m x n, constant", "b : m x 1, constant", "x : n x 1"],
+    "start": r"\nabla_x \|Ax - b\|^2",
+    "goal": "2A'(Ax - b)",
+}
 PROJECTORS = {"start": START, "goal": GOAL}
 
 
@@ -292,6 +302,15 @@ PROJECTORS = {"start": START, "goal": GOAL}
         (WEIGHTED, r"H'WM = H'W - H'WH = 0 \\ START = 10H'WH + 21M'WM = GOAL", 1),
         (WEIGHTED, r"Z'(W + I)Z = (Z'W + Z')Z = Z'WZ + Z'Z \\ START = GOAL", "review"),
         (ROUGH, r"START = \mathrm{d}(tr(E^T E)) + 2\mathrm{d}(tr(F^T F)) = GOAL", "review"),
+        (MEAN, r"GOAL = E[x]'A E[x] + tr(Var(x) A) = START", "review"),
+        (NORM, r"START = \nabla_x (x'A'Ax - 2b'Ax + b'b) = 2A'Ax - 2A'b = GOAL", 1),
+        (NORM, r"GOAL = 2A'Ax - 2A'b = START", "review"),
+        (
+            NORM,
+            r"d\|Ax - b\|^2 = (Adx)'(Ax - b) + (Ax - b)'Adx = 2(Ax - b)'Adx \\ START = GOAL",
+            1,
+        ),
+        (NORM, r"d\|Ax - b\|^2 = 2(Ax - b)'Adx \\ START = GOAL", "review"),
         (ROUGH, r"START = 2tr(E^T \mathrm{d}E) + 4tr(F^T \mathrm{d}F) = GOAL", 1),
     ],
 )

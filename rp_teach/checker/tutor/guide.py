@@ -12,9 +12,11 @@ from rp_teach.checker.report.explanation import Hint
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.structure import rewritten
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor import plans
 from rp_teach.checker.tutor.between import is_on_the_way
+from rp_teach.checker.tutor.ideas import idea_of
 from rp_teach.checker.tutor.marking import Line, printed
 from rp_teach.checker.tutor.records import Citation, Move, Rule
 from rp_teach.checker.tutor.routes import routes
@@ -23,6 +25,7 @@ from rp_teach.checker.tutor.solving import MULTIPLY, REARRANGE, deduce
 from rp_teach.checker.tutor.stepper import Stepper
 from rp_teach.checker.tutor.worked import FREE, LIMITS, WORK, is_proved
 
+_FEW = 1  # rule
 CLEAR = Rule("clear the inverses", places.INVERSES)
 RULE_NAMES = tuple(dict.fromkeys(rule.name for rule in (*RULES, MULTIPLY, REARRANGE)))
 
@@ -123,12 +126,19 @@ class Tutor:
 
     def uses(self, line: Line, goal: Line) -> list[Use] | None:
         """List the rules that lead from one line to another, if a way is found."""
+        if isinstance(line, Expr) and isinstance(goal, Expr) and line.shape != goal.shape:
+            return None
         if (line, goal) not in self._uses:
             self._uses[line, goal] = None
             with suppress(*LIMITS), metered(allowance=WORK):
                 if (way := next(self._ways(line, goal), None)) is not None:
                     self._uses[line, goal] = [use for leg in way for use in _uses_in(leg)]
         return self._uses[line, goal]
+
+    def remaining(self, line: Line, goal: Line) -> set[str] | None:
+        """Return the ideas that a line still needs, if a way to the goal is found."""
+        uses = self.uses(line, goal)
+        return None if uses is None else {idea_of(x.rule) for x in uses if not x.is_backwards}
 
     def onward(self, e: Expr, opening: bool = True) -> list[tuple[str, Expr]]:
         """List the rules and lines that simplify an expression, with or without opening names."""
@@ -138,16 +148,19 @@ class Tutor:
         return []
 
     def only_cites(self, before: Expr, after: Expr, facts: Iterable[Relation]) -> bool:
-        """Say whether a step does no more than put in some of these equations."""
+        """Say whether a step puts in some of these equations, and does little else."""
         known = tuple(Relation(self.plain(x.left), self.plain(x.right)) for x in facts)
         givens = replace(self.givens, hypotheses=known)
         with suppress(*LIMITS), metered(allowance=WORK):
             line = Stepper(givens).end(ln.tidy(self.plain(before)), [brackets.use_given])
-            return self.key(line) == self.key(after)
+            rest = self.uses(line, after) if self.key(line) != self.key(before) else None
+            return rest is not None and len(rest) <= _FEW
         return False
 
-    def grows_from(self, before: Expr, after: Expr, end: Expr) -> bool:
+    def grows_from(self, before: Line, after: Line, end: Line) -> bool:
         """Say whether a line is one that simplifying another may pass on its way to the end."""
+        if not (isinstance(before, Expr) and isinstance(after, Expr) and isinstance(end, Expr)):
+            return False
         with suppress(*LIMITS), metered(allowance=WORK):
             before, after, end = (ln.tidy(self.plain(x)) for x in (before, after, end))
             return is_on_the_way(before, after, end, self._stepper)
@@ -159,6 +172,10 @@ class Tutor:
             apart = ln.minus(*(ln.tidy(self.plain(x)) for x in (a, b)))
             return ln.signed(self._stepper.end(apart, [brackets.collect]))[1]
         return printed(Relation(a, b))
+
+    def is_spelling(self, a: Expr, b: Expr) -> bool:
+        """Say whether two lines differ at most as (A^T)^{-1} does from A^{-T}."""
+        return self.key(rewritten(a, ln.as_in_print)) == self.key(rewritten(b, ln.as_in_print))
 
     def cancels_to(self, a: Expr, b: Expr) -> bool:
         """Say whether collecting like terms is all that it takes to make two lines the same."""

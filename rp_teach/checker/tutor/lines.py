@@ -242,3 +242,9 @@ def runs(factors: Sequence[Expr], wanted: Sequence[Expr]) -> Iterator[int]:
 def spliced(factors: Sequence[Expr], start: int, length: int, new: Expr) -> Expr:
     """Return the product with `new` in place of some neighbouring factors."""
     return times(*factors[:start], tidy(new), *factors[start + length :])
+
+
+def as_in_print(e: Expr) -> Expr:
+    """The inverse of a transpose is shorter to write the other way round."""
+    is_both = e.op == "inverse" and e.args[0].op == "transpose"
+    return ex.transpose(ex.inverse(e.args[0].args[0])) if is_both else e

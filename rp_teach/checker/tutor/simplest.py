@@ -38,7 +38,7 @@ def simplest(e: Expr, givens: Givens, deadline: float) -> Expr:
         raise ValueError(f"This cannot be worked out: {stop}.") from None
     except RecursionError:
         raise ValueError("This cannot be worked out: it is nested too deeply.") from None
-    return with_index_letters(rewritten(min(found, key=_length), _as_in_print))
+    return with_index_letters(rewritten(min(found, key=_length), ln.as_in_print))
 
 
 def _length(e: Expr) -> int:
@@ -85,9 +85,3 @@ def _by_kernel(e: Expr, givens: Givens) -> list[Expr]:
 def _without_adjugate(e: Expr) -> Expr:
     """Jacobi's formula is more familiar with the inverse."""
     return ex.scale(ex.det(e.args[0]), ex.inverse(e.args[0])) if e.op == "adjugate" else e
-
-
-def _as_in_print(e: Expr) -> Expr:
-    """The inverse of a transpose is shorter to write the other way round."""
-    is_both = e.op == "inverse" and e.args[0].op == "transpose"
-    return ex.transpose(ex.inverse(e.args[0].args[0])) if is_both else e

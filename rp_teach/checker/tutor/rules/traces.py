@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rp_teach.checker.printing import to_latex
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.tutor import lines as ln
@@ -179,5 +180,10 @@ flip_number = Rule(
 def skew(e: Expr, situation: Situation) -> Expr | None:
     if not (situation.givens.hypotheses and can_turn(e)):
         return None
-    negative = ln.times(ex.number(-1), situation.shortened(mirrored(e, situation)))
-    return ex.number(0) if can_turn(negative) and key(negative) in map(key, cycles(e)) else None
+    turned = mirrored(e, situation)
+    negative = ln.times(ex.number(-1), situation.shortened(turned))
+    if not (can_turn(negative) and key(negative) in map(key, cycles(e))):
+        return None
+    chain = " = ".join(map(to_latex, [e, turned, ln.times(ex.number(-1), e)]))
+    situation.cited.append(Citation(f"transposing gives ${chain}$"))
+    return ex.number(0)

@@ -41,6 +41,11 @@ def key_of(line: Line, tutor: Tutor) -> str:
     return " = ".join(sorted(map(tutor.key, line)))
 
 
+def facts_of(chains: Iterable[list[Link]]) -> list[Relation]:
+    """Return the equation between the two ends of each chain of expressions."""
+    return [Relation(x[0].before[0], x[-1].after[0]) for x in chains if len(x[0].before) == 1]
+
+
 def judged(before: Line, after: Line, givens: Givens) -> Link | None:
     """Return a link that the student did not write, unless it is wrong."""
     if len(before) == 1:

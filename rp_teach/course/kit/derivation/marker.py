@@ -13,13 +13,7 @@ from rp_teach.checker import (
     read_expression,
     read_givens,
 )
-from rp_teach.course.kit.derivation.links import (
-    WRONG,
-    Line,
-    Link,
-    as_claim,
-    judged,
-)
+from rp_teach.course.kit.derivation.links import WRONG, Line, Link, as_claim, facts_of, judged
 from rp_teach.course.kit.derivation.readings import MOST_STEPS, Reading, readings
 from rp_teach.course.kit.derivation.route import REGROUPING, Progress, Route
 from rp_teach.course.kit.derivation.scheme import Scheme, Showing, drawn_from
@@ -166,6 +160,8 @@ def _whole(
             f"step {showing.leap.number}" if showing.leap.number else "a step that is not written"
         )
         reason = f"Every step holds, but {step} does all the work."
+        if progress.lemmas or len(progress.links) + 1 < len(verdict.steps):
+            reason = f"Every step holds, but the marker cannot tell what accounts for {step}."
         return _open(
             credit,
             reason,
@@ -199,13 +195,14 @@ def _unfinished(
     if not _mentions_start(links, route):
         return _open(credit, "No line is the question's start.", "Begin with it.")
     message = f"Every step holds, but you have not yet reached {lacking}."
-    left = (scheme.remaining(progress.last) or set()) & set(scheme.points)
+    left = scheme.remaining(progress.last)
     credit *= left != set(scheme.points) or len(left) < 2
     ends = {route.key(line) for link in links for line in (link.before, link.after)}
     if (
         credit
         and left - REGROUPING
         and len(progress.links) == len(links)
+        and not progress.lemmas
         and route.key(route.goal or ()) not in ends
     ):
         return Mark(credit, message)
@@ -274,6 +271,9 @@ def _gap(links: list[Link], route: Route) -> list[Link]:
     progress, key = route.progress(links), route.key
     if progress.finished or route.goal is None or not progress.links:
         return []
+    facts = facts_of(progress.lemmas) if len(route.goal) == 1 else []
+    if facts and route.tutor.only_cites(progress.last[0], route.goal[0], facts):
+        return [*filter(None, [judged(progress.last, route.goal, route.tutor.givens)])]
     last = [x for x in links if key(route.goal) == key(x.after)]
     for link in reversed(links):
         last += (

@@ -45,7 +45,8 @@ def readings(text: str, task: Task, route: Route) -> Iterator[Reading]:
         if len(steps) <= MOST_STEPS and content not in seen:
             seen.append(content)
             reading = _judged(steps, known, route)
-            if reading.verdict or not joiner:  # A sign that was put in must not be blamed.
+            # A line that opens with a minus may go on from the one above, with no sign between.
+            if reading.verdict or not (joiner and re.search(r"\n\s*-", text)):
                 yield reading
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from rp_teach.checker import Expr, IllFormed, Tutor, read_expression
+from rp_teach.checker.tutor.ideas import TURN, idea_of
 from rp_teach.course.kit.derivation.links import Line, Link, key_of
-from rp_teach.course.kit.derivation.scheme import TURN, idea_of
 from rp_teach.course.kit.task import OPERATIONS, Task
 
 REGROUPING = {"multiply out", TURN, "split the trace"}
@@ -17,7 +17,7 @@ class Progress(NamedTuple):
     finished: bool
     links: list[Link]  # those that lead from the start or to the finish, and lemmas about them
     lines: int  # of working: the distinct lines of those links, but for the start and the finish
-    lemmas: list[Line]  # the two ends of each side calculation
+    lemmas: list[list[Link]]  # the side calculations
     last: Line  # the last line that the start leads to
 
 
@@ -71,8 +71,7 @@ class Route:
         used = [*main, *(link for chain in lemmas for link in chain)]
         found = [x for x in used if x.proved and key(x.before) != key(x.after)]
         lines = {key(line) for x in found for line in (x.before, x.after)} - ends
-        stated = [(*chain[0].before, *chain[-1].after) for chain in lemmas]
-        return Progress(finished, found, len(lines) - bool(lemmas), stated, own[-1])
+        return Progress(finished, found, len(lines) - bool(lemmas), lemmas, own[-1])
 
     def _finish(self, lines: list[Line]) -> Line | None:
         """A last line that only groups the goal's terms otherwise may stand for the goal."""
@@ -82,6 +81,8 @@ class Route:
             return self.goal
         ways = [self.tutor.uses(x[0], self.goal[0]) for x in (lines[-1], self.start)]
         is_close = [x is not None and {idea_of(use.rule) for use in x} <= REGROUPING for x in ways]
+        if ways[1] and self.tutor.is_spelling(lines[-1][0], self.goal[0]):
+            is_close = [True, self.tutor.is_spelling(self.start[0], self.goal[0])]
         return lines[-1] if is_close == [True, False] else self.goal
 
     def restated(self, links: Sequence[Link]) -> "Route | None":
