@@ -9,8 +9,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from rp_teach.checker.decide import Question
+from rp_teach.checker.decide import Question, proves
 from rp_teach.checker.elaborate import Step, read_claim, read_givens, read_name
+from rp_teach.checker.elaborate.dependence import check_laws, wider_readings
 from rp_teach.checker.elaborate.relations import expression_with_givens
 from rp_teach.checker.ends import chains_in
 from rp_teach.checker.examples.search import Search
@@ -273,4 +274,9 @@ def _derive(derivative: Expr, givens: Givens, deadline: float, source: Any) -> D
             "No example was found that meets the givens and at which the derivative exists."
         )
     question = Question(Relation(derivative, result), givens)
+    check_laws(question.claim, givens)
+    for wider, lines in wider_readings(Step("identity", givens, 1, "", question.claim)):
+        if not proves(replace(question, givens=wider.givens), deadline):
+            advice = f"add the given `{'; '.join(lines)}`, or declare it constant"
+            raise ValueError(f"The result depends on what is random: {advice}.")
     return Derived(result, question, None if isinstance(source, str) else source)

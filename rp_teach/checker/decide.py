@@ -77,8 +77,11 @@ def may_differentiate(problem: Problem) -> bool:
 def search_for(problem: Problem, meter: Meter) -> Search:
     """Return the search for a counterexample, which must refute both those readings."""
     claim, givens, premises = problem.claim, problem.givens, problem.premises
+    lasting = [x for x in premises if x.left.op == "variable" and not structure.order(x)]
     if may_differentiate(problem):
         givens = replace(givens, hypotheses=givens.hypotheses + premises)
+    elif structure.order(claim) == 1:  # Beside a derivative, a premise may still set a name.
+        givens = replace(givens, hypotheses=(*givens.hypotheses, *lasting))
     return Search(claim, givens, premises, meter)
 
 

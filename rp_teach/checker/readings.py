@@ -38,7 +38,11 @@ def _wider(step: Step) -> list[Reading]:
     others = wider_readings(step)
     for reading in [Reading(step), *others]:
         others += with_one_term(reading)
-    return [x for x in others if _says_more(x.step, step)]
+    bare = replace(
+        step, kind="identity", premise=None, also=(), first=None, origin=None, reasons=()
+    )
+    of_reasons = [x for reason in step.reasons for x in _wider(replace(bare, claim=reason))]
+    return [x for x in others if _says_more(x.step, step)] + of_reasons
 
 
 def with_other_readings(step: Step, verdict: Verdict, judge: Judge, deadline: float) -> Verdict:

@@ -154,6 +154,9 @@ def test_derivatives_that_are_asked_for_obey_the_same_rules():
         rp.gradient("Var(x)", r"\sigma", NORMAL)
     with pytest.raises(ValueError, match="distribution moves"):
         rp.differential("E[x^2]", NORMAL)
+    regression = ["x, y, b, s : scalar", "u : scalar, random", "y = s x + u", "E[u | x] = 0"]
+    with pytest.raises(ValueError, match="add the given `x : random`"):
+        rp.gradient("E[(y - b x)^2]", "b", regression)
     assert rp.gradient("f(A x)", "x", FUNCTIONS, 120).latex == r"A^\top \nabla f(A x)"
 
 

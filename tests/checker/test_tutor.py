@@ -190,7 +190,7 @@ def test_a_hint_follows_the_students_route():
     lines = "(I + 2P)^T (I + 3P)", "(I + 2P)(I + 3P)", "I + 5P + 6PP", "I + 5P + 6P"
     rules = [rp.next_step(line, goal, given).rule for line in lines]
     assert rules == ["transpose", "multiply out", "use idempotence", "collect like terms"]
-    assert "counterexample" in rp.next_step("I + 5P", goal, given).reason
+    assert "does not lead to the goal" in rp.next_step("I + 5P", goal, given).reason
     assert "bracket" in rp.next_step("(I + P", goal, given).reason
 
 

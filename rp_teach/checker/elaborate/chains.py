@@ -30,6 +30,8 @@ from rp_teach.checker.elaborate.definitions import (
 from rp_teach.checker.elaborate.dependence import (
     check_case,
     check_laws,
+    check_reasons,
+    check_substitutions,
     held_still,
     taken_as_fixed,
     with_defining_premises,
@@ -50,6 +52,7 @@ from rp_teach.checker.syntax.tokens import Token
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.claims import Declaration, Givens
 from rp_teach.checker.terms.sizes import Shape
+from rp_teach.checker.terms.structure import variables
 
 FOLLOWS, IFF = r"\Leftarrow", r"\Leftrightarrow"
 _DIALECT_NOTES = {
@@ -115,6 +118,7 @@ class Chains:
             found.append(linked(claim, within, choices, shape))
             relations = [supposed.restricted(x.relation) for x in found]
             check_laws(relations[-1], scope.givens)
+            check_substitutions(variables(relations[-1]), within.givens)
             if is_case:
                 check_case(relations[-1], supposed.relations, scope.givens)
             notes = taken_as_fixed(relations[-1], scope.givens)
@@ -200,6 +204,8 @@ class Chains:
                 self.change(k, is_exact=not _is_kept(step, self.steps[start:]))
         else:
             self.chain([link for chain in members[0] for link in chain])
+            for k in range(start, len(self.steps)) if statement.leads_to_cases else ():
+                self.change(k, is_exact=True)  # One case may be just where an inverse is missing.
         for remark in reasons:
             self.attach(remark, start)
         caveats = tuple(
@@ -259,9 +265,9 @@ class Chains:
         names, said = names_of(self.givens), described(link)
         if said and said.shape and remark.role != "reason":
             new = [spell(x) for x in said.subjects if is_new(x, names)]
-            variables = {x: Declaration(e.variable(x, said.shape)) for x in new}
+            own = {x: Declaration(e.variable(x, said.shape)) for x in new}
             sizes = self.givens.sizes.union(*(size.letters for size in said.shape))
-            declarations = self.givens.declarations | variables
+            declarations = self.givens.declarations | own
             self.givens = self.supposed.givens = replace(
                 self.givens, declarations=declarations, sizes=sizes
             )
@@ -294,7 +300,9 @@ class Chains:
         earlier = [k for k in range(start, len(self.steps)) if self.positions[k] <= remark.end]
         k = max(earlier, default=start)
         try:
-            self.change(k, reasons=(*self.steps[k].reasons, *asserted(remark.links, self.scope)))
+            step, reasons = self.steps[k], asserted(remark.links, self.scope)
+            check_reasons(reasons, [*filter(None, [step.premise]), *step.also], step.givens, remark)
+            self.change(k, reasons=(*step.reasons, *reasons))
         except IllFormed as error:
             error = self.steps[k].error or error.at(remark).within(self.text)
             self.change(k, kind="unreadable", claim=None, error=error, rivals=())
@@ -376,6 +384,7 @@ class Chains:
             declarations={x: d for x, d in assumed.declarations.items() if x != name},
             definitions=givens.definitions,
             parameters=givens.parameters,
+            substitutions=givens.substitutions,
         )
         return True
 

@@ -100,6 +100,7 @@ class Scope:
     choices: Choices | None = None  # the readings being tried, while the givens are guessed
     is_guessed: bool = False  # the givens were guessed, so they do not say what depends on what
     indices: frozenset[str] = frozenset()  # those in the name that is being defined
+    substitutions: list[tuple[Expr, tuple[str, ...]]] = field(default_factory=list)  # as in Givens
 
 
 class Context(Builder):

@@ -113,7 +113,7 @@ def define(link: Link, scope: Scope, source: str, shape: Shape | None) -> Givens
     """Return the givens with one more definition. A declared `shape` sizes a bare I in it."""
     (head, tree), givens = parted(link), scope.givens
     name, parameters = name_of(head, givens.declarations)
-    scope = replace(scope, indices=frozenset(letters_in(name)))
+    scope = replace(scope, indices=frozenset(letters_in(name)), substitutions=[])
     body = expression_of(_with_column(head, tree, givens), scope, shape)
     if name in givens.sizes or body.op == "colsp":
         raise IllFormed("a column space cannot be defined, and a size only by other sizes").at(head)
@@ -122,5 +122,6 @@ def define(link: Link, scope: Scope, source: str, shape: Shape | None) -> Givens
     return replace(
         givens,
         definitions=givens.definitions | {name: Relation(e.named(name, body), body, text=source)},
+        substitutions=(*givens.substitutions, *scope.substitutions),
         parameters=givens.parameters | ({name: parameters} if parameters else {}),
     )

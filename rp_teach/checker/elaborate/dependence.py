@@ -24,7 +24,7 @@ from rp_teach.checker.operators.dependence import (
 from rp_teach.checker.printing import to_latex
 from rp_teach.checker.syntax.errors import Span, ambiguous, undeclared, unread
 from rp_teach.checker.terms import expr as e
-from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.claims import Givens, Normal, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE
 from rp_teach.checker.terms.structure import (
@@ -65,7 +65,7 @@ def with_models(givens: Givens) -> Givens:
     equations = [x for x in givens.hypotheses if x.sign == "="]
     while random := declared(givens, "random"):
         modelled = {_lone(x.left) for x in equations if outside_moments(x.right) & random}
-        if not (new := modelled & _unmarked(givens)):
+        if not (new := modelled - {""} - random):
             break
         givens = _as_random(givens, new)
     for law in givens.normals:
@@ -98,6 +98,7 @@ def _may_be_random(equation: Relation, random: set[str], averaged_alone: set[str
     found = set(map(_lone, equation.sides))
     if len(terms) - len(fixed) == 1:  # Otherwise the one random term could not vary.
         found |= set(map(_lone, fixed)) - {""} or outside_moments(*fixed)
+    found |= averaged_alone.intersection(map(_lone, fixed))
     if _lone(equation.left) not in random:  # It is no model, in which the rest are parameters.
         found |= averaged_alone & names_in(*equation.sides)
     return found
@@ -116,8 +117,7 @@ def _solved_for(assumed: Sequence[Relation], random: set[str]) -> set[str]:
 
     They fix none if each sets a name of its own, and a matrix only if another one is random.
     """
-    equations = [x for x in assumed if x.sign == "=" and not contains([x], *MOMENTS)]
-    equations = [x for x in equations if names_in(*x.sides) & random]
+    equations = [x for x in assumed if x.sign == "=" and outside_moments(*x.sides) & random]
     heads = list(map(_head, equations))
     if all(heads) and len(set(heads)) == len(heads):
         return set()
@@ -143,8 +143,25 @@ def _looking_random(claim: Relation, assumed: Sequence[Relation], givens: Givens
     # The x_{t-1} of a random x_t.
     defined = {name for name, x in givens.definitions.items() if outside_moments(x.right) & random}
     names.update(x for x in variables(*relations) for y in random | defined if are_neighbours(x, y))
-    in_laws = names_in(*(part for law in givens.normals for part in (law.mean, law.variance)))
-    return names & _unmarked(givens) - in_laws
+    return {x for x in names & _unmarked(givens) if not _is_held(x, claim, assumed, givens)}
+
+
+def _laws_with(names: Collection[str], givens: Givens) -> list[Normal]:
+    return [x for x in givens.normals if names_in(x.mean, x.variance).intersection(names)]
+
+
+def _is_held(name: str, claim: Relation, assumed: Sequence[Relation], givens: Givens) -> bool:
+    """Tell whether a normal's parameter is conditioned on wherever it could matter.
+
+    That distribution is then a conditional one, and it is all one whether the name is random.
+    """
+    touched = names_in(*(law.variable for law in _laws_with([name], givens)))
+    if not touched:
+        return False
+    touched = tied_to({name, *touched}, assumed, givens)
+    others = [x for x in nodes(assumed) if x.op in MOMENTS and names_in(x) & touched]
+    moments = [*(x for x in nodes([claim]) if x.op in MOMENTS), *others]
+    return all(name in names_in(*conditioning(x)) for x in moments)
 
 
 def _with_more_random(step: Step) -> list[Reading]:
@@ -157,6 +174,10 @@ def _with_more_random(step: Step) -> list[Reading]:
         moments = [x for x in nodes([step.claim]) if x.op in MOMENTS]
         if moments and all(names <= names_in(*conditioning(x)) for x in moments):
             break
+    # A normal with a random mean says less than the kernel would take from it.
+    givens = replace(
+        givens, normals=tuple(x for x in givens.normals if x not in _laws_with(names, givens))
+    )
     line = f"{', '.join(sorted(names))} : random"
     return [Reading(replace(step, givens=givens), (line,))] if names else []
 
@@ -215,6 +236,13 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> None:
             )
 
 
+def check_substitutions(used: Collection[str], givens: Givens) -> None:
+    """Check again what definitions have put in, now that more is assumed of these names."""
+    for f, names in givens.substitutions:
+        if names_in(f).intersection(used):
+            check_substitution(f, names, givens)
+
+
 def _formulas(premises: Sequence[Relation], moving: set[str], still: set[str]) -> dict[Expr, Expr]:
     """Return the variables that premises such as z = W x set, if they move with these ones."""
     found: dict[Expr, Expr] = {}
@@ -254,6 +282,8 @@ def with_defining_premises(
                 raise ambiguous(_MAY_MOVE.format(name))
         formulas = _formulas(premises, moving, still)
         for name in (x.data for x in formulas):
+            if sum(x.sign == "=" and _lone(x.left) == name for x in premises) > 1:
+                raise ambiguous(f"two premises set {name}: define it with :=")
             is_bound = any(name in names_in(*x.sides) for x in givens.hypotheses)
             if is_bound and tied_to([name], givens.hypotheses, givens) & names_in(f):
                 advice = "make both premises"
@@ -278,6 +308,16 @@ def with_defining_premises(
         replace(x, left=rewritten(x.left, moved), right=rewritten(x.right, moved))
         for x in relations
     ]
+
+
+def check_reasons(
+    reasons: Sequence[Relation], premises: Sequence[Relation], givens: Givens, place: Span
+) -> None:
+    """A remark is judged without the premises. So none of those may set a name that it moves."""
+    for reason in reasons:
+        check_laws(reason, givens)
+        if with_defining_premises([*premises, reason], givens, Choices(), place)[-1] != reason:
+            raise ambiguous("a premise sets a name in this remark's derivative: define it with :=")
 
 
 def held_still(relations: Sequence[Relation], givens: Givens) -> tuple[str, ...]:

@@ -151,7 +151,9 @@ def _evaluated(context: Context, expr: Expr, values: dict[Expr, Expr]) -> Expr:
     operations = context.gauge.check(expr).operations
     for x in values:
         _check_moving(context, expr, x)
-    check_substitution(expr, [x.data for x in values], context.givens)
+    names = tuple(x.data for x in values)
+    check_substitution(expr, names, context.givens)
+    context.scope.substitutions.append((expr, names))
     if "differential" in operations:
         raise IllFormed("this holds a differential, so it takes only its own arguments")
     is_random = context.random_in(*values, *values.values())

@@ -240,6 +240,9 @@ def extended(givens: Givens, trees: Sequence[t.Node], defined: Iterable[str] = (
         if not is_declared(x.name, givens) and not is_declared(x.letter, givens)
     }
     laws |= {
+        x.index for x in nodes if isinstance(x, t.Prefix) and x.op in notation.MOMENT_OPERATORS
+    }
+    laws |= {
         x.index
         for x in nodes
         if isinstance(x, t.Subscript) and getattr(x.base, "opening", "") == r"\langle"

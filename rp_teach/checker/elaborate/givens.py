@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rp_teach.checker.elaborate.choices import Choices
 from rp_teach.checker.elaborate.context import Context, Gauge, Scope
 from rp_teach.checker.elaborate.definitions import DEFINING, check_head, define, name_of, parted
-from rp_teach.checker.elaborate.dependence import with_models
+from rp_teach.checker.elaborate.dependence import check_substitutions, with_models
 from rp_teach.checker.elaborate.descriptions import compared_with_zero, described, facts
 from rp_teach.checker.elaborate.families import extended, starts_in, with_ranges
 from rp_teach.checker.elaborate.functions import signature_in, with_functions
@@ -253,15 +253,12 @@ def _read(texts: tuple[str, ...], known: Givens) -> Givens:
     givens = _with_sigma(givens, trees, definitions)
     shapes = {x.name: resolved(x.said.shape, givens) for x in about if x.said.shape}
 
-    def with_definitions(givens: Givens, gauge: Gauge) -> Givens:
+    def read(givens: Givens) -> Givens:
+        gauge = Gauge()
         for name, x in ((name, x) for name, same in definitions.items() for x in same):
             with _within(x.text):
                 scope = Scope(_with_parameters(x, givens), dialect_of(x.text), gauge)
                 givens = define(x.link, scope, x.text, shapes.get(name))
-        return givens
-
-    def read(givens: Givens) -> Givens:
-        givens = with_definitions(givens, gauge := Gauge())
         for fact in about:
             with _within(fact.source.text):
                 givens = _with_facts(fact, Scope(givens, dialect_of(fact.source.text), gauge))
@@ -269,8 +266,7 @@ def _read(texts: tuple[str, ...], known: Givens) -> Givens:
             with _within(x.text):
                 givens = _with_hypothesis(x, Scope(givens, dialect_of(x.text), gauge))
         givens = with_models(givens)
-        if givens.hypotheses or givens.normals:  # These may forbid a substitution in a definition.
-            with_definitions(givens, Gauge())
+        check_substitutions(givens.declarations, givens)
         return givens
 
     return with_ranges(read, extended(givens, trees + [x.subject for x in about], definitions))

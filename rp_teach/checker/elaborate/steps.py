@@ -43,7 +43,7 @@ class Step:
     label: str = ""  # what stands on the sign, as "(a)" does in \stackrel{(a)}{=}
     first: Expr | None = None  # the side of `claim` that was written first
     origin: Expr | None = None  # the first expression of the chain that this step is a link of
-    is_exact: bool = False  # An arrow draws on it, so it may not leave out a negligible set.
+    is_exact: bool = False  # An arrow or a case draws on it, so no negligible set is left out.
     lead_is_premise: bool = False  # `lead` is an equation that is assumed, and checked nowhere
     conditions: tuple[str, ...] = ()  # LaTeX for what "if ..." or a case has added to `givens`
     reasons: tuple[Relation, ...] = ()  # what its remarks assert; each must follow from `givens`

@@ -103,8 +103,11 @@ def parameters(e: Expr, givens: Givens, relations: Sequence[Relation]) -> set[st
             x.sign == "=" and uses([x], Trait.MOMENT) and not uses([x], Trait.DERIVATIVE)
         )
         if sets_a_moment and own.intersection(variables(x)):
-            found |= outside_moments(*x.sides) - random
-    return tied_to(found, [x for x in relations if random.isdisjoint(variables(x))], givens)
+            found |= (outside_moments(x.left) | names_in(x.right)) - random
+    # An equation ties parameters together if all that is random in it is averaged out.
+    ties = [x for x in relations if random.isdisjoint(outside_moments(*x.sides, or_given=True))]
+    constants = declared(givens, "constant") - found
+    return connected(found, [_about(x, givens) - random - constants for x in ties if x.sign == "="])
 
 
 def is_open(relation: Relation) -> bool:
@@ -155,7 +158,10 @@ def _why_undefined(e: Expr, problem: Problem) -> str:
     if e.op == "differential":
         givens = problem.givens
         bound = names_in(*(law.variable for law in givens.normals)).union(*givens.independent)
-        moving = (parameters(e, givens, ()) | _in_moments(e) & bound) - declared(givens, "constant")
+        still = declared(givens, "constant")
+        # The parameters of a constant normal cannot move either, unless they are said not to.
+        own = _in_moments(e) & bound | names_in(e) & _of_normals(still, givens)
+        moving = (parameters(e, givens, ()) | own) - still
         return _of_a_moment(min(moving), "differential") if moving else ""
     f, x = e.args
     return _cannot_move_alone(f, x, problem) if x.op == "variable" else ""

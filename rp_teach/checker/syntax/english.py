@@ -40,6 +40,7 @@ SIGN_PHRASES = {
     ("is", "the", "same", "as"): "=",
     ("should", "be", "the", "same", "as"): "=",
     ("must", "equal"): "=",
+    ("which", "equals"): "=",
 }
 
 # Patterns of text, and the usual way to write each. They are tried before the lexer sees the text.

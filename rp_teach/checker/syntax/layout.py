@@ -267,7 +267,7 @@ class _Layout:
             yield whole
             return
         if signs[1:]:
-            yield replace(whole, tokens=tokens[:-2])
+            yield replace(whole, tokens=tokens[:-2], leads_to_cases=True)
         self.dropped.append(tokens[-1])
         lead = tokens[signs[-2] + 1 if signs[1:] else 0 : -1]
         rows = [row for row in split_at(tokens[-1].parts[0], "row") if trimmed(row, BREAKS)]

@@ -45,6 +45,7 @@ class Statement:
     remarks: list[Remark] = field(default_factory=list)
     unread: list[str] = field(default_factory=list)  # words that may narrow what it claims
     is_consequence: bool = False  # "so" or the like joins it to the statement before
+    leads_to_cases: bool = False  # the cases that follow go on from its last side
     opens_cases: bool = False  # so "otherwise" excludes no condition from before it
     error: IllFormed | None = None
 
