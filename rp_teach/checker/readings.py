@@ -74,7 +74,8 @@ def _with_proofs(verdict: Verdict, others: list[Verdict]) -> Verdict:
 
 
 def _disagreement(step: Step, verdict: Verdict, other: tuple[Reading, Verdict]) -> Verdict:
-    reason, hints = "This has two readings, and they disagree.", [other, (Reading(step), verdict)]
+    usual = Reading(step, step.guessed if other[0].givens else ())
+    reason, hints = "This has two readings, and they disagree.", [other, (usual, verdict)]
     doubt = ill_formed(reason, verdict.text, verdict.line, "ambiguous")
     return replace(doubt, row=verdict.row, hints=_listed(hints), givens=verdict.givens)
 

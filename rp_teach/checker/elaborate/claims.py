@@ -47,10 +47,11 @@ def read_claim(claim: str, given: Iterable[str] | str = ()) -> Display:
     steps = list(display.steps)
     if display.guessed or not lines:
         narrowest = cache(partial(_narrowest, text, lines, display.guessed))
+        stated = {x.name for x in sorted_lines(lines).declared}
         for k, step in enumerate(steps):
             others = partial(lambda k, own: sum(narrowest()[k : k + 1], own()), k, step.narrower)
-            caveats = step.caveats + _by_custom(step, steps[:k])
-            steps[k] = replace(step, narrower=others, caveats=caveats)
+            caveats = step.caveats + _by_custom(step, steps[:k], stated)
+            steps[k] = replace(step, narrower=others, caveats=caveats, guessed=display.guessed)
     return replace(display, steps=at_least_one(steps, text, display.givens))
 
 
@@ -143,7 +144,7 @@ def _narrowest(text: str, stated: list[str], widest: tuple[str, ...]) -> list[li
     ]
 
 
-def _by_custom(step: Step, earlier: list[Step]) -> tuple[str, ...]:
+def _by_custom(step: Step, earlier: list[Step], stated: set[str]) -> tuple[str, ...]:
     """Name the guessed variables that custom may tie to others, as it does x bar to the x_i."""
     if not step.claim:
         return ()
@@ -152,6 +153,9 @@ def _by_custom(step: Step, earlier: list[Step]) -> tuple[str, ...]:
     tied = structure.names_in(*(side for x in assumed for side in x.sides))
     names, found = sorted(left | right), []
     lone = {x.first.data for x in (*earlier, step) if x.first and x.first.op == "variable"}
+    tied |= structure.names_in(
+        *(x for law in step.givens.normals for x in (law.mean, law.variance))
+    )
     tied |= {name for name, x in step.givens.declarations.items() if x.is_placeholder}
     for name in sorted((left | right) - tied):
         node, letter = as_name(name), letter_of(name)
@@ -165,7 +169,7 @@ def _by_custom(step: Step, earlier: list[Step]) -> tuple[str, ...]:
             found.append(f"${name}'$ may be meant as a new name, and not as a transpose")
         elif is_decorated and kin:
             found.append(f"${name}$ was taken to have nothing to do with ${kin[0]}$")
-        elif name in left ^ right and (is_special or is_lone_side):
+        elif name in (left ^ right) - stated and (is_special or is_lone_side):
             doubt = "may be meant as a name for something"
             found.append(f"${name}$ stands on one side only, and {doubt}")
     return tuple(found)

@@ -300,8 +300,8 @@ def _is_matrix_product(a: Expr) -> bool:
 def _transpose(context: Context, node: t.Transpose) -> Expr:
     is_inverse, typed = node.typed.startswith("-"), node.typed.lstrip("-")
     a = _base(context, node, is_swap=True)
-    if isinstance(node.base, t.Number) and a.is_scalar and constant_value(a) == 1:
-        raise ambiguous(r"a plain 1 is a number: write \mathbf{1} or 1_n for a vector of ones")
+    if isinstance(node.base, t.Number) and a.is_scalar and constant_value(a) in (1, 11):
+        raise ambiguous(r"a plain 1 is a number: write \mathbf{1} or 1_n for each vector of ones")
     if not a.is_scalar or _is_matrix_product(a):
         context.transposing.add(typed)
     elif typed == "'":

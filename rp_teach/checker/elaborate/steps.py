@@ -49,6 +49,7 @@ class Step:
     reasons: tuple[Relation, ...] = ()  # what its remarks assert; each must follow from `givens`
     notes: tuple[str, ...] = ()  # sentences on how notation with several uses was read
     above: Relation | None = None  # the equation before this one, if no arrow joins the two
+    guessed: tuple[str, ...] = ()  # the givens that were guessed for it
     caveats: tuple[str, ...] = ()  # what the author may mean beyond what was read
     # If the text has equally likely readings, `error` says so and these are the readings.
     rivals: tuple[Reading, ...] = ()

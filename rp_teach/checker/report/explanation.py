@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rp_teach.checker.report.markup import SCROLL, code, fold, line, words, wrapping
 from rp_teach.checker.report.sentence import Sentence
 
-_REASON = "flex:0 1 17em;margin-left:auto;font-size:.9em;opacity:.85;padding:.1em 0 .3em 1.5em"
+_REASON = "flex:0 1 19em;margin-left:auto;font-size:.9em;opacity:.85;padding:.1em 0 .3em 1.5em"
 
 
 class WorkedLine(NamedTuple):
@@ -55,7 +55,10 @@ def _with_reason(formula: str, reason: str) -> str:
 
 
 def _cited(cites: str) -> str:
-    return ("" if not cites else " " if cites.startswith("by ") else ": ") + words(cites)
+    if not cites:
+        return ""
+    joiner = " " if cites.startswith("by ") else ": "
+    return f'{joiner}<span style="display:inline-block">{words(cites)}</span>'
 
 
 def _calculation_html(calculation: Calculation) -> str:
@@ -120,7 +123,7 @@ class Explanation:
     def _repr_html_(self) -> str:
         if not self:
             return f"<p><strong>No worked steps.</strong> {words(self.reason)}</p>"
-        html = line(f"<em>Plan.</em> {words(self.plan)}")
+        html = line(f"<em>Plan.</em> {words(self.plan)}") if self.rules[1:] else ""
         if self.supposed:
             html += line(f"<em>Taken as given:</em> {'; '.join(map(code, self.supposed))}")
         if self.assumed:

@@ -61,7 +61,11 @@ _NAME = r"(\\?\w{1,12})"
 IN_GIVENS = {
     r"^\s*%?\s*(given:?|where)\s": "",
     r"^([A-Z]) is(?: not|n'?t) (?:the )?zero(?: matrix)?$": r"\1 ≠ 0",
-    r"\bpos\. ?def(inite)?\b\.?": "positive definite",
+    r"\bpos\. ?def(inite)?\b\.?|(?:(?<= is )|(?<= are )|(?<=[:,] ))PD$": "positive definite",
+    rf"^(?:the )?columns of {_NAME} are (orthonormal|(?:linearly )?independent)$": (
+        r"\1 has \2 columns"
+    ),
+    r"\b(?:has an inverse|have inverses)$": "invertible",
     rf"^{_NAME}(?:,| and) {_NAME} (?:are )?uncorrelated$": r"\1, \2 : random; Cov(\1, \2) = 0",
     rf"^{_NAME} has mean {_NAME} and (?:co)?variance {_NAME}$": (
         r"\1 : random; E[\1] = \2; Var(\1) = \3"

@@ -48,7 +48,7 @@ def _unexpected(token: Token) -> IllFormed:
         error = unread("equality up to a constant")
     elif token.kind == "word":
         advice = "if they are a remark, put them in brackets or after // or \\quad"
-        error = ambiguous(f'words such as "{token.text}" are not read inside a formula: {advice}')
+        error = IllFormed(f'words such as "{token.text}" are not read inside a formula: {advice}')
     elif token.kind in ("gap", "and", "newline"):
         error = ambiguous(r"what follows could be a factor or a remark: use \cdot or \text")
     elif token.kind == "cases":

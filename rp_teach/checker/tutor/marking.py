@@ -67,7 +67,8 @@ def _marked(e: Expr, other: Expr, is_factor: bool = False) -> Expr:
         else:
             marked = {k: _whole(own[k]) for k in new}
         return ex.add(*(marked.get(k, x) for k, x in enumerate(own))) if own else e
-    if e.op == "scale" == other.op and _key(e.args[0]) == _key(other.args[0]):
+    is_fraction = e.op == "scale" and any(x.op == "inverse" for x in ln.term_of(e).scalars[1:])
+    if e.op == "scale" == other.op and _key(e.args[0]) == _key(other.args[0]) and not is_fraction:
         return ex.scale(e.args[0], _marked(e.args[1], other.args[1], True))
     if e.op == "matmul":
         return _marked_factors(e.args, ln.factors_of(other)) or _whole(e, is_factor)

@@ -66,7 +66,7 @@ class Stepper(Situation):
             if key(new) == key(line):
                 return None
             new = self._pass(rule.then, new) if rule.then else new
-            return Move(rule, line, new, tuple({x.words: x for x in self.cited}.values()))
+            return Move(rule, line, new, tuple({x.words or x: x for x in self.cited}.values()))
         finally:
             self.cited, self.line = outer
 

@@ -146,6 +146,7 @@ def _planned(
     main = _calculations(route, in_halves)
     if ending:
         claim, rule, words = ending
+        main = main if route.moves or rule is not SQUARE else []
         main.append(_conclusion(claim, rule, (Citation(words),) * bool(words)))
     facts = [x for move in route.moves for x in move.cites]
     is_read_off = any(x.route and x.route.moves[-1].rule is GATHER for x in facts)

@@ -15,6 +15,7 @@ from rp_teach.checker.tutor.rules import (
 
 # These make a product shorter.
 SHORTEN = (
+    transposes.symmetry,
     inverses.cancel,
     inverses.twice,
     transposes.idempotent,
@@ -26,7 +27,6 @@ SHORTEN = (
     traces.trace_of_identity,
     moments.independent,
     brackets.use_given,
-    transposes.symmetry,
     brackets.use_fact,
 )
 # After these, d stands on variables alone, and last in its trace.
@@ -56,6 +56,7 @@ RULES = (
     functions.det_of_identity,
     functions.det_of_multiple,
     functions.det_of_product,
+    functions.det_of_inverse,
     functions.det_of_transpose,
     functions.log_of_product,
     functions.exp_of_sum,

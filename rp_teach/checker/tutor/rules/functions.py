@@ -20,17 +20,27 @@ def to_the(a: Expr, n: Size) -> Expr:
 @Rule(
     "split the determinant",
     places.DETERMINANTS,
-    r"\det(A B^{-1}) = \det(A) / \det(B)",
+    r"\det(A B) = \det(A) \det(B)",
     _SQUARE,
     "det",
     "join the determinants",
 )
 def det_of_product(e: Expr, situation: Situation) -> Expr | None:
-    (a,) = e.args
-    if a.op == "inverse":
-        return ex.inverse(ex.det(a.args[0]))
-    pieces = square_pieces(a)
+    pieces = square_pieces(e.args[0])
     return times(*map(ex.det, pieces)) if pieces[1:] else None
+
+
+@Rule(
+    "invert the determinant",
+    places.DETERMINANTS,
+    r"\det(A^{-1}) = 1 / \det(A)",
+    _SQUARE,
+    "det",
+    "take the inverse inside",
+)
+def det_of_inverse(e: Expr, situation: Situation) -> Expr | None:
+    (a,) = e.args
+    return ex.inverse(ex.det(a.args[0])) if a.op == "inverse" else None
 
 
 @Rule(
