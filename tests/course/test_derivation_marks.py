@@ -43,6 +43,7 @@ def test_every_correct_form_earns_full_marks(text):
 @pytest.mark.parametrize(
     "given, start, middle, goal",
     [
+        (PROJECTOR, "(I - 2P)^T (I - 2P)", "I - 4P + 4PP", "I"),
         (["A : m x n"], "(A^T A)^T", "A^T (A^T)^T", "A^T A"),
         (["A : m x n", "V : m x m, symmetric"], "(A^T V A)^T", "A^T V^T A", "A^T V A"),
         (["A : m x n, full column rank"], "(I - A(A'A)^{-1}A')A", "A - A(A'A)^{-1}A'A", "0 A"),
@@ -233,6 +234,11 @@ MEAN = {
     "start": "E[x'Ax]",
     "goal": "tr(A Var(x)) + E[x]'A E[x]",
 }
+RANK_ONE = {
+    "given": [SQUARE[0], "u : n x 1", "v : n x 1"],
+    "start": r"(A + uv')(A^{-1} - \frac{A^{-1}uv'A^{-1}}{1 + v'A^{-1}u})",
+    "goal": "I",
+}
 NORM = {
     "given": ["A : m x n, constant", "b : m x 1, constant", "x : n x 1"],
     "start": r"\nabla_x \|Ax - b\|^2",
@@ -304,6 +310,7 @@ PROJECTORS = {"start": START, "goal": GOAL}
         (ROUGH, r"START = \mathrm{d}(tr(E^T E)) + 2\mathrm{d}(tr(F^T F)) = GOAL", "review"),
         (MEAN, r"GOAL = E[x]'A E[x] + tr(Var(x) A) = START", "review"),
         (NORM, r"START = \nabla_x (x'A'Ax - 2b'Ax + b'b) = 2A'Ax - 2A'b = GOAL", 1),
+        (RANK_ONE, "START = AA^{-1} = GOAL", "review"),
         (NORM, r"GOAL = 2A'Ax - 2A'b = START", "review"),
         (
             NORM,

@@ -4,8 +4,11 @@ Simplifying multiplies out, and then crosses out factors. So each term of an hon
 is left of a term of the start. Padding, such as "+ P - P" or "times A A^{-1}", brings new terms.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from fractions import Fraction
+from itertools import accumulate
+from operator import add
 
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.tutor import lines as ln
@@ -26,11 +29,9 @@ def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
     if ln.key(line) in map(ln.key, path):
         return True
     own, wanted = (Counter(map(ln.key, _terms(x))) for x in (line, end))
-    if (wanted and wanted <= own) or ln.key(start) in own:  # It is an end, and terms that cancel.
+    if ln.key(start) in own:
         return False
-    known = {_word(x) for e in path for x in _terms(e)}
-    counted = [Counter(ln.term_of(x).number for x in _terms(e)) for e in path]
-    numbers = {k * x for count in counted for x in count for k in (1, min(count[x], 2))}
+    known = _coefficients(path)
     raw = [_word(x) for x in _terms(stepper.end(start, _SPREADING))]
 
     def is_left_over(term: Expr) -> bool:
@@ -41,13 +42,25 @@ def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
 
     def fits(term: Expr) -> bool:
         if _word(term) in known:
-            return ln.term_of(term).number in numbers
+            return ln.term_of(term).number in known[_word(term)]
         return is_left_over(term) and is_unfinished(term)
 
     spread = _terms(stepper.end(line, _SPREADING))
+    has_end = bool(wanted) and wanted <= own  # Then its other terms come to nothing.
     if len(spread) > len(_terms(line)) and all(map(is_left_over, spread)):
-        return any(map(is_unfinished, spread))
-    return all(map(fits, _terms(line)))
+        return not has_end and any(map(is_unfinished, spread))
+    is_known = all(_word(x) in known for x in _terms(line))
+    return all(map(fits, _terms(line))) and (is_known or not has_end)
+
+
+def _coefficients(lines: list[Expr]) -> dict[tuple[str, ...], set[Fraction]]:
+    """Return the numbers that each product has in these lines, and that like terms add up to."""
+    found = defaultdict(set)
+    for terms in map(_terms, lines):
+        for word in set(map(_word, terms)):
+            numbers = [ln.term_of(x).number for x in terms if _word(x) == word]
+            found[word] |= {*numbers, *accumulate(numbers), *map(add, numbers, numbers[1:])}
+    return found
 
 
 def _terms(e: Expr) -> tuple[Expr, ...]:

@@ -24,6 +24,13 @@ def _is_undone(uses: list[Use]) -> bool:
     return len({x.is_backwards for x in uses if not x.is_aside}) == 2
 
 
+def _is_ahead(uses: list[Use]) -> bool:
+    """Say whether a line leaves an inverse to cancel, yet has the result of later rules."""
+    forwards, backwards = (_own_ideas([x for x in uses if x.is_backwards == k]) for k in (0, 1))
+    last = [x for x in forwards if x not in CHORES][-1:]
+    return backwards == ["cancel an inverse"] and backwards[0] in forwards and last != backwards
+
+
 def _own_ideas(uses: list[Use]) -> list[str]:
     return [idea_of(x.rule) for x in uses if not x.is_aside]
 
@@ -76,7 +83,8 @@ class Leaps:
         # In a question of one transposition, the only middle line is one that does half of it.
         is_half = len(self._whole) == 1 and set(own) == {"transpose"}
         if left and isinstance(end, Expr) and left <= _UNDOING and not is_half:
-            if _is_undone(uses) and not self._tutor.grows_from(before, after, end):
+            is_ahead = _is_ahead(uses) and not self._runs_backwards(uses)
+            if _is_undone(uses) and (is_ahead or not self._tutor.grows_from(before, after, end)):
                 return False
             if left & _PADDING:
                 return True

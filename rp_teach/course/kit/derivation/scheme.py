@@ -12,7 +12,12 @@ from rp_teach.checker.tutor.ideas import CHORES, DEFINITION, READ_OFF, TURN, ide
 from rp_teach.course.kit.derivation.links import Line, Link, as_claim, facts_of, key_of
 from rp_teach.course.kit.marks import Point
 
-_IN_PART = {"transpose", "multiply out"}
+_IN_PART = {
+    "transpose",
+    "multiply out",
+    "split the covariance",
+    "take constants out of the variance",
+}
 _EVIDENT = 6  # rules; a longer side calculation must be shown in part
 
 
