@@ -273,6 +273,9 @@ class _Judge:
                 )
                 return
             verdicts[k] = link = evidence.ends_unproved(link, needed)
-        may_refute = not any(doubts(steps[k]) for k in links)
+        # A size such as n - k between the ends rules out sizes that they would allow.
+        between = size_conditions([x for k in links if (x := steps[k].claim)])
+        may_refute = set(between) <= set(size_conditions(ends.relations))
+        may_refute &= not any(doubts(steps[k]) for k in links)
         if may_refute and (apart := separate_ends(ends, self.deadline)):
             verdicts[k] = evidence.ends_differ(link, apart, self.budget)

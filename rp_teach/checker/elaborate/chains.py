@@ -118,7 +118,8 @@ class Chains:
             found.append(linked(claim, within, choices, shape))
             relations = [supposed.restricted(x.relation) for x in found]
             check_laws(relations[-1], scope.givens)
-            check_substitutions(variables(relations[-1]), within.givens)
+            used = variables(*relations, *supposed.relations)
+            check_substitutions(used, within.givens, scope.substitutions)
             if is_case:
                 check_case(relations[-1], supposed.relations, scope.givens)
             notes = taken_as_fixed(relations[-1], scope.givens)
@@ -175,6 +176,7 @@ class Chains:
 
     def read(self, statement: Statement) -> None:
         start, members, remarks = len(self.steps), statement.members, list(statement.remarks)
+        self.base = replace(self.base, substitutions=[])
         self.cases = [] if statement.opens_cases else self.cases
         self.is_case = statement.opens_cases or bool(self.cases)
         arrows, opening = (
@@ -237,7 +239,7 @@ class Chains:
         for remark in [*self.lasting, *(x for x in new if x.role != "let")]:
             if remark.role == "all":
                 check_quantifier(remark, statement, self.givens)
-                check_condition(remark, [*self.lasting, *new])
+                check_condition(remark, [*self.lasting, *new], self.givens)
                 is_alone = sum(x.role == "all" for x in new) == 1
                 remark = self.supposed.range_over_sets(remark, is_alone)
             if remark.role == "otherwise":
@@ -467,7 +469,10 @@ class Chains:
             orders[0] if orders else links[-1] if spell(links[-1].right) == "0" else links[0]
         )
         self.conclude("equivalent", condition, known, arrow, opens)
+        origin, after = self.steps[-1].first, len(self.steps) + links.index(condition)
         self.chain([link for link in links if link is not condition], condition is not links[0])
+        for k in range(after, len(self.steps)):  # These go on from the condition's left side.
+            self.change(k, origin=origin)
         return [Link(condition.left, condition.sign, links[-1].right)]
 
 

@@ -191,11 +191,17 @@ def _implied(link: Link, scope: Scope) -> list[Relation]:
     return [replace(x, text=relation_to_latex(x)) for x in found]
 
 
-def check_condition(quantifier: Remark, remarks: Sequence[Remark]) -> None:
+def _with_defining(names: set[str], givens: Givens) -> set[str]:
+    """Return these names, and those in the formulas of the ones that are defined."""
+    formulas = (x.right for name, x in givens.definitions.items() if name in names)
+    return names | names_in(*formulas)
+
+
+def check_condition(quantifier: Remark, remarks: Sequence[Remark], givens: Givens) -> None:
     """Refuse "if A x = 0 for all x", in which the quantifier belongs to the condition."""
     earlier = [x for x in remarks if x.role in ("condition", "let") and x.start < quantifier.start]
     sides = [side for x in earlier for link in x.links for side in (link.left, link.right)]
-    used = {x.name for side in sides for x in names_within(side)}
+    used = _with_defining({x.name for side in sides for x in names_within(side)}, givens)
     if used.intersection(map(spell, quantifier.bound)):
         raise unread('"for all" inside a condition').at(quantifier)
 
@@ -219,7 +225,7 @@ def check_quantifier(remark: Remark, statement: Statement, givens: Givens) -> No
         for x in chain
         for side in (x.left, x.right)
     ]
-    before = {x.name for side in sides for x in names_within(side, none)}
+    before = _with_defining({x.name for side in sides for x in names_within(side, none)}, givens)
     bound = {
         x.name
         for node in remark.bound

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from rp_teach.checker.elaborate.choices import Choices, Weight
@@ -236,9 +236,11 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> None:
             )
 
 
-def check_substitutions(used: Collection[str], givens: Givens) -> None:
-    """Check again what definitions have put in, now that more is assumed of these names."""
-    for f, names in givens.substitutions:
+def check_substitutions(
+    used: Collection[str], givens: Givens, recent: Iterable[tuple[Expr, tuple[str, ...]]] = ()
+) -> None:
+    """Check again what was put in earlier, now that more is assumed of these names."""
+    for f, names in dict.fromkeys([*givens.substitutions, *recent]):
         if names_in(f).intersection(used):
             check_substitution(f, names, givens)
 

@@ -259,12 +259,16 @@ def _read(texts: tuple[str, ...], known: Givens) -> Givens:
             with _within(x.text):
                 scope = Scope(_with_parameters(x, givens), dialect_of(x.text), gauge)
                 givens = define(x.link, scope, x.text, shapes.get(name))
+        scope = Scope(givens, gauge=gauge)
         for fact in about:
             with _within(fact.source.text):
-                givens = _with_facts(fact, Scope(givens, dialect_of(fact.source.text), gauge))
+                scope = replace(scope, givens=givens, dialect=dialect_of(fact.source.text))
+                givens = _with_facts(fact, scope)
         for x in stated:
             with _within(x.text):
-                givens = _with_hypothesis(x, Scope(givens, dialect_of(x.text), gauge))
+                scope = replace(scope, givens=givens, dialect=dialect_of(x.text))
+                givens = _with_hypothesis(x, scope)
+        givens = replace(givens, substitutions=(*givens.substitutions, *scope.substitutions))
         givens = with_models(givens)
         check_substitutions(givens.declarations, givens)
         return givens

@@ -125,7 +125,7 @@ class Sequent:
         nodes, first = inner_first(*claim.sides), problem.first or claim.left
         names = [e for e in nodes if e.op == "named"]
         limits = claim.sign in ("=", "<=") and are(nodes, "polynomial", "smooth", "continuous")
-        earlier = (first, problem.origin or first, *names)
+        earlier = [problem.origin or first, *([] if problem.is_exact else [first, *names])]
         self.granted = self.calculus.conditions(*earlier, written=not limits)
         for k, needed in enumerate(self.needed if not problem.premises else [], 1):
             if needed in self.granted or (needed.sign == "!=" and limits and not problem.is_exact):

@@ -5,13 +5,13 @@ from itertools import product
 
 from rp_teach.checker.limits import GiveUp, spend
 from rp_teach.checker.operators import OPERATORS, Trait, are, conditions, having
-from rp_teach.checker.operators.dependence import is_open
+from rp_teach.checker.operators.dependence import in_givens
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.terms.properties import CURVED
 from rp_teach.checker.terms.sizes import Size
-from rp_teach.checker.terms.structure import free_indices, inner_first, nodes, replaced
+from rp_teach.checker.terms.structure import free_indices, inner_first, replaced
 
 BOUND = "#"  # starts the name of an index that a sum binds; no text can hold one
 DERIVATIVES, MOMENTS = having(Trait.DERIVATIVE), having(Trait.MOMENT)
@@ -71,7 +71,7 @@ def _partial(*roots: Expr) -> list[Expr]:
 class Calculus:
     def __init__(self, givens: Givens) -> None:
         self.declarations = givens.declarations
-        self._tied = set(nodes(h for h in givens.hypotheses if not is_open(h)))
+        self._tied = in_givens(givens).union(*givens.independent)
         self._copies: dict[Expr, Expr] = {}
         self._done: dict[Expr, Expr] = {}
 
@@ -142,7 +142,7 @@ class Calculus:
         x = variable_of(leaf)
         properties = self.declarations[x.data].properties
         # On a curved set X cannot move in a straight line, so d(dX) is one more unknown.
-        bends = leaf.op != "differential" or properties & CURVED or x in self._tied
+        bends = leaf.op != "differential" or properties & CURVED or x.data in self._tied
         return ex.differential(leaf) if bends and "constant" not in properties else None
 
     def along(self, f: Expr, x: Expr, direction: Expr) -> Expr:

@@ -89,6 +89,13 @@ def tied_to(names: Iterable[str], relations: Sequence[Relation], givens: Givens)
     return connected(names, [_about(x, givens) - constants for x in relations if x.sign == "="])
 
 
+def _sets_a_moment(relation: Relation) -> bool:
+    """Tell E[x] = f'(t) from a first-order condition, each of whose moments has its derivative."""
+    derivatives = {e for e in nodes([relation]) if e.op in having(Trait.DERIVATIVE)}
+    moments = {e for e in nodes([relation]) if e.op in _MOMENTS} - set(inner_first(*derivatives))
+    return relation.sign == "=" and any(derivatives.isdisjoint(e.walk()) for e in moments)
+
+
 def parameters(e: Expr, givens: Givens, relations: Sequence[Relation]) -> set[str]:
     """Return the variables that describe the distributions behind the moments in an expression.
 
@@ -99,10 +106,7 @@ def parameters(e: Expr, givens: Givens, relations: Sequence[Relation]) -> set[st
     own = connected(_in_moments(e) & random, [set(variables(x)) & random for x in relations])
     found = _of_normals(own, givens) | (in_subscripts(givens) if own else set())
     for x in relations:
-        sets_a_moment = (
-            x.sign == "=" and uses([x], Trait.MOMENT) and not uses([x], Trait.DERIVATIVE)
-        )
-        if sets_a_moment and own.intersection(variables(x)):
+        if _sets_a_moment(x) and own.intersection(variables(x)):
             found |= (outside_moments(x.left) | names_in(x.right)) - random
     # An equation ties parameters together if all that is random in it is averaged out.
     ties = [x for x in relations if random.isdisjoint(outside_moments(*x.sides, or_given=True))]
@@ -116,13 +120,18 @@ def is_open(relation: Relation) -> bool:
     return is_strict and are(nodes([relation]), "polynomial", "smooth")
 
 
+def in_givens(givens: Givens) -> set[str]:
+    """Return the variables that a normal distribution binds, or a hypothesis that is not open."""
+    laws = (e for law in givens.normals for e in (law.variable, law.mean, law.variance))
+    return names_in(*laws).union(variables(*(x for x in givens.hypotheses if not is_open(x))))
+
+
 def free_variables(givens: Givens) -> set[str]:
     """Return the variables that the givens leave free to move in a linear space.
 
     Each fills an open part of that space, or the closure of one, whatever the others are.
     """
-    tied = set(variables(*(x for x in givens.hypotheses if not is_open(x))))
-    tied |= names_in(*(e for law in givens.normals for e in (law.variable, law.mean, law.variance)))
+    tied = in_givens(givens)
     tied |= declared(givens, "positive semidefinite") & declared(givens, "negative semidefinite")
     return {x for x, d in givens.declarations.items() if not d.properties & CURVED} - tied
 
@@ -160,7 +169,8 @@ def _why_undefined(e: Expr, problem: Problem) -> str:
         bound = names_in(*(law.variable for law in givens.normals)).union(*givens.independent)
         still = declared(givens, "constant")
         # The parameters of a constant normal cannot move either, unless they are said not to.
-        own = _in_moments(e) & bound | names_in(e) & _of_normals(still, givens)
+        fixed = tied_to(_of_normals(still, givens) - still, problem.relations[1:], givens)
+        own = _in_moments(e) & bound | names_in(e) & fixed
         moving = (parameters(e, givens, ()) | own) - still
         return _of_a_moment(min(moving), "differential") if moving else ""
     f, x = e.args

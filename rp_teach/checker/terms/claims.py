@@ -93,7 +93,7 @@ class Givens:
     # Only reading needs the rest.
     sizes: frozenset[str] = frozenset()  # the size letters met
     parameters: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of definitions
-    # Each formula that a definition has put values into, and the variables that they replaced.
+    # Each formula that a given has put values into, and the variables that they replaced.
     substitutions: tuple[tuple[Expr, tuple[str, ...]], ...] = ()
     size_names: dict[str, Size] = field(default_factory=dict)  # as in n := n_1 + n_2
     indices: frozenset[str] = frozenset()  # the letters that are used as indices

@@ -55,7 +55,7 @@ def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
 
 def _coefficients(lines: list[Expr]) -> dict[tuple[str, ...], set[Fraction]]:
     """Return the numbers that each product has in these lines, and that like terms add up to."""
-    found = defaultdict(set)
+    found: dict[tuple[str, ...], set[Fraction]] = defaultdict(set)
     for terms in map(_terms, lines):
         for word in set(map(_word, terms)):
             numbers = [ln.term_of(x).number for x in terms if _word(x) == word]
