@@ -134,8 +134,8 @@ A/B | cannot divide by a n x n matrix
 A \otimes B \odot A | use brackets
 2 3 | write \cdot
 0,5 A | in a number, write 0.5
-1^\top A 1 | for a vector of ones
-1'x | for a vector of ones
+1^\top A 1 | for each vector of ones
+1'x | for each vector of ones
 \sqrt[3]{8} A | roots with an index
 2^3^2 A | a power of a power
 A^{(2)} | A^{(2)} is not declared

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
-from rp_teach.checker.elaborate.choices import Choices, Weight
-from rp_teach.checker.elaborate.names import as_name
+from rp_teach.checker.elaborate.choices import Choices, ReadAgain, Weight
+from rp_teach.checker.elaborate.names import as_name, letters_in
 from rp_teach.checker.elaborate.sequences import are_neighbours
 from rp_teach.checker.elaborate.steps import Reading, Step
 from rp_teach.checker.operators import Trait, having
@@ -60,13 +61,18 @@ def _unmarked(givens: Givens) -> set[str]:
     return givens.declarations.keys() - declared(givens, "random") - declared(givens, "constant")
 
 
-def with_models(givens: Givens) -> Givens:
-    """Make y random if a given such as y = X b + u sets it to something random."""
+def with_models(givens: Givens, read_again: bool = False) -> Givens:
+    """Make y random if a given such as y = X b + u sets it to something random.
+
+    With `read_again`, what was read while y was not random is then read once more.
+    """
     equations = [x for x in givens.hypotheses if x.sign == "="]
     while random := declared(givens, "random"):
         modelled = {_lone(x.left) for x in equations if outside_moments(x.right) & random}
         if not (new := modelled - {""} - random):
             break
+        if read_again:
+            raise ReadAgain(partial(_as_random, names=new))
         givens = _as_random(givens, new)
     for law in givens.normals:
         if names_in(law.mean, law.variance) & random:
@@ -143,6 +149,10 @@ def _looking_random(claim: Relation, assumed: Sequence[Relation], givens: Givens
     # The x_{t-1} of a random x_t.
     defined = {name for name, x in givens.definitions.items() if outside_moments(x.right) & random}
     names.update(x for x in variables(*relations) for y in random | defined if are_neighbours(x, y))
+    # A declared g(x) of a random x, unless every moment is conditioned on x.
+    still = [names_in(*conditioning(x)) for x in nodes([claim]) if x.op in MOMENTS]
+    varying = {x for x in random if any(x not in given for given in still)}
+    names.update(x for x in variables(*relations) if "(" in x and letters_in(x) & varying)
     return {x for x in names & _unmarked(givens) if not _is_held(x, claim, assumed, givens)}
 
 

@@ -25,6 +25,8 @@ from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE, SCALAR, Size
 from rp_teach.checker.terms.structure import free_indices
 
+_COMPOSITE = "The argument is put in first, and the result is differentiated."
+
 _NOISES = frozenset([*"euv", r"\epsilon", r"\varepsilon", r"\eta", r"\nu", r"\xi"])
 _LAYOUTS = ("layout : denominator", "layout : numerator")
 _LAYOUT = (
@@ -299,6 +301,8 @@ def _derive(context: Context, node: t.Derivative, y: Expr, variables: list[_Vari
         _check_moving(context, y, x)
         # What has no formula in x, and yet is differentiated, is meant to be a function of x.
         hidden = sorted(name for name in own if x.data in letters_in(name) and "(" in name)
+        is_stem = not x.is_scalar and x.data not in own  # as of an x_i that is declared by itself
+        hidden += sorted(name for name in own if is_stem and name == f"{x.data}_i")
         is_lone = (y.args[0] if y.op == "transpose" else y).op == "variable"
         is_unsaid = context.scope.is_guessed or own & context.givens.neighbours
         if x.data == "t":  # time, which a dot over a name refers to
@@ -331,13 +335,18 @@ def _in_parameter(
 ) -> _Variable:
     """A function without a formula has no names for its parameters, so the text lends one.
 
-    In `\\nabla_x f(y)`, and where the point follows the fraction, x stands for the one parameter.
+    In `\\nabla_x f(y)`, and where the point follows the fraction, x stands for the one parameter,
+    or for the one whose argument it is.
     """
     x = variable.whole
     is_inside = x.data in context.variables(*values.values())
-    if x in values or (is_inside and (not node.has_point or x in values.values())):
+    own = [parameter for parameter, value in values.items() if value == x]
+    is_shared = sum(x.data in context.variables(value) for value in values.values()) > 1
+    if own and is_shared and not node.has_point:
+        context.notes[_COMPOSITE] = None
+    if x in values or (is_inside and not node.has_point):
         return variable
-    parameter, *others = values
+    parameter, *others = own or values
     if others or parameter.shape != x.shape or not (node.has_point or node.symbol.op == r"\nabla"):
         raise ambiguous(f"it is unclear which argument {x.data} stands for: write {x.data} in it")
     return variable._replace(x=substitute(variable.x, {x: parameter}))
@@ -367,7 +376,7 @@ def _of_call(
     is_composite = {x.whole.data for x in variables} & context.variables(*values.values())
     if is_composite and node.variables and not node.has_point:
         if any(values[x.whole] != x.whole for x in variables):
-            context.notes["The argument is put in first, and the result is differentiated."] = None
+            context.notes[_COMPOSITE] = None
         return None
     return _evaluated(context, _derive(context, node, named, variables), values)
 

@@ -183,12 +183,12 @@ def _with_sigma(givens: Givens, trees: list[t.Node], defined: Iterable[str]) -> 
 def _with_facts(x: About, scope: Scope) -> Givens:
     """Turn what is said of an expression or a defined name into hypotheses."""
     a, givens = expression_of(x.subject, scope), scope.givens
-    with Context(scope, Choices()).blame(x.subject.start, x.subject.end, a):
+    with (context := Context(scope, Choices())).blame(x.subject.start, x.subject.end, a):
         if x.said.shape and (shape := resolved(x.said.shape, givens)) != a.shape:
             message = f"this is declared as {describe(shape)} but is {describe(a.shape)}"
             raise IllFormed(message, shapes=(shape, a.shape))
         said = x.said.properties(a.shape)
-        if wrong := said & {"constant", "independent"}:
+        if wrong := said & {"constant", "independent", "" if context.random_in(a) else "random"}:
             raise IllFormed(f"only a variable can be declared {min(wrong)}")
         if "negative" in said and a.is_scalar:
             said |= {"negative definite"}
@@ -269,7 +269,7 @@ def _read(texts: tuple[str, ...], known: Givens) -> Givens:
                 scope = replace(scope, givens=givens, dialect=dialect_of(x.text))
                 givens = _with_hypothesis(x, scope)
         givens = replace(givens, substitutions=(*givens.substitutions, *scope.substitutions))
-        givens = with_models(givens)
+        givens = with_models(givens, read_again=bool(definitions))
         check_substitutions(givens.declarations, givens)
         return givens
 

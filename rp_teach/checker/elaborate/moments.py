@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 
 from rp_teach.checker.elaborate.context import Context
@@ -16,6 +17,8 @@ from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE
 
 _NOISES = {r"\epsilon", r"\varepsilon", "u"}
+_INDEXED = re.compile(r"_\{?[i-l](?![a-z])")
+_NORMAL = re.compile(r"\\sim ?(\\mathcal[ {]?)?N\b")
 
 
 def applied(context: Context, operator: t.Prefix, argument: t.Node) -> Expr:
@@ -75,13 +78,23 @@ def check_arguments(context: Context, f: Expr, parameters: Collection[Expr]) -> 
         raise unread("a moment as a function of something random")
 
 
+def _bare(text: str) -> str:
+    return re.sub(r"\\mathcal|[\s{}]", "", text)
+
+
 def _check_law(context: Context, law: str, of: Sequence[Expr]) -> None:
     """A subscript may only say that the moment is over all that is random in it."""
     over, _, given = (script_parts(part) for part in law.partition("|"))
-    declarations = context.givens.declarations
-    held = [x.variable for name, x in declarations.items() if as_name(name).letter in given]
+    givens = context.givens
+    named = {name: x.variable for name, x in givens.declarations.items()}
+    named |= {name: x.right for name, x in givens.definitions.items()}
+    held = [x for name, x in named.items() if as_name(name).letter in given]
     is_whole = all({name, as_name(name).letter} & {*over} for name in context.random_in(*of))
-    if len(context.givens.laws) > 1 or not is_whole or context.random_in(*held):
+    if _INDEXED.search(law):
+        raise ambiguous(f"the subscript {law} may name a distribution for each index: leave it out")
+    if _NORMAL.search(law) and _bare(law) not in {_bare(x.text) for x in givens.normals}:
+        raise ambiguous(f"a subscript gives no distribution: add `% given {law}`")
+    if len(givens.laws) > 1 or not is_whole or context.random_in(*held):
         advice = r"write E[ ... \mid ...] with what is held still"
         raise ambiguous(f"the subscript {law} may leave something out of the average: {advice}")
     context.notes[f"A moment under ${law}$ is read as one over all that is random."] = None

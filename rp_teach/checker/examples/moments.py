@@ -6,7 +6,7 @@ one up to a chosen degree, and that is all that a polynomial of that degree can 
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import reduce
+from functools import cache, reduce
 from itertools import combinations, product
 from math import comb, prod
 
@@ -144,19 +144,21 @@ def normal_exponent(at: Valuation, e: Expr) -> Expr | None:
 
 def _degree(at: Valuation, e: Expr) -> int:
     """Bound the degree in the normal variables. Conditioning on affine ones cannot raise it."""
-    done: dict[int, Expr] = {}
 
-    def plain(node: Expr) -> Expr:
-        if id(node) not in done:
-            if not at.free_normals(node):
-                done[id(node)] = ex.zero(node.shape)
-            elif node.op == "variable":
-                formula = at.point.formulas.get(node.data)
-                done[id(node)] = plain(formula) if formula else node
-            else:
-                kept = averaged(node) if node.op in MOMENTS else node.args
-                done[id(node)] = Expr(node.op, node.shape, tuple(map(plain, kept)), node.data)
-        return done[id(node)]
+    @cache
+    def plain(node: Expr, parameters: frozenset[str] = frozenset()) -> Expr:
+        """Put 0 for what has no normal in it, and no parameter that is given a value later."""
+        if not at.free_normals(node) and parameters.isdisjoint(structure.names_in(node)):
+            return ex.zero(node.shape)
+        if node.op == "variable":
+            formula = None if node.data in parameters else at.point.formulas.get(node.data)
+            return plain(formula) if formula else node
+        if node.op == "at":
+            body, names, values = node.args[0], node.args[1::2], node.args[2::2]
+            pairs = zip(names, (plain(x, parameters) for x in values), strict=True)
+            return ex.at(plain(body, parameters.union(x.data for x in names)), *pairs)
+        kept = averaged(node) if node.op in MOMENTS else node.args
+        return Expr(node.op, node.shape, tuple(plain(x, parameters) for x in kept), node.data)
 
     return structure.degree(Relation(plain(e), plain(e)), at.point.space.normals)
 
