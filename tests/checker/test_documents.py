@@ -70,6 +70,16 @@ def test_a_given_may_hold_for_one_display(check):
     assert check(SQUARE + text) == "3:proved 5:proved 6:refuted 6:refuted"
 
 
+@pytest.mark.parametrize(
+    "first", ["$$ A^+ := A - K $$", "% given (display) A^+ := 2A\n$$ A = A $$"]
+)
+def test_a_name_with_a_plus_does_not_lapse_into_a_pseudo_inverse(check, first):
+    claims = ["A^+ = 2A", "A A^+ A = A", r"A A^\dagger A = A", "A^+ := A'", "A^+ = A'"]
+    later = "\n".join(f"$$ {claim} $$" for claim in claims)
+    statuses = [x.split(":")[1] for x in check(f"{SQUARE}{first}\n{later}").split()[1:]]
+    assert statuses == ["ill-formed", "ill-formed", "proved", "definition", "proved"]
+
+
 def test_a_name_declared_again_sheds_what_was_assumed_of_it(check):
     text = "% given C := AB\n% given C = C'\n% given A : n x n\n$$ C = C' $$\n"
     text += "% given A : m x k\n$$ A = A $$ $$ C = C $$"
