@@ -142,7 +142,7 @@ def test_an_author_can_read_the_scheme_and_replace_it():
     assert own.score(short).credit == 1 / 4
     assert own.score(f"{short} = {GOAL}").status == WAITING
     assert own.score(rf"P P = P \\ {short} = {GOAL}").credit == 1
-    with pytest.raises(ValueError, match="none of the rules: cancel an inverse;"):
+    with pytest.raises(ValueError, match="none of the rules: .*cancel an inverse;"):
         hw.derivation("q", "", **task, ideas={"expand": 1})
     with pytest.raises(ValueError, match="positive number of points"):
         hw.derivation("q", "", **task, ideas={"transpose": 0})
@@ -324,6 +324,43 @@ PROJECTORS = {"start": START, "goal": GOAL}
 def test_a_zero_is_a_true_zero_and_full_marks_are_earned(task, text, expected):
     text = text.replace("START", task["start"]).replace("GOAL", task["goal"])
     assert outcome(text, **task) == expected
+
+
+CAYLEY = ["A : n x n", "A^T = -A", "C := (I - A)(I + A)^{-1}"]
+MIRROR = ["x, y : n x 1, unit length", "c : scalar, positive", "x^T y = 1 - c", "v := x - y"]
+MIRROR += [r"H := I - \frac{2}{v^T v} v v^T"]
+SIMILAR = ["A, P, Q : n x n", "T : n x n, invertible", "A^T P + P A + Q = 0"]
+SIMILAR += ["F := T^{-1} A T", "M := T^T P T"]
+
+
+@pytest.mark.parametrize(
+    "given, start, goal, text",
+    [
+        (CAYLEY, "C^T C", "I", "$C^T = C^{-1}$. Therefore $C^T C = C^{-1} C = I$."),
+        (MIRROR, "H x", "y", "$H y = x$. Multiplying by $H$ gives $H x = H H y = y$."),
+        (
+            SIMILAR,
+            "F'M + MF",
+            "-T'QT",
+            "We need $F'M + MF = -T'QT$. That is $F'M + MF + T'QT = 0$.",
+        ),
+    ],
+)
+def test_a_lemma_that_is_the_question_again_is_no_proof(given, start, goal, text):
+    assert outcome(text, given, start, goal=goal) == "review"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"LHS - RHS = {ONE} - I - 11P = {TWO} - I - 11P = 0",
+        rf"\begin{{align}} {START} &= {ONE} && P^T = P \\ &= {TWO} \\ &= {GOAL} \end{{align}}",
+        rf"$P^T = P$. \begin{{align}} {START} &= {ONE} \\ &= {TWO} \\ &= {GOAL} \end{{align}}",
+        f"Call B = I + 2P.\n{START} = B (I + 3P) = {TWO} = {GOAL}",
+    ],
+)
+def test_the_habits_of_written_work_are_read(text):
+    assert outcome(text) == 1
 
 
 def test_the_step_that_does_all_the_work_is_named():

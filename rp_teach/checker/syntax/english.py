@@ -18,7 +18,7 @@ KEYWORDS: dict[tuple[str, ...], Role] = {
         ("claim", "so, hence, thus, therefore, consequently"),
         ("otherwise", "otherwise, else"),
         ("condition", "as long as, if, when, whenever, provided, assuming, given, for"),
-        ("let", "let, suppose, assume, write, define, set, put, denote"),
+        ("let", "let, suppose, assume, write, define, set, put, denote, call"),
         ("where", "where, with"),
         ("reason", "by, since, because, bc, as, using, use, from, via, see, due to"),
     )

@@ -351,10 +351,11 @@ def _segments(tokens: list[Token], is_continued: bool) -> list[Statement]:
             is_after_operand = current[-1].kind not in JOINERS
             is_between = has_sign and position < last_sign and is_after_operand
             is_sentence_end = any(x.text == "so" for x in gap)
+            is_new_display = any(x.kind == "gap" and x.text for x in gap)
             is_operand, is_minus = token.kind in OPERANDS, token.kind == "minus"
             if is_between and (marks or is_operand):
                 has_sign = False
-                if stays and not (is_sentence_end and is_continued):
+                if stays and not ((is_sentence_end or is_new_display) and is_continued):
                     current.append(gap[0].beside("and"))
                 else:
                     drafts.append(Statement(is_consequence=is_sentence_end))

@@ -117,7 +117,7 @@ class _RowReader:
         tokens = [x for x in tokens if x.kind != "note" or x.parts[0]]
         signed = phrases.with_signs(tokens)
         self.row.dropped += set(tokens) - set(signed)  # such as the brackets of np.allclose(a, b)
-        tokens = self.with_asides(signed)
+        tokens = self.with_side_note(self.with_asides(signed))
         self.clauses(self.without_bound(tokens), "claim")
         for note in notes:
             self.note(note)
@@ -157,6 +157,16 @@ class _RowReader:
                 result += tokens[position : end + 1]
             position = end + 1
         return result
+
+    def with_side_note(self, tokens: list[Token]) -> list[Token]:
+        """Make a remark of a relation after `&&`, if the chain goes on in the next row."""
+        *columns, note = split_at(tokens, "cell")
+        is_beside = len(columns) > 1 and not columns[-1] and any(has(x, SIGNS) for x in columns)
+        is_relation = has(note[1:], {"sign"}) and not has(note, {"word", "aside", "arrow"})
+        if not (is_beside and is_relation and self.next_sign) or has(note[:1], JOINERS):
+            return tokens
+        aside = replace(note[0], kind="aside", end=note[-1].end, parts=(note,))
+        return [*tokens[: -len(note)], aside]
 
     def is_tag(
         self, label: str, inside: list[Token], last: Token | None, after: list[Token], is_free: bool

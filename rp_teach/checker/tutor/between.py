@@ -40,9 +40,17 @@ def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
     def is_unfinished(term: Expr) -> bool:
         return stepper.shortened(term) != term
 
+    def fits_opened(term: Expr) -> bool:
+        """A term with a defined name may be one that the path writes out, or the other way."""
+        if all(x.op != "named" for x in ln.parts_of(term)):
+            return False
+        opened, *others = _terms(stepper.end(term, _SPREADING))
+        numbers = _coefficients([stepper.end(x, _SPREADING) for x in path])[_word(opened)]
+        return not others and ln.term_of(opened).number in numbers
+
     def fits(term: Expr) -> bool:
         if _word(term) in known:
-            return ln.term_of(term).number in known[_word(term)]
+            return ln.term_of(term).number in known[_word(term)] or fits_opened(term)
         return is_left_over(term) and is_unfinished(term)
 
     spread = _terms(stepper.end(line, _SPREADING))

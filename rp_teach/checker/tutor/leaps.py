@@ -9,7 +9,15 @@ from collections import Counter
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.guide import Tutor, Use
-from rp_teach.checker.tutor.ideas import CHORES, MULTIPLY_OUT, READ_OFF, SLIGHT, TURN, idea_of
+from rp_teach.checker.tutor.ideas import (
+    CHORES,
+    DEFINITION,
+    MULTIPLY_OUT,
+    READ_OFF,
+    SLIGHT,
+    TURN,
+    idea_of,
+)
 from rp_teach.checker.tutor.marking import Line
 
 _PADDING = {"collect like terms", "cancel an inverse"}
@@ -74,11 +82,35 @@ class Leaps:
             before, after = after, before
         return not self._leaves_work(before, after, uses)
 
+    def is_unopened(self, before: Line, after: Line) -> bool:
+        """Say whether a long step rests on definitions, and writes out no part of any of them."""
+        uses = self._tutor.uses(before, after) or []
+        was, now = (self._symbols(line) for line in (before, after))
+        is_opened = any(
+            self._is_written_out(name, other - one)
+            for one, other in ((was, now), (now, was))
+            for name in one - other
+        )
+        return len(uses) > _SHORT and DEFINITION in _own_ideas(uses) and not is_opened
+
+    def _is_written_out(self, name: Expr, gained: Counter[Expr]) -> bool:
+        """Say whether a line has gained a symbol of a name's formula, or all of an inner name's."""
+        inner = self._symbols(name.args[0]) if name.op == "named" else Counter()
+        deeper = (self._symbols(x.args[0]) for x in inner if x.op == "named")
+        return bool(inner & gained) or any(x and x <= gained for x in deeper)
+
+    def _symbols(self, line: Line) -> Counter[Expr]:
+        sides = [line] if isinstance(line, Expr) else line.sides
+        parts = (x for side in sides for x in self._tutor.parts(side))
+        return Counter(x for x in parts if x.op in ("variable", "named", "ones"))
+
     def _leaves_work(self, before: Line, after: Line, uses: list[Use]) -> bool:
         """Say whether real work is left after a step that has needed all the main ideas."""
         end = self._start if self._runs_backwards(self._whole) else self._finish
         if (left := self._tutor.remaining(after, end)) is None:
-            return True
+            # It is off the way. If it needs all that the question does, it is the question again.
+            asked, used = (Counter(_own_ideas(way)) for way in (self._whole, uses))
+            return not (len(self._whole) > _SHORT and set(asked - used) <= CHORES)
         own = [x for x in _own_ideas(uses) if x not in CHORES]
         # In a question of one transposition, the only middle line is one that does half of it.
         is_half = len(self._whole) == 1 and set(own) == {"transpose"}

@@ -15,6 +15,7 @@ from rp_teach.course.kit.task import Task
 MOST_STEPS = 60
 SECONDS_IN_ALL = 60  # for one reading
 _FORMULA = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)", re.DOTALL)
+_SIDE = re.compile(r"\\(?:text|mathrm)\{([LR])HS\}|\b([LR])HS\b")
 
 
 class Reading(NamedTuple):
@@ -34,6 +35,9 @@ def readings(text: str, task: Task, route: Route) -> Iterator[Reading]:
     ]
     if formulas and "=" not in _FORMULA.sub("", text):  # The words only tell the story.
         ways.append((" \\\\\n".join(formulas), givens, ""))
+    if task.goal and not is_equation:  # As in LHS - RHS = ... = 0.
+        ends = {"L": f"({task.start})", "R": f"({task.goal})"}
+        ways.append((_SIDE.sub(lambda x: ends[x[1] or x[2]], text), givens, ""))
     if is_equation:  # The start holds all the way through.
         start = Relation(route.start[0], route.start[1])
         ways += [

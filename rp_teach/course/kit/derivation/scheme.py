@@ -82,11 +82,12 @@ class Scheme:
     def showing(self, links: Iterable[Link], lemmas: Sequence[list[Link]]) -> Showing:
         shown, needed = set[str](), set[str]()
         leap, is_padded, is_explained = None, False, True
+        worked = [chain for chain in lemmas if chain[1:] or not self._is_bare(chain[0])]
         for link in links:
             before = as_claim(link.before)
             after = self._leaps.unpadded(before, as_claim(link.after))
             uses = self._tutor.uses(before, after)
-            if cited := self._by_lemmas(link, {idea_of(x.rule) for x in uses or ()}, lemmas):
+            if cited := self._by_lemmas(link, {idea_of(x.rule) for x in uses or ()}, worked):
                 shown |= cited
                 needed |= self._main if READ_OFF in cited else set()
                 continue
@@ -105,11 +106,19 @@ class Scheme:
                 for side in (False, True)
             )
             stated: list[Line] = [(*link.before, *link.after), *(f for x in uses for f in x.facts)]
-            shown |= forwards ^ backwards | forwards & (_IN_PART if link.number else set())
+            ideas = forwards ^ backwards | forwards & (_IN_PART if link.number else set())
+            if not self._may_cite and self._leaps.is_unopened(before, after):
+                needed.add(DEFINITION)
+                ideas.discard(DEFINITION)
+            shown |= ideas
             shown |= {self._facts.get(key_of(x, self._tutor), "") for x in stated}
         found = {x for x in self.points if idea_of(x) in shown}
         skipped = {x for x in self.points if idea_of(x) in needed} - found
         return Showing(found, skipped, leap, is_padded, is_explained)
+
+    def _is_bare(self, link: Link) -> bool:
+        """Say whether a lemma of one step is a leap. Citing it would show nothing."""
+        return self._leaps.is_leap(as_claim(link.before), as_claim(link.after))
 
     def _by_lemmas(self, link: Link, ideas: set[str], lemmas: Sequence[list[Link]]) -> set[str]:
         """Return the ideas of a step that puts in a side calculation, or reads one off."""
