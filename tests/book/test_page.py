@@ -26,6 +26,8 @@ from rp_teach.page import respond, ticked
 
 CHAPTER, LEMMA_A3 = "book/02-projectors", "book/03-column-spaces"
 PLAYGROUND = "book/playground"
+# The playground's own box. Its page also has the form that sets an exercise.
+BOX, FIELD = ".rp-answer:not(.rp-setter)", "textarea.rp-field"
 IN_PAGE = [exercise for exercise in every_exercise(code=False) if isinstance(exercise, Checked)]
 FIRST = {
     kind: next(e for e in IN_PAGE if isinstance(e, kind) and e.number.startswith("2."))
@@ -148,10 +150,10 @@ def test_a_shared_link_holds_text_and_only_text(visit):
         '</textarea><img src=x onerror="window.ran=1"> & \\href{javascript:window.ran=1}{é} = #+%'
     )
     page = visit(PLAYGROUND)
-    field = page.locator("textarea")
+    field = page.locator(FIELD)
     field.fill(markup)
     page.get_by_role("button", name="Share").click()
-    link = page.locator(".rp-address").input_value()
+    link = page.locator(f"{BOX} .rp-address").input_value()
     field.fill("my own draft")
 
     page.goto("about:blank")
@@ -168,8 +170,8 @@ def test_a_failed_load_says_so_and_can_be_tried_again(visit):
     visit.page.context.route("**/pyodide.asm.wasm*", lambda route: route.abort(), times=1)
     text = EXAMPLES[1][2]
     page = visit(PLAYGROUND, "#" + urlencode({"text": text}))
-    expect(page.locator(".rp-message")).to_contain_text("could not be loaded")
-    expect(page.locator("textarea")).to_have_value(text)
+    expect(page.locator(f"{BOX} .rp-message")).to_contain_text("could not be loaded")
+    expect(page.locator(FIELD)).to_have_value(text)
     page.get_by_role("button", name="Check").click()
     expect(page.locator(".rp-progress")).to_be_visible()
     expect_status(page, "proved")
@@ -177,17 +179,17 @@ def test_a_failed_load_says_so_and_can_be_tried_again(visit):
 
 def test_a_long_check_is_stopped(visit):
     page = visit(PLAYGROUND)
-    answer(page, EXAMPLES[1][2], "proved")
+    answer(page.locator(BOX), EXAMPLES[1][2], "proved")
     rows = [f"(A + B + C)^{{{k}}} = (A + B + C)(A + B + C)^{{{k - 1}}}" for k in range(9, 99)]
     long = "% given A, B, C : n x n\n" + " \\\\\n".join(rows)
-    page.locator("textarea").fill(long)
+    page.locator(FIELD).fill(long)
     page.get_by_role("button", name="Check").click()
     page.evaluate("void (window.waiting = rpChecker.ask({ text: '(A^T)^T = A' }))")
     page.get_by_role("button", name="Stop").click()
     assert page.evaluate("window.waiting")["status"] == "proved"
-    expect(page.locator(".rp-message")).to_contain_text("Stopped")
-    expect(page.locator("textarea")).to_have_value(long)
-    answer(page, EXAMPLES[0][2], "refuted")
+    expect(page.locator(f"{BOX} .rp-message")).to_contain_text("Stopped")
+    expect(page.locator(FIELD)).to_have_value(long)
+    answer(page.locator(BOX), EXAMPLES[0][2], "refuted")
 
 
 def hold_download(page):
@@ -222,7 +224,7 @@ def test_a_late_or_double_click_on_stop_leaves_the_text(visit):
 def test_stop_leaves_the_check_of_another_box(visit):
     page = visit(CHAPTER)
     one, other = (box_of(page, FIRST[kind]) for kind in (Number, Formula))
-    other.locator("textarea").fill(FIRST[Formula].answer)
+    other.locator(FIELD).fill(FIRST[Formula].answer)
     # In one turn of the page, so that no check can end in between.
     page.evaluate(
         """([one, other]) => [[other, "check"], [one, "check"], [one, "stop"]]
@@ -261,7 +263,7 @@ def test_start_again_can_be_undone_in_every_kind_of_box(visit, storage):
         box.get_by_role("button", name="Start again").click()
         return own
 
-    start_again_and_undo(visit(PLAYGROUND).locator(".rp-answer"))
+    start_again_and_undo(visit(PLAYGROUND).locator(BOX))
     page = visit(CHAPTER)
     boxes = [open_editor(page), box_of(page, FIRST[Derivation]), box_of(page, FIRST[Choice])]
     drafts = [start_again_and_undo(box) for box in boxes]
@@ -295,11 +297,11 @@ def test_a_tab_that_has_missed_newer_work_does_not_erase_it(visit):
     hold_download(visit.page)
     visit.page.add_init_script("addEventListener('storage', (x) => x.stopImmediatePropagation())")
     page = visit(PLAYGROUND)
-    second_tab(page).locator("textarea").fill("newer work")
+    second_tab(page).locator(FIELD).fill("newer work")
     page.wait_for_function("rpWork.read('playground').text === 'newer work'")
-    page.locator("textarea").fill("stale")
+    page.locator(FIELD).fill("stale")
     page.reload()
-    assert page.locator("textarea").input_value() == "stale"
+    assert page.locator(FIELD).input_value() == "stale"
     assert "newer work" in page.locator("option").all_text_contents()
 
 
@@ -308,12 +310,12 @@ def test_a_link_in_a_second_tab_and_many_examples_erase_no_text(visit):
     page, drafts = visit(PLAYGROUND), [f"draft {k}" for k in range(12)]
     for text in drafts:
         page.locator("select").select_option(index=2)
-        page.locator("textarea").fill(text)
+        page.locator(FIELD).fill(text)
     other = second_tab(page, f"{page.url}#text=shared")
-    other.locator("textarea").fill("shared, and edited")
+    other.locator(FIELD).fill("shared, and edited")
     page.wait_for_function("rpWork.read('playground').text === 'shared, and edited'")
-    assert page.locator("textarea").input_value() == drafts[-1]
-    page.locator("textarea").fill("last")
+    assert page.locator(FIELD).input_value() == drafts[-1]
+    page.locator(FIELD).fill("last")
     page.reload()
     assert {*drafts, "shared, and edited"} <= {*page.locator("option").all_text_contents()}
 
@@ -341,7 +343,7 @@ def test_what_a_browser_stored_in_format_1_opens_whole(visit, served):
     expect(editor.locator("textarea")).to_have_value(edit["text"])
     assert [editor.locator("input:not(:checked)").input_value()] == edit["unticked"]
 
-    own, field = records["playground"], page.locator("textarea")
+    own, field = records["playground"], page.locator(FIELD)
     visit(PLAYGROUND)
     assert field.input_value() == own["text"]
     page.goto(served + saved["link"])
@@ -372,7 +374,7 @@ def test_an_edit_of_a_changed_derivation_opens_with_its_ticked_givens(visit):
     page.reload()
     whole = "".join(f"% given {line}\n" for line in lines[:-1]) + "A = A"
     page.locator("select").select_option(value=whole)
-    assert lines[1:] and page.locator("textarea").input_value() == whole
+    assert lines[1:] and page.locator(FIELD).input_value() == whole
 
 
 def test_a_page_that_is_only_read_downloads_no_python(visit, site):

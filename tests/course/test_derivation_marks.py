@@ -344,6 +344,13 @@ SIMILAR += ["F := T^{-1} A T", "M := T^T P T"]
             "-T'QT",
             "We need $F'M + MF = -T'QT$. That is $F'M + MF + T'QT = 0$.",
         ),
+        (
+            ["X : n x k", "c : scalar, positive"],
+            "I - X (X'X + c I)^{-1} X'",
+            "c (XX' + c I)^{-1}",
+            r"X (X'X + cI)^{-1} X' = I - c (XX' + cI)^{-1} \\ I - X (X'X + cI)^{-1} X'"
+            " = I - (I - c (XX' + cI)^{-1}) = c (XX' + cI)^{-1}",
+        ),
     ],
 )
 def test_a_lemma_that_is_the_question_again_is_no_proof(given, start, goal, text):
@@ -361,6 +368,33 @@ def test_a_lemma_that_is_the_question_again_is_no_proof(given, start, goal, text
 )
 def test_the_habits_of_written_work_are_read(text):
     assert outcome(text) == 1
+
+
+@pytest.mark.parametrize(
+    "given, lines",
+    [
+        (
+            ["X : m x n", "Q : n x k, orthonormal columns"],
+            [
+                "tr((X - XQQ')'(X - XQQ'))",
+                "tr(X'X) - tr(X'XQQ') - tr(QQ'X'X) + tr(QQ'X'XQQ')",
+                "tr(X'X) - 2 tr(Q'X'XQ) + tr(Q'X'XQQ'Q)",
+                "tr(X'X) - tr(Q'X'XQ)",
+            ],
+        ),
+        (
+            ["S : n x n, symmetric", "x, z : n x 1"],
+            [
+                r"\nabla_x (x'Sx + (x - z)'(x - z))",
+                r"\nabla_x (x'Sx + x'x - 2z'x + z'z)",
+                "(S + S')x + 2x - 2z",
+                "2(S + I)x - 2z",
+            ],
+        ),
+    ],
+)
+def test_a_usual_route_that_is_not_the_tutors_earns_full_marks(given, lines):
+    assert outcome(" = ".join(lines), given, lines[0], goal=lines[-1]) == 1
 
 
 def test_the_step_that_does_all_the_work_is_named():

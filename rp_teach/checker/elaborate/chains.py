@@ -68,6 +68,7 @@ class Chains:
     def __init__(self, passage: Passage, scope: Scope, givens: Givens) -> None:
         self.text, self.base = passage.text, replace(scope, dialect=passage.dialect)
         self.givens = givens  # with the definitions so far
+        self.introduced: set[t.Node] = set()  # left sides of the remarks that have defined a name
         self.lasting: list[Remark] = []  # what "let" or "suppose" has assumed so far
         self.supposed = Supposed(givens)  # for the statement being read
         self.cases: list[Supposed] = []  # for those just before it, if they had conditions
@@ -145,6 +146,7 @@ class Chains:
                 also=tuple(also),
                 first=first,
                 notes=notes,
+                has_property=any(map(described, premises)),
             )
 
         def as_readings(found: Sequence[tuple[Any, Choices]]) -> list[Reading]:
@@ -190,6 +192,8 @@ class Chains:
             reasons = self.suppose(remarks, statement)
             if statement.error:
                 raise statement.error
+            if not statement.links:
+                self.check_closing(remarks)
             if arrows and max(sum(map(len, member)) for member in members) > MAX_PREMISES:
                 raise PastLimit(f"this is past the limit of {MAX_PREMISES} equations at an arrow")
             if arrows and self.supposed.pairs:
@@ -250,6 +254,13 @@ class Chains:
             reasons.append(replace(remark, links=[x for x in remark.links if x not in assumed]))
         return [remark for remark in reasons if remark.links]
 
+    def check_closing(self, remarks: Sequence[Remark]) -> None:
+        """Refuse an equation that is supposed after the last claim. It may be meant as one."""
+        for remark in (x for x in remarks if x.role in ("condition", "all", "let")):
+            if any(x.sign.text == "=" and x.left not in self.introduced for x in remark.links):
+                advice = 'move it up, or put "then" before it if it is a claim'
+                raise ambiguous(f"this is assumed, and no claim follows: {advice}").at(remark)
+
     def is_assumed(self, link: Link, remark: Remark) -> bool:
         """Tell a condition from a reason. With no keyword, only a bound such as a > 0 is one."""
         is_swept_up = remark.role == "all" and link.sign.text == "="  # by "for all A, B"
@@ -264,6 +275,8 @@ class Chains:
 
     def introduces(self, link: Link, remark: Remark) -> bool:
         """Take a new name from "where P = ...", from under a brace, or from "let A be n x n"."""
+        if link.left in self.introduced:  # The row has several statements.
+            return True
         names, said = names_of(self.givens), described(link)
         if said and said.shape and remark.role != "reason":
             new = [spell(x) for x in said.subjects if is_new(x, names)]
@@ -290,8 +303,10 @@ class Chains:
             link.sign.text in DEFINING
             and name_of(parted(link)[0], None)[0] in self.givens.definitions
         ):
-            return remark.role in ("where", "let")  # The row has several statements.
-        return self.defines(link)
+            return remark.role in ("where", "let")
+        if is_defined := self.defines(link):
+            self.introduced.add(link.left)
+        return is_defined
 
     def attach(self, remark: Remark, start: int) -> None:
         """Give a reason to the step on its row. With no step there, it is one itself."""

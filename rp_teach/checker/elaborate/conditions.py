@@ -106,6 +106,8 @@ class Supposed:
             declarations = dict(givens.declarations)
             for name in names:
                 old = declarations[name]
+                if "random" in old.properties - new and not (scope.is_guessed or scope.guesses):
+                    raise ambiguous(f"{name} is random: say in its given that it is constant")
                 declarations[name] = replace(old, properties=old.properties - {"random"} | new)
             groups = (*givens.independent, *([names] if "independent" in said.words else []))
             self.givens = replace(givens, declarations=declarations, independent=groups)

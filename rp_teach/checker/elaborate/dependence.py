@@ -333,23 +333,22 @@ def check_reasons(
 
 
 def held_still(relations: Sequence[Relation], givens: Givens) -> tuple[str, ...]:
-    """Say what a derivative holds still although it stands alone in a premise with its variable."""
+    """Say what a derivative holds still although a premise ties it to its variable."""
     notes = []
     for f, x in (node.args for node in nodes(relations) if node.op in having(Trait.ENTRYWISE)):
         near = tied_to([x.data], relations[:-1], givens)
         ties = [p for p in relations[:-1] if p.sign == "=" and near & names_in(*p.sides)]
-        lone = {_lone(side) for p in ties for side in summands(*p.sides)} - declared(
-            givens, "constant"
-        )
-        for name in sorted(lone & names_in(f) - {x.data}):
+        terms = [term for p in ties for term in summands(*p.sides)]
+        lone = set(map(_lone, terms)).union(*(x for x in map(names_in, terms) if len(x) == 1))
+        for name in sorted(lone & names_in(f) - {x.data} - declared(givens, "constant")):
             notes.append(f"The derivative in ${x.data}$ holds ${name}$ still.")
     return tuple(notes)
 
 
 def with_lasting_premises(step: Step) -> list[Reading]:
-    """Return the reading of a step with d^2, in which its premises hold as givens do."""
+    """Return the reading of a step with d^2 or a property, in which premises hold as givens do."""
     premises = [*filter(None, [step.premise]), *step.also]
-    if not (step.claim and premises and order(step.claim) > 1):
+    if not (step.claim and premises and order(step.claim) > (0 if step.has_property else 1)):
         return []
     givens = replace(step.givens, hypotheses=(*step.givens.hypotheses, *premises))
     return [Reading(replace(step, givens=givens), tuple(x.text for x in premises))]
@@ -358,7 +357,7 @@ def with_lasting_premises(step: Step) -> list[Reading]:
 def wider_readings(step: Step) -> list[Reading]:
     """Return the other readings that a proof must cover. One who writes d^2 x lets x bend."""
     twice = (x.args[0].args[0] for x in nodes(filter(None, [step.claim])) if _is_second(x))
-    bends = any(x.op == "variable" for x in twice)
+    bends = any(x.op == "variable" or step.has_property for x in twice)
     return _with_more_random(step) + (with_lasting_premises(step) if bends else [])
 
 

@@ -78,6 +78,8 @@ def _arguments(context: Context, call: t.Call) -> tuple[Expr, dict[Expr, Expr]]:
         raise unread("functions of a member of a family")
     variables = [givens.declarations[name].variable for name in names]
     if sizes := _other_sizes(context, named, variables, [a.expr for a in arguments]):
+        changed = ", ".join(f"${old}$ is ${new}$" for old, new in sizes.items())
+        context.notes[f"In the formula of ${f}$, with these arguments, {changed}."] = None
         context.gauge.allow_copy(named)
         named, *variables = (resized(x, sizes, {}) for x in (named.args[0], *variables))
     pairs = zip(variables, arguments, strict=True)
@@ -96,8 +98,9 @@ def _signature(context: Context, call: t.Call) -> str:
 
 def _other_sizes(context: Context, f: Expr, own: list[Expr], values: list[Expr]) -> dict[str, Size]:
     """Return the sizes at which a function is called, for the letters of its parameters alone."""
-    others = [context.givens.declarations[x].variable for x in context.variables(f)]
-    fixed = {letter for x in others if x not in own for n in x.shape for letter in n.letters}
+    others = [context.givens.declarations[x] for x in context.variables(f)]
+    spans = (n for x in others if x.variable not in own for n in (*x.variable.shape, *x.ranges))
+    fixed = {letter for n in spans for letter in n.letters}
     sizes: dict[str, Size] = {}
     for x, value in zip(own, values, strict=True):
         for old, new in zip(x.shape, value.shape, strict=True) if not value.is_scalar else ():
@@ -369,6 +372,7 @@ def _of_call(
         advice = r"write \nabla f(z) for the gradient at z, or define z with := if it moves"
         if context.choices.other("composite", "rival" if is_open else "narrower", node, advice):
             return None
+        context.notes["The derivative is taken first, and then the argument is put in."] = None
     if call.function.name in context.givens.functions:
         variables = [_in_parameter(context, node, x, values) for x in variables]
     if not all(x.whole in values for x in variables):

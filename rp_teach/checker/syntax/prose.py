@@ -123,7 +123,11 @@ class _RowReader:
             self.note(note)
         row = self.row
         assumed = [x for x in row.remarks if x.role in _SUPPOSED and x.links]
-        if assumed and row.unread and has(row.claims, SIGNS):
+        # "For symmetric matrices AB = BA." is a whole sentence, so its equation may be the claim.
+        is_whole = has(tokens[-1:], {"stop"}) and any(
+            x.role != "let" and link.sign.text == "=" for x in assumed for link in x.links
+        )
+        if assumed and row.unread and (is_whole or has(row.claims, SIGNS)):
             message = f'"{" ".join(row.unread)}" may change the condition: state it as a given'
             raise ambiguous(message).at(assumed[0])
 
@@ -443,9 +447,11 @@ def _touches(token: Token) -> bool:
 
 def _ends(remark: _Clause, token: Token) -> bool:
     """Tell whether a remark ends at this token. A gap ends it only once it has said something."""
+    if remark.role == "otherwise":
+        return True
     if token.kind in SPACING:
         said = [x for x in remark.tokens if x.text.lower() not in english.FILLERS]
-        return bool(said) and said[-1].text != "and" or remark.role == "otherwise"
+        return bool(said) and said[-1].text != "and"
     follows_words = token.kind == "sign" and has(remark.tokens[-1:], {"word", "aside"})
     return follows_words or token.kind in PUNCTUATION - {"comma"} | {"arrow"}
 

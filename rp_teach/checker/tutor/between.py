@@ -35,7 +35,7 @@ def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
     raw = [_word(x) for x in _terms(stepper.end(start, _SPREADING))]
 
     def is_left_over(term: Expr) -> bool:
-        return any(_is_among(_word(term), word) for word in raw)
+        return any(_is_among(own, word) for own in _turns(_word(term), term) for word in raw)
 
     def is_unfinished(term: Expr) -> bool:
         return stepper.shortened(term) != term
@@ -51,7 +51,7 @@ def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
     def fits(term: Expr) -> bool:
         if _word(term) in known:
             return ln.term_of(term).number in known[_word(term)] or fits_opened(term)
-        return is_left_over(term) and is_unfinished(term)
+        return is_unfinished(term) and (is_left_over(term) or fits_opened(term))
 
     spread = _terms(stepper.end(line, _SPREADING))
     has_end = bool(wanted) and wanted <= own  # Then its other terms come to nothing.
@@ -78,10 +78,18 @@ def _terms(e: Expr) -> tuple[Expr, ...]:
 
 
 def _word(term: Expr) -> tuple[str, ...]:
-    """Return the matrices of a term, in their order."""
+    """Return the matrices of a term, in their order. Those of a trace start at a fixed one."""
     _, scalars, factors = ln.term_of(term)
     inside = (x.args[0] if x.op == "trace" else x for x in scalars if x.op in ("trace", "matmul"))
-    return tuple(map(ln.key, factors or [a for x in inside for a in ln.factors_of(x)]))
+    word = tuple(map(ln.key, factors or [a for x in inside for a in ln.factors_of(x)]))
+    return min(_turns(word, term))
+
+
+def _turns(word: tuple[str, ...], term: Expr) -> list[tuple[str, ...]]:
+    """List the orders in which a term may have its matrices: a trace may be cycled."""
+    _, scalars, factors = ln.term_of(term)
+    is_trace = word and not factors and any(x.op == "trace" for x in scalars)
+    return [word[k:] + word[:k] for k in range(len(word))] if is_trace else [word]
 
 
 def _is_among(wanted: Iterable[str], factors: Iterable[str]) -> bool:

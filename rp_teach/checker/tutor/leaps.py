@@ -11,7 +11,6 @@ from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.guide import Tutor, Use
 from rp_teach.checker.tutor.ideas import (
     CHORES,
-    DEFINITION,
     MULTIPLY_OUT,
     READ_OFF,
     SLIGHT,
@@ -72,7 +71,7 @@ class Leaps:
         uses = self._tutor.uses(before, after) or []
         if self._is_same(after, self._finish) and self._is_halfway(before):
             return False
-        if self._is_another_zero(before, after, uses):
+        if self._is_another_zero(before, after, uses) or self._is_claim_moved(before, after):
             return True
         ideas = _own_ideas(uses)
         is_most = len(ideas) >= _MOST_OF_IT * len(_own_ideas(self._whole))
@@ -82,22 +81,17 @@ class Leaps:
             before, after = after, before
         return not self._leaves_work(before, after, uses)
 
-    def is_unopened(self, before: Line, after: Line) -> bool:
-        """Say whether a long step rests on definitions, and writes out no part of any of them."""
-        uses = self._tutor.uses(before, after) or []
+    def written_out(self, before: Line, after: Line) -> float:
+        """Return how much of a definition one line writes out, where the other has its name."""
         was, now = (self._symbols(line) for line in (before, after))
-        is_opened = any(
-            self._is_written_out(name, other - one)
-            for one, other in ((was, now), (now, was))
-            for name in one - other
-        )
-        return len(uses) > _SHORT and DEFINITION in _own_ideas(uses) and not is_opened
+        pairs = ((was, now), (now, was))
+        shares = (self._share(name, other - one) for one, other in pairs for name in one - other)
+        return max(shares, default=0)
 
-    def _is_written_out(self, name: Expr, gained: Counter[Expr]) -> bool:
-        """Say whether a line has gained a symbol of a name's formula, or all of an inner name's."""
+    def _share(self, name: Expr, gained: Counter[Expr]) -> float:
+        """Return the share of the symbols in a name's formula that a line has gained."""
         inner = self._symbols(name.args[0]) if name.op == "named" else Counter()
-        deeper = (self._symbols(x.args[0]) for x in inner if x.op == "named")
-        return bool(inner & gained) or any(x and x <= gained for x in deeper)
+        return sum(x in gained or self._share(x, gained) == 1 for x in inner) / (len(inner) or 1)
 
     def _symbols(self, line: Line) -> Counter[Expr]:
         sides = [line] if isinstance(line, Expr) else line.sides
@@ -112,6 +106,9 @@ class Leaps:
             asked, used = (Counter(_own_ideas(way)) for way in (self._whole, uses))
             return not (len(self._whole) > _SHORT and set(asked - used) <= CHORES)
         own = [x for x in _own_ideas(uses) if x not in CHORES]
+        earlier = self._tutor.remaining(self._start, before) or set()
+        if left and READ_OFF in own and MULTIPLY_OUT in earlier:  # It went term by term.
+            return True
         # In a question of one transposition, the only middle line is one that does half of it.
         is_half = len(self._whole) == 1 and set(own) == {"transpose"}
         if left and isinstance(end, Expr) and left <= _UNDOING and not is_half:
@@ -120,9 +117,6 @@ class Leaps:
                 return False
             if left & _PADDING:
                 return True
-        earlier = self._tutor.remaining(self._start, before) or set()
-        if left and READ_OFF in own and MULTIPLY_OUT in earlier:  # It went term by term.
-            return True
         left -= {TURN} - {idea_of(x.rule) for x in self._whole}  # That would only disguise the end.
         if len(own) <= 2 and left - {"move terms across"}:
             return True
@@ -143,6 +137,14 @@ class Leaps:
             return False
         is_simpler = len(tutor.parts(line)) < len(tutor.parts(start))
         return is_simpler or tutor.grows_from(start, line, self._finish)
+
+    def _is_claim_moved(self, before: Line, after: Line) -> bool:
+        """Say whether a step is the whole claim, with some terms moved to the other side."""
+        lines = [x for x in (before, after, self._start, self._finish) if isinstance(x, Expr)]
+        if len(lines) < 4 or lines[0].shape != lines[2].shape:
+            return False
+        is_moved = not any(self._tutor.cancels_to(x, lines[2]) for x in lines[:2])
+        return is_moved and self._tutor.difference(*lines[:2]) == self._tutor.difference(*lines[2:])
 
     def _is_another_zero(self, before: Line, after: Line, uses: list[Use]) -> bool:
         """Say whether a line drops names, and equals the one above only as both come to 0."""

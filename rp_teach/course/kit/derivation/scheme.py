@@ -18,6 +18,7 @@ _IN_PART = {
     "split the covariance",
     "take constants out of the variance",
 }
+_SHORT = 3  # rules; a longer step that rests on a definition must write some of it out
 _EVIDENT = 6  # rules; a longer side calculation must be shown in part
 
 
@@ -82,7 +83,7 @@ class Scheme:
     def showing(self, links: Iterable[Link], lemmas: Sequence[list[Link]]) -> Showing:
         shown, needed = set[str](), set[str]()
         leap, is_padded, is_explained = None, False, True
-        worked = [chain for chain in lemmas if chain[1:] or not self._is_bare(chain[0])]
+        worked = [chain for chain in lemmas if not any(map(self._is_bare, chain))]
         for link in links:
             before = as_claim(link.before)
             after = self._leaps.unpadded(before, as_claim(link.after))
@@ -107,8 +108,12 @@ class Scheme:
             )
             stated: list[Line] = [(*link.before, *link.after), *(f for x in uses for f in x.facts)]
             ideas = forwards ^ backwards | forwards & (_IN_PART if link.number else set())
-            if not self._may_cite and self._leaps.is_unopened(before, after):
-                needed.add(DEFINITION)
+            opened = self._leaps.written_out(before, after)
+            is_long = len(uses) > _SHORT and not self._may_cite
+            if opened == 1:
+                ideas.add(DEFINITION)
+            elif is_long and not opened and DEFINITION in forwards | backwards:
+                needed |= {DEFINITION} if ideas - {"transpose"} else set()
                 ideas.discard(DEFINITION)
             shown |= ideas
             shown |= {self._facts.get(key_of(x, self._tutor), "") for x in stated}
@@ -117,7 +122,7 @@ class Scheme:
         return Showing(found, skipped, leap, is_padded, is_explained)
 
     def _is_bare(self, link: Link) -> bool:
-        """Say whether a lemma of one step is a leap. Citing it would show nothing."""
+        """Say whether a step of a lemma is a leap. Citing that lemma would show nothing."""
         return self._leaps.is_leap(as_claim(link.before), as_claim(link.after))
 
     def _by_lemmas(self, link: Link, ideas: set[str], lemmas: Sequence[list[Link]]) -> set[str]:

@@ -113,10 +113,15 @@
     const fields = [...root.querySelectorAll("textarea")];
     const [address, message] = [root.querySelector(".rp-address"), root.querySelector(".rp-message")];
     const typed = () => Object.fromEntries(fields.map((field) => [field.name, field.value]));
-    for (const field of fields) field.value = rpWork.read("setter")[field.name] ?? field.value;
+    const restore = () => fields.forEach((field) => (field.value = rpWork.read("setter")[field.name] ?? field.value));
+    restore();
+    rpWork.watch("setter", () => {
+      restore();
+      address.hidden = true;
+    });
     root.classList.toggle("rp-live", !FROM_DISK);
-    root.addEventListener("input", () => {
-      rpWork.keep("setter", typed());
+    root.addEventListener("input", ({ target }) => {
+      rpWork.keep("setter", { [target.name]: target.value });
       address.hidden = true;
     });
     root.querySelector("button").addEventListener("click", async () => {
