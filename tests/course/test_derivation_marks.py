@@ -397,6 +397,11 @@ def test_a_usual_route_that_is_not_the_tutors_earns_full_marks(given, lines):
     assert outcome(" = ".join(lines), given, lines[0], goal=lines[-1]) == 1
 
 
+def test_unread_words_do_not_excuse_a_false_last_step():
+    text = f"${START} = {TWO} = {GOAL} = I + 10 P$, which is the usual update."
+    assert outcome(text) != 1 and outcome(text.replace(" = I + 10 P", "")) == 1
+
+
 def test_the_step_that_does_all_the_work_is_named():
     assert "step 2 does all the work" in mark(f"{START} = {ONE} = {GOAL}").message
 

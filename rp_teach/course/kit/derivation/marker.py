@@ -66,6 +66,9 @@ def mark_derivation(text: Any, task: Task, may_cite: bool = False) -> Mark:
         links += _gap(links, route)
         for asked in filter(None, [route, route.restated(reading.links)]):
             mark = _mark(reading, links if asked is route else reading.links, task, asked, may_cite)
+            if mark.credit == 1 and (against := _doubted(reading.verdict)):
+                reason = f"The proof is whole, but an example goes against step {against}."
+                mark = replace(_open(MOST_UNFINISHED_CREDIT, reason), rubric=mark.rubric)
             marks.append(replace(mark, verdict=_without_proofs(reading.verdict)))
             if mark.credit == 1:
                 return marks[-1]
@@ -76,6 +79,11 @@ def mark_derivation(text: Any, task: Task, may_cite: bool = False) -> Mark:
     best = max(marks, key=_merit)
     # A reading that was guessed may earn full marks, but takes none away by itself.
     return best if _is_read(marks[0]) else replace(best, status=WAITING, doubt=marks[0].doubt)
+
+
+def _doubted(verdict: Verdict) -> int:
+    """Return the first step that would be refuted but for some unread words, or 0."""
+    return next((x.number for x in verdict.steps if x.status == "undecided" and x.example), 0)
 
 
 def _without_proofs(verdict: Verdict) -> Verdict:
