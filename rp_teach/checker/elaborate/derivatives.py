@@ -40,7 +40,7 @@ class _Variable(NamedTuple):
     x: Expr
     is_row: bool = False
     is_vec: bool = False
-    is_squared: bool = False  # the derivative is in the square of a scalar
+    squares: int = 0  # 1 for a derivative in the square of a scalar
 
     @property
     def whole(self) -> Expr:
@@ -216,11 +216,15 @@ def at_point(context: Context, node: t.Subscript) -> Expr:
 def _variable(context: Context, node: Node) -> _Variable:
     node = t.unwrapped(node)
     if isinstance(node, t.Transpose) and not node.typed.startswith("-"):
-        return _variable(context, node.base)._replace(is_row=True)
+        inner = _variable(context, node.base)
+        return inner._replace(is_row=not inner.is_row)
     if isinstance(node, t.Power) and spell(node.exponent) == "2":
-        return _variable(context, node.base)._replace(is_squared=True)
+        inner = _variable(context, node.base)
+        return inner._replace(squares=inner.squares + 1)
     if isinstance(node, t.Apply) and node.operator.op == "vec":
-        return _variable(context, node.argument)._replace(is_vec=True)
+        if (inner := _variable(context, node.argument)).is_row:
+            raise unread("derivatives in the vec of a transpose").at(node)
+        return inner._replace(is_vec=True)
     if not isinstance(node, t.Name):
         raise unread("derivatives in anything but a declared variable").at(node)
     return _Variable(context.build(node))
@@ -237,9 +241,13 @@ def _variables(context: Context, node: t.Derivative, function: Node) -> list[_Va
             return [_Variable(context.givens.declarations[own[0]].variable)] * node.order
         written = [t.at(f, replace(as_name(own[0])))] if len(own) == 1 else []
     found = [_variable(context, x) for x in written]
-    if node.order == 2 and len(found) == 1 and (found[0].is_squared or node.symbol.op == r"\nabla"):
-        found = [found[0]._replace(is_squared=False)] * 2
-    if len(found) != node.order or any(x.is_squared and not x.x.is_scalar for x in found):
+    if (
+        node.order == 2
+        and len(found) == 1
+        and (node.symbol.op == r"\nabla") != bool(found[0].squares)
+    ):
+        found = [found[0]._replace(squares=max(found[0].squares - 1, 0))] * 2  # One is the order.
+    if len(found) != node.order or any(x.squares > x.x.is_scalar for x in found):
         raise IllFormed(r"a derivative is taken in one declared variable: \nabla_X").at(node.symbol)
     return sorted(found, key=lambda x: x.is_row)
 
@@ -258,8 +266,8 @@ def _in_vec(context: Context, y: Expr, x: Expr) -> Expr:
 
 
 def _once(context: Context, node: Node, y: Expr, variable: _Variable, is_nabla: bool) -> Expr:
-    x, is_row, is_vec, is_squared = variable
-    if is_squared:
+    x, is_row, is_vec, squares = variable
+    if squares:
         context.notes[f"The derivative in ${x.data}^2$ is taken by the chain rule."] = None
         half = e.scale(e.number(Fraction(1, 2)), e.inverse(x))
         return e.scale(half, _once(context, node, y, _Variable(x), is_nabla))
@@ -323,6 +331,8 @@ def _derive(context: Context, node: t.Derivative, y: Expr, variables: list[_Vari
         gradient = _once(context, node, y, first, is_nabla=y.is_scalar and not first.is_vec)
         return _once(context, node, gradient, last._replace(is_row=True), is_nabla=False)
     for variable in variables:
+        if variable.is_row and not (variable.is_vec or y.is_scalar or ONE in variable.x.shape):
+            raise ambiguous(r"this transpose may only set the layout: write \partial vec(X)^\top")
         context.gauge.check(y := _once(context, node, y, variable, node.symbol.op == r"\nabla"))
     return y
 
@@ -362,7 +372,15 @@ def _of_call(
     if not isinstance(call, t.Call) or call.primes:
         return None
     named, values = _arguments(context, call)
-    inverse = {value: x for x, value in values.items() if value.op == "named"}
+
+    def is_only_place(x: Expr) -> bool:
+        others = [value for y, value in values.items() if y != x]
+        if node.has_point:
+            return values[x] not in others
+        return not any(values[x] in other.walk() for other in (*others, *named.args))
+
+    # A defined name stands for the parameter whose argument it is, if it is nowhere else.
+    inverse = {value: x for x, value in values.items() if value.op == "named" and is_only_place(x)}
     variables = [x._replace(x=inverse.get(x.x, x.x)) for x in variables]
     moved, inside = {x.whole.data for x in variables}, context.variables(*values.values())
     if node.variables and not node.has_point and moved.isdisjoint(inside):
@@ -379,6 +397,8 @@ def _of_call(
         return None
     is_composite = {x.whole.data for x in variables} & context.variables(*values.values())
     if is_composite and node.variables and not node.has_point:
+        if moved - inside:
+            raise ambiguous("this is taken partly at a point: write the point after the fraction")
         if any(values[x.whole] != x.whole for x in variables):
             context.notes[_COMPOSITE] = None
         return None

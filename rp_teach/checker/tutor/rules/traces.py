@@ -160,7 +160,7 @@ _CYCLE, _INSIDE, _NUMBER = "cycle the trace", "transpose inside the trace", "tra
 
 
 cycle = Rule(
-    _CYCLE, places.TRACE, rf"{_TR}(A\,dX\,B) = {_TR}(B A\,dX)", "A, B, X : n x n", back=_CYCLE
+    _CYCLE, places.TRACE, f"{_TR}(A B A^{{-1}}) = {_TR}(A^{{-1}} A B)", "A, B : n x n", back=_CYCLE
 )(_turning(False, "trace"))
 flip_trace = Rule(
     _INSIDE, places.TRACE, rf"{_TR}(dX^\top A) = {_TR}(A^\top dX)", "A, X : m x n", back=_INSIDE
