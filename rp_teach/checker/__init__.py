@@ -26,7 +26,7 @@ from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.tutor.guide import RULE_NAMES, Tutor, Use
 from rp_teach.checker.tutor.leaps import Leaps
-from rp_teach.checker.tutor.marking import printed
+from rp_teach.checker.tutor.underlining import printed
 
 __all__ = [
     "DEFAULT_TIME_LIMIT",
@@ -36,10 +36,10 @@ __all__ = [
     "Givens",
     "Hint",
     "IllFormed",
+    "Leaps",
     "Relation",
     "Status",
     "Step",
-    "Leaps",
     "Tutor",
     "Use",
     "Verdict",

@@ -21,8 +21,8 @@ from rp_teach.checker.syntax.comments import take_comments
 from rp_teach.checker.syntax.errors import IllFormed
 from rp_teach.checker.tutor.guide import Tutor
 from rp_teach.checker.tutor.lines import key, tidy
-from rp_teach.checker.tutor.marking import Line, printed
 from rp_teach.checker.tutor.simplest import simplest
+from rp_teach.checker.tutor.underlining import Line, printed
 from rp_teach.checker.tutor.worked import worked
 
 _REQUEST = re.compile(

@@ -17,12 +17,12 @@ from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor import plans
 from rp_teach.checker.tutor.between import is_on_the_way
 from rp_teach.checker.tutor.ideas import idea_of
-from rp_teach.checker.tutor.marking import Line, printed
 from rp_teach.checker.tutor.records import Citation, Move, Rule
 from rp_teach.checker.tutor.routes import routes
 from rp_teach.checker.tutor.rules import RULES, brackets, places
 from rp_teach.checker.tutor.solving import MULTIPLY, REARRANGE, deduce
 from rp_teach.checker.tutor.stepper import Stepper
+from rp_teach.checker.tutor.underlining import Line, printed
 from rp_teach.checker.tutor.worked import FREE, LIMITS, WORK, is_proved
 
 _FEW = 1  # rule

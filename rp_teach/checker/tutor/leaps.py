@@ -17,7 +17,7 @@ from rp_teach.checker.tutor.ideas import (
     TURN,
     idea_of,
 )
-from rp_teach.checker.tutor.marking import Line
+from rp_teach.checker.tutor.underlining import Line
 
 _PADDING = {"collect like terms", "cancel an inverse"}
 # All that it takes to undo any usual padding.

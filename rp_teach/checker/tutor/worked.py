@@ -17,12 +17,12 @@ from rp_teach.checker.terms.expr import Expr, ShapeError
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor import plans
 from rp_teach.checker.tutor.gradients import GATHER
-from rp_teach.checker.tutor.marking import MARK, Line, printed
 from rp_teach.checker.tutor.records import Citation, Move, Route, Rule
 from rp_teach.checker.tutor.routes import routes
 from rp_teach.checker.tutor.rules import brackets, places
 from rp_teach.checker.tutor.solving import MULTIPLY, deduce, multiplying
 from rp_teach.checker.tutor.stepper import Stepper
+from rp_teach.checker.tutor.underlining import MARK, Line, printed
 
 WORK = 150_000
 MOST_LINES = 15  # of one calculation
