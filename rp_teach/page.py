@@ -103,6 +103,7 @@ def respond(request: str) -> str:
         else:
             reply = _of_derivation(asked)
     except Unreadable as error:
-        shown = Feedback("unread", str(error), error.verdict)
+        is_false = error.verdict is not None and error.verdict.status == "refuted"
+        shown = Feedback("wrong" if is_false else "unread", str(error), error.verdict)
         reply = {"status": shown.status, "html": shown._repr_html_()}
     return json.dumps({k: on_the_site(x) if isinstance(x, str) else x for k, x in reply.items()})

@@ -161,9 +161,9 @@ def typeset(claim: str, given: Iterable[str] | str = ()) -> str:
 
 
 def typeset_given(given: str) -> str:
-    """Return HTML for one given. It may use names that it does not declare."""
+    """Return HTML for givens, one a line. A single one may use names that it does not declare."""
     try:
-        return "; ".join(map(words, stated(read_givens([given]))))
+        return "; ".join(map(words, stated(read_givens(given.splitlines()))))
     except IllFormed:
         names, *about = re.split(r":(?!=)", given, maxsplit=1)
         return " : ".join([wrapping(names), *map(words, about)])

@@ -13,6 +13,7 @@ _HEADINGS = {
     "undecided": ("The checker cannot tell.", "#bf7d00"),
     "blank": ("No answer yet.", "#888888"),
 }
+_UNFINISHED = ("True so far, but not finished.", "#bf7d00")
 
 
 class Unreadable(ValueError):
@@ -36,14 +37,19 @@ class Feedback:
     def __bool__(self) -> bool:
         return self.status == "right"
 
+    @property
+    def _heading(self) -> tuple[str, str]:
+        is_sound = self.status == "wrong" and self.verdict and self.next
+        return _UNFINISHED if is_sound else _HEADINGS[self.status]
+
     def __repr__(self) -> str:
         steps = "" if self.verdict is None else repr(self.verdict)
-        parts = [_HEADINGS[self.status][0], steps, self.message, self.hint and f"Hint. {self.hint}"]
+        parts = [self._heading[0], steps, self.message, self.hint and f"Hint. {self.hint}"]
         parts += [f"Next: {self.next.rule}."] if self.next else []
         return "\n".join(filter(None, parts))
 
     def _repr_html_(self) -> str:
-        heading, colour = _HEADINGS[self.status]
+        heading, colour = self._heading
         steps = "" if self.verdict is None else self.verdict._repr_html_()
         hint = html(f"**Hint.** {self.hint}") if self.hint else ""
         hint += self.next._repr_html_() if self.next else ""

@@ -34,7 +34,7 @@ class Practice(Derivation):
 
     def statement_html(self) -> str:
         """Return the question. The givens are shown as the checker reads them."""
-        givens = "; ".join(map(checker.typeset_given, self.given))
+        givens = checker.typeset_given("\n".join(self.given))
         return f"<p><em>Given:</em> {givens}.</p>" * bool(givens) + html(self.question())
 
     def _question_html(self) -> str:

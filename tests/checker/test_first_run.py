@@ -74,7 +74,7 @@ def test_one_stated_given_ends_the_guessing(run):
 def test_a_definition_that_has_gone_out_of_scope_is_named(run, given):
     printed = run(given + PAPER.replace("H = X", "H := X"), "--all")
     assert re.search(r"H is out of scope: its definition at \S*paper.tex:\d has ended", printed)
-    assert "% given (file) H := X (X'X)^{-1} X'" in printed
+    assert f"% given{'' if given else '?'} (file) H := X (X'X)^{{-1}} X'" in printed
 
 
 def pasted(run, text):

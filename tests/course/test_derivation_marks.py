@@ -351,6 +351,12 @@ SIMILAR += ["F := T^{-1} A T", "M := T^T P T"]
             r"X (X'X + cI)^{-1} X' = I - c (XX' + cI)^{-1} \\ I - X (X'X + cI)^{-1} X'"
             " = I - (I - c (XX' + cI)^{-1}) = c (XX' + cI)^{-1}",
         ),
+        (
+            ["P : n x n, symmetric, idempotent", "c : scalar, positive"],
+            "(I + cP)^{-1}",
+            r"I - \frac{c}{1 + c} P",
+            r"(I + cP)^{-1} = (I + cP'P)^{-1} = I - \frac{c}{1+c} P'P = I - \frac{c}{1+c} P",
+        ),
     ],
 )
 def test_a_lemma_that_is_the_question_again_is_no_proof(given, start, goal, text):

@@ -162,3 +162,23 @@ def test_a_hint_says_when_the_goal_is_reached_or_the_last_line_is_false():
     assert exercise.hint(exercise.answer).reason == "You have reached the goal."
     hint = exercise.hint(f"{exercise.start} = x")
     assert hint.rule == "multiply out" and "Step 1 is false" in hint.reason
+
+
+def test_a_trace_that_is_still_to_be_cycled_is_not_the_goal():
+    exercise = rp.exercise("4.6")
+    feedback = exercise.mark(f"{exercise.start} = tr(d(A Z B)) = tr(A dZ B)")
+    assert not feedback and "True so far" in repr(feedback)
+    assert feedback.next.rule == "cycle the trace"
+
+
+def test_a_trace_that_the_goal_has_is_not_cycled_away():
+    exercise = rp.exercise("5.1")
+    steps = rp.explain(f"{exercise.start} = {exercise.goal}", exercise.given)
+    assert "cycle the trace" not in steps.rules and len(steps.rules) <= 5
+    assert exercise.mark(f"{exercise.start} = tr(P_1 A' P_1) + tr(P_1 A P_1) = {exercise.goal}")
+
+
+def test_a_hint_says_when_it_leaves_the_readers_route():
+    exercise = rp.exercise("6.3")
+    hint = exercise.hint(rf"{exercise.start} \Rightarrow \eta P_1 E V \Lambda = 0")
+    assert hint and "goes back" in hint.reason

@@ -298,7 +298,7 @@ def _needing(entry: Entry, step: Step, ended: Sequence[Given]) -> Entry:
     assert step.claim and entry.verdict is not None
     used = bearing_on([step.claim], step.givens).definitions
     needed = [given for given in ended if given.outline.name in used]
-    hints = tuple(Sentence(_out_of_scope(given)) for given in needed)
+    hints = tuple(Sentence(_out_of_scope(given, "given?")) for given in needed)
     needs = tuple(given.outline.text for given in needed)
     return replace(entry, verdict=replace(entry.verdict, hints=hints), needs=needs)
 
@@ -330,11 +330,11 @@ def _lacking_shapes(entry: Entry) -> Entry:
     return replace(entry, verdict=replace(entry.verdict, cause="undeclared"), needs=())
 
 
-def _out_of_scope(given: Given) -> str:
+def _out_of_scope(given: Given, mark: str = "given") -> str:
     kind = "definition" if given.called_by else "given"
     return (
         f"{given.outline.name} is out of scope: its {kind} at {given.place} has ended. "
-        f"To keep it, write `% given (file) {given.outline.text}`"
+        f"To keep it, write `% {mark} (file) {given.outline.text}` just below that"
     )
 
 

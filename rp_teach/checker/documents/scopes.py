@@ -182,5 +182,7 @@ def guessed_for(text: str, stated: Sequence[str]) -> tuple[list[str], Givens]:
 def _unreadable(error: IllFormed, culprit: Given | None) -> UnreadableGiven:
     where = f"the given at {culprit.place}" if culprit else "a given"
     message = f"{where} cannot be read: {error.message}"
+    if error.cause == "notation" and "\\" in error.text:
+        message += ". A given knows only the commands that are defined above it"
     place = error.text, error.start, error.end
     return UnreadableGiven(message, *place, cause=error.cause, subject=where)

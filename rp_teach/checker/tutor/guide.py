@@ -198,7 +198,9 @@ class Tutor:
         return False
 
 
-_OBVIOUS = (brackets.use_given, brackets.use_fact, brackets.unfold, brackets.unfold_unwanted)
+# What these cite says more than their laws do.
+_OBVIOUS: tuple[Rule, ...] = (brackets.use_given, brackets.use_fact, brackets.name_as_in_goal)
+_OBVIOUS += (brackets.unfold, brackets.unfold_unwanted)
 
 
 def _products(e: Expr) -> Iterator[tuple[Expr, ...]]:

@@ -73,6 +73,13 @@ class Leaps:
             return False
         if self._is_another_zero(before, after, uses) or self._is_claim_moved(before, after):
             return True
+        asked, used = (Counter(x.rule for x in way) for way in (self._whole, uses))
+        if (
+            len(self._whole) > _SHORT
+            and asked <= used
+            and not (_is_undone(uses) or READ_OFF in used)
+        ):
+            return True  # It is no easier than the question, whatever padding is left to undo.
         ideas = _own_ideas(uses)
         is_most = len(ideas) >= _MOST_OF_IT * len(_own_ideas(self._whole))
         if not (self._main and self._main <= set(ideas) and is_most):

@@ -13,7 +13,7 @@ from rp_teach.checker.tutor.lines import key, term_of, terms_of, tidy, times
 from rp_teach.checker.tutor.records import Move, Route, Rule
 from rp_teach.checker.tutor.rules import GOAL_FIRST, RULES
 from rp_teach.checker.tutor.rules.brackets import use_given
-from rp_teach.checker.tutor.rules.traces import loose
+from rp_teach.checker.tutor.rules.traces import cycle, loose
 from rp_teach.checker.tutor.stepper import Stepper
 
 Frame = Callable[[Expr], Expr]
@@ -28,6 +28,9 @@ def routes(start: Expr, end: Expr, stepper: Stepper) -> Iterator[Route]:
         if found is None or _cost(found) > SHORT_ENOUGH:
             other = _in_order(a, b, stepper, GOAL_FIRST)
             found = min(filter(None, [found, other]), key=_cost, default=None)
+        if found and _cost(found) > SHORT_ENOUGH and any(x.rule is cycle for x in found.moves):
+            other = _in_order(a, b, stepper, [x for x in RULES if x is not cycle])  # A detour?
+            found = min(filter(None, [found, other]), key=_cost)
         if found is None and stepper.givens.hypotheses:  # They may only lead astray.
             found = _in_order(a, b, stepper, [x for x in RULES if x is not use_given])
         if found:

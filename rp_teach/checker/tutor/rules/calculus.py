@@ -38,13 +38,15 @@ def moves(e: Expr, situation: Situation) -> bool:
 @Rule(
     "take d inside",
     places.DIFFERENTIALS,
-    f"{_D}{_TR}(AX + A) = {_TR}(A \\, {_D}X)",
+    f"{_D}{_TR}(X + Y) = {_TR}({_D}X + {_D}Y)",
     _GIVEN,
     "differential",
     "take d outside",
 )
 def linear(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
+    for x in (a, *ln.factors_of(a)):
+        situation.has(x, "constant")  # This cites it.
     if not moves(a, situation):
         return ex.zero(e.shape)
     if a.op in ("sum", "expectation"):

@@ -94,7 +94,8 @@ def loose(line: Expr, situation: Situation) -> str:
 
 def _preferred(e: Expr, line: Expr, situation: Situation) -> Iterator[Expr]:
     """Yield better ways to write a number: one that cancels, has dX last, or matches another."""
-    for other in cycles(e)[1:]:
+    is_in_goal = situation.goal and any(_like_one_in(situation.goal, e, situation))
+    for other in () if is_in_goal else cycles(e)[1:]:
         if other.op != "trace" or situation.shortened(other) != other:
             yield other
     moving = [x for x in _chain(e) if any(p.op == "differential" for p in ln.parts_of(x))]
@@ -162,9 +163,9 @@ _CYCLE, _INSIDE, _NUMBER = "cycle the trace", "transpose inside the trace", "tra
 cycle = Rule(
     _CYCLE, places.TRACE, f"{_TR}(A B A^{{-1}}) = {_TR}(A^{{-1}} A B)", "A, B : n x n", back=_CYCLE
 )(_turning(False, "trace"))
-flip_trace = Rule(
-    _INSIDE, places.TRACE, rf"{_TR}(dX^\top A) = {_TR}(A^\top dX)", "A, X : m x n", back=_INSIDE
-)(_turning(True, "trace"))
+flip_trace = Rule(_INSIDE, places.TRACE, rf"{_TR}(A^\top) = {_TR}(A)", "A : n x n", back=_INSIDE)(
+    _turning(True, "trace")
+)
 flip_number = Rule(
     _NUMBER, places.TRANSPOSES, r"dx^\top a = a^\top dx", "a, x : n x 1", back=_NUMBER
 )(_turning(True, "matmul"))

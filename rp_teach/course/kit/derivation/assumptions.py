@@ -7,7 +7,7 @@ from rp_teach.checker import Expr, Givens, Relation, Step, Verdict, judge_implic
 from rp_teach.course.kit.derivation.links import SECONDS_A_STEP, Line
 
 _SUPPOSES = re.compile(
-    r"(?<!\\)\b(if|when|whenever|provided|assuming|given|for(?! (all|any|every|each)))\b",
+    r"(?<!\\)\b(if|when|whenever|provided|assuming|given|write|for(?! (all|any|every|each)))\b",
     re.IGNORECASE,
 )
 _PARTIAL = ("inverse", "log", "power")  # Operations that may have no value.

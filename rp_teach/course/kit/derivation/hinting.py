@@ -40,6 +40,11 @@ def hint_for(text: str, task: Task) -> Hint:
     for line in [*dict.fromkeys(fitting[::-1])][:_MOST_LINES] + [start]:
         if hint := tutor.hint(as_claim(line), as_claim(finish)):
             break
+    if hint and fitting and line != fitting[-1]:
+        return replace(
+            hint, reason="The tutor sees no way on from your last good line, so it goes back."
+        )
     if bad is None or not (fault := _FAULTS.get(bad.status)) or not is_begun:
         return hint
+    fault = "has shapes that do not fit" if bad.cause == "shapes" else fault
     return replace(hint, reason=f"Step {bad.number or 1} {fault}, so go on from the line above it.")

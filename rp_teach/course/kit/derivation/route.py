@@ -80,7 +80,9 @@ class Route:
         if self.key(self.goal) in map(self.key, lines) or len(self.goal) == 2 or not lines[2:]:
             return self.goal
         ways = [self.tutor.uses(x[0], self.goal[0]) for x in (lines[-1], self.start)]
-        is_close = [x is not None and {idea_of(use.rule) for use in x} <= REGROUPING for x in ways]
+        # To turn a trace round is no mere grouping where the question asks for it.
+        free = REGROUPING - ({TURN} & {idea_of(use.rule) for use in ways[1] or ()})
+        is_close = [x is not None and {idea_of(use.rule) for use in x} <= free for x in ways]
         if ways[1] and self.tutor.is_spelling(lines[-1][0], self.goal[0]):
             is_close = [True, self.tutor.is_spelling(self.start[0], self.goal[0])]
         return lines[-1] if is_close == [True, False] else self.goal
