@@ -174,7 +174,7 @@ def test_a_trace_that_is_still_to_be_cycled_is_not_the_goal():
 def test_a_trace_that_the_goal_has_is_not_cycled_away():
     exercise = rp.exercise("5.1")
     steps = rp.explain(f"{exercise.start} = {exercise.goal}", exercise.given)
-    assert "cycle the trace" not in steps.rules and len(steps.rules) <= 5
+    assert steps.rules[-3:] == ["multiply out", "transpose inside the trace", "collect like terms"]
     assert exercise.mark(f"{exercise.start} = tr(P_1 A' P_1) + tr(P_1 A P_1) = {exercise.goal}")
 
 

@@ -52,7 +52,7 @@ from rp_teach.checker.syntax.tokens import Token
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.claims import Declaration, Givens
 from rp_teach.checker.terms.sizes import Shape
-from rp_teach.checker.terms.structure import variables
+from rp_teach.checker.terms.structure import free_indices, variables
 
 FOLLOWS, IFF = r"\Leftarrow", r"\Leftrightarrow"
 _DIALECT_NOTES = {
@@ -127,6 +127,8 @@ class Chains:
             if premises and not scope.guesses:
                 relations = with_defining_premises(relations, scope.givens, choices, sign)
                 notes += held_still(relations, scope.givens)
+            if free_indices(*(side for x in relations[:-1] for side in x.sides)):
+                notes += ("A premise is assumed for every value of its indices.",)
             pairs = zip(found, relations, strict=True)
             return [replace(x, relation=new, notes=x.notes + notes) for x, new in pairs]
 

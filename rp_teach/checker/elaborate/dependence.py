@@ -17,6 +17,7 @@ from rp_teach.checker.operators.dependence import (
     conditioned_on,
     conditioning,
     declared,
+    lone,
     outside_moments,
     parameters,
     summands,
@@ -41,13 +42,6 @@ from rp_teach.checker.terms.structure import (
 _MAY_MOVE = "{} may move or be held still: define it with :=, or declare it constant"
 
 
-def _lone(side: Expr) -> str:
-    """Return the name in a side such as y, y_i or y', or else ""."""
-    while side.op in ("member", "entry", "transpose"):
-        side = side.args[0]
-    return side.data if side.op == "variable" else ""
-
-
 # What is random
 
 
@@ -68,7 +62,7 @@ def with_models(givens: Givens, read_again: bool = False) -> Givens:
     """
     equations = [x for x in givens.hypotheses if x.sign == "="]
     while random := declared(givens, "random"):
-        modelled = {_lone(x.left) for x in equations if outside_moments(x.right) & random}
+        modelled = {lone(x.left) for x in equations if outside_moments(x.right) & random}
         if not (new := modelled - {""} - random):
             break
         if read_again:
@@ -101,11 +95,13 @@ def _may_be_random(equation: Relation, random: set[str], averaged_alone: set[str
     if len(fixed) == len(terms):  # as in m = E[y | x]
         is_set = outside_moments(*equation.sides, or_given=True) & random
         return outside_moments(equation.left) if is_set else set()
-    found = set(map(_lone, equation.sides))
+    found = set(map(lone, equation.sides))
     if len(terms) - len(fixed) == 1:  # Otherwise the one random term could not vary.
-        found |= set(map(_lone, fixed)) - {""} or outside_moments(*fixed)
-    found |= averaged_alone.intersection(map(_lone, fixed))
-    if _lone(equation.left) not in random:  # It is no model, in which the rest are parameters.
+        found |= set(map(lone, fixed)) - {""} or outside_moments(*fixed)
+    if len(fixed) == 1 and fixed == list(summands(equation.left)):  # as in n S = ...
+        found |= outside_moments(*fixed)
+    found |= averaged_alone.intersection(map(lone, fixed))
+    if lone(equation.left) not in random:  # It is no model, in which the rest are parameters.
         found |= averaged_alone & names_in(*equation.sides)
     return found
 
@@ -113,8 +109,8 @@ def _may_be_random(equation: Relation, random: set[str], averaged_alone: set[str
 def _head(equation: Relation) -> str:
     """Return the name that a model sets, or a defined name that is only written another way."""
     for side, other in (equation.sides, equation.sides[::-1]):
-        if _lone(side) or (side.op == "named" and names_in(side) == names_in(other)):
-            return _lone(side) or side.data
+        if lone(side) or (side.op == "named" and names_in(side) == names_in(other)):
+            return lone(side) or side.data
     return ""
 
 
@@ -255,7 +251,9 @@ def check_substitutions(
             check_substitution(f, names, givens)
 
 
-def _formulas(premises: Sequence[Relation], moving: set[str], still: set[str]) -> dict[Expr, Expr]:
+def _formulas(
+    premises: Sequence[Relation], moving: set[str], still: set[str], givens: Givens
+) -> dict[Expr, Expr]:
     """Return the variables that premises such as z = W x set, if they move with these ones."""
     found: dict[Expr, Expr] = {}
     for premise in [*premises] * len(premises):  # One may use what a later one sets.
@@ -263,7 +261,8 @@ def _formulas(premises: Sequence[Relation], moving: set[str], still: set[str]) -
         is_set = (
             premise.sign == "=" and z.op == "variable" and z.data not in still | names_in(formula)
         )
-        if is_set and names_in(formula) & moving and not order(premise):
+        depends_on = names_in(formula) | parameters(formula, givens, ())
+        if is_set and depends_on & moving and not order(premise):
             found[z] = e.named(z.data, formula)
     return found
 
@@ -289,12 +288,12 @@ def with_defining_premises(
             return node
         f, *rest = node.args
         for x in (x for x in premises if x.sign == "=" and x.left.op != "variable"):
-            name = _lone(x.left)  # as in z_i = w'x_i, which gives no formula for the whole of z
+            name = lone(x.left)  # as in z_i = w'x_i, which gives no formula for the whole of z
             if name in names_in(f) - still and names_in(x.right) & moving and not order(x):
                 raise ambiguous(_MAY_MOVE.format(name))
-        formulas = _formulas(premises, moving, still)
+        formulas = _formulas(premises, moving, still, givens)
         for name in (x.data for x in formulas):
-            if sum(x.sign == "=" and _lone(x.left) == name for x in premises) > 1:
+            if sum(x.sign == "=" and lone(x.left) == name for x in premises) > 1:
                 raise ambiguous(f"two premises set {name}: define it with :=")
             is_bound = any(name in names_in(*x.sides) for x in givens.hypotheses)
             if is_bound and tied_to([name], givens.hypotheses, givens) & names_in(f):
@@ -302,7 +301,7 @@ def with_defining_premises(
                 raise ambiguous(f"{name} is set by a premise and bound by a given: {advice}")
         weight: Weight = "rival"
         if (new := replaced(f, formulas)) == f:
-            weight, new = "narrower", replaced(f, _formulas(turned, moving, still))
+            weight, new = "narrower", replaced(f, _formulas(turned, moving, still, givens))
         if new == f:
             return node
         z = next(x for x in new.walk() if x.op == "named" and x.data in names_in(f))
@@ -339,8 +338,8 @@ def held_still(relations: Sequence[Relation], givens: Givens) -> tuple[str, ...]
         near = tied_to([x.data], relations[:-1], givens)
         ties = [p for p in relations[:-1] if p.sign == "=" and near & names_in(*p.sides)]
         terms = [term for p in ties for term in summands(*p.sides)]
-        lone = set(map(_lone, terms)).union(*(x for x in map(names_in, terms) if len(x) == 1))
-        for name in sorted(lone & names_in(f) - {x.data} - declared(givens, "constant")):
+        held = set(map(lone, terms)).union(*(x for x in map(names_in, terms) if len(x) == 1))
+        for name in sorted(held & names_in(f) - {x.data} - declared(givens, "constant")):
             notes.append(f"The derivative in ${x.data}$ holds ${name}$ still.")
     return tuple(notes)
 

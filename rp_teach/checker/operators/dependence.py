@@ -58,6 +58,13 @@ def summands(*sides: Expr) -> Iterator[Expr]:
             yield side
 
 
+def lone(side: Expr) -> str:
+    """Return the name in a side such as y, y_i or y', or else ""."""
+    while side.op in ("member", "entry", "transpose"):
+        side = side.args[0]
+    return side.data if side.op == "variable" else ""
+
+
 def _in_moments(*roots: Expr) -> set[str]:
     return names_in(*(e for e in inner_first(*roots) if e.op in _MOMENTS))
 
@@ -79,8 +86,10 @@ def in_subscripts(givens: Givens) -> set[str]:
 
 
 def _about(relation: Relation, givens: Givens) -> set[str]:
-    """Return the variables of a relation, with the parameters of the normals that it averages."""
-    return set(variables(relation)) | _of_normals(_in_moments(*relation.sides), givens)
+    """Return the variables of a relation, with the parameters of the laws that it averages over."""
+    inside = _in_moments(*relation.sides)
+    named = in_subscripts(givens) if inside else set()
+    return set(variables(relation)) | _of_normals(inside, givens) | named
 
 
 def tied_to(names: Iterable[str], relations: Sequence[Relation], givens: Givens) -> set[str]:
@@ -93,7 +102,10 @@ def _sets_a_moment(relation: Relation) -> bool:
     """Tell E[x] = f'(t) from a first-order condition, each of whose moments has its derivative."""
     derivatives = {e for e in nodes([relation]) if e.op in having(Trait.DERIVATIVE)}
     moments = {e for e in nodes([relation]) if e.op in _MOMENTS} - set(inner_first(*derivatives))
-    return relation.sign == "=" and any(derivatives.isdisjoint(e.walk()) for e in moments)
+    is_named = any(side.op == "variable" for side in relation.sides)
+    return relation.sign == "=" and any(
+        is_named or derivatives.isdisjoint(e.walk()) for e in moments
+    )
 
 
 def parameters(e: Expr, givens: Givens, relations: Sequence[Relation]) -> set[str]:
@@ -151,7 +163,10 @@ def _jumps_inside_moment(derivative: Expr, givens: Givens) -> bool:
     moving = names_in(*variable) or givens.declarations.keys() - declared(givens, "constant")
     is_second = any(e.op in having(Trait.DERIVATIVE) for e in f.walk())
     for inside in (inner_first(*averaged(e)) for e in inner_first(f) if e.op in _MOMENTS):
-        kinks = [names_in(e) for e in inside if e.op in ("abs", "sqrt")]
+        # At a point, the kink depends on what is put in.
+        bent = [e for e in inside if e.op in ("abs", "sqrt")]
+        bent += [e for e in inside if e.op == "at" and set(e.args[0].walk()).intersection(bent)]
+        kinks = list(map(names_in, bent))
         may_jump = is_second or any(e.op in ("inverse", "log") for e in inside)
         if may_jump and any(x & moving and x & declared(givens, "random") for x in kinks):
             return True
@@ -213,7 +228,7 @@ def _binds(hypothesis: Relation, x: Expr, f: Expr) -> bool:
     """Say whether a hypothesis binds the entries of x together, as a bound on a scalar does not."""
     if uses([hypothesis], Trait.DERIVATIVE):  # It names the point, unless it sets a variable of f.
         others = names_in(f) - {x.data}
-        return any(e.op == "variable" and e.data in others for e in summands(*hypothesis.sides))
+        return any(lone(e) in others for e in summands(*hypothesis.sides))
     if hypothesis.sign == "=" or uses([hypothesis], Trait.SUBSPACE):
         return True
     is_square = not x.is_scalar and x.shape[0] == x.shape[1]  # an order asks for symmetry
