@@ -357,9 +357,15 @@ SIMILAR += ["F := T^{-1} A T", "M := T^T P T"]
             r"I - \frac{c}{1 + c} P",
             r"(I + cP)^{-1} = (I + cP'P)^{-1} = I - \frac{c}{1+c} P'P = I - \frac{c}{1+c} P",
         ),
+        (
+            ["A : n x n, symmetric", "m : n x 1", "u : n x 1, random", "E[u] = 0", "Var(u) = I"],
+            "E[(m + u)' A (m + u)]",
+            "m'Am + tr(A)",
+            "E[(m + u)' A (m + u)] = E[(u + m)' A' (u + m)] = tr(A') + m'A'm = m'Am + tr(A)",
+        ),
     ],
 )
-def test_a_lemma_that_is_the_question_again_is_no_proof(given, start, goal, text):
+def test_a_step_that_is_the_question_again_is_no_proof(given, start, goal, text):
     assert outcome(text, given, start, goal=goal) == "review"
 
 

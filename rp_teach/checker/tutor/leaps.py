@@ -73,13 +73,8 @@ class Leaps:
             return False
         if self._is_another_zero(before, after, uses) or self._is_claim_moved(before, after):
             return True
-        asked, used = (Counter(x.rule for x in way) for way in (self._whole, uses))
-        if (
-            len(self._whole) > _SHORT
-            and asked <= used
-            and not (_is_undone(uses) or READ_OFF in used)
-        ):
-            return True  # It is no easier than the question, whatever padding is left to undo.
+        if self._is_no_easier(uses):
+            return True
         ideas = _own_ideas(uses)
         is_most = len(ideas) >= _MOST_OF_IT * len(_own_ideas(self._whole))
         if not (self._main and self._main <= set(ideas) and is_most):
@@ -144,6 +139,12 @@ class Leaps:
             return False
         is_simpler = len(tutor.parts(line)) < len(tutor.parts(start))
         return is_simpler or tutor.grows_from(start, line, self._finish)
+
+    def _is_no_easier(self, uses: list[Use]) -> bool:
+        """Say whether a step needs all that the question does, and only disguises its result."""
+        asked, used = (Counter(x.rule for x in way) for way in (self._whole, uses))
+        is_direct = not _is_undone([x for x in uses if idea_of(x.rule) not in ("transpose", TURN)])
+        return len(self._whole) > _SHORT and asked <= used and is_direct and READ_OFF not in used
 
     def _is_claim_moved(self, before: Line, after: Line) -> bool:
         """Say whether a step is the whole claim, with some terms moved to the other side."""
