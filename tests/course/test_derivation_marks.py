@@ -363,6 +363,12 @@ SIMILAR += ["F := T^{-1} A T", "M := T^T P T"]
             "m'Am + tr(A)",
             "E[(m + u)' A (m + u)] = E[(u + m)' A' (u + m)] = tr(A') + m'A'm = m'Am + tr(A)",
         ),
+        (
+            ["X : n x k", "u : n x 1, random", "Var(u) = 2 I", "H := X (X'X)^{-1} X'"],
+            "Var((I - H) u)",
+            "2 (I - H)",
+            r"Var((I - H) u) / 2 = I - H = I - X (X'X)^{-1} X' \\ Var((I - H) u) = 2 (I - H)",
+        ),
     ],
 )
 def test_a_step_that_is_the_question_again_is_no_proof(given, start, goal, text):

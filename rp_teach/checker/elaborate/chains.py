@@ -29,6 +29,7 @@ from rp_teach.checker.elaborate.definitions import (
 )
 from rp_teach.checker.elaborate.dependence import (
     check_case,
+    check_earlier,
     check_laws,
     check_reasons,
     check_substitutions,
@@ -50,7 +51,7 @@ from rp_teach.checker.syntax.latex import to_latex
 from rp_teach.checker.syntax.statements import Link, Passage, Remark, Statement
 from rp_teach.checker.syntax.tokens import Token
 from rp_teach.checker.terms import expr as e
-from rp_teach.checker.terms.claims import Declaration, Givens
+from rp_teach.checker.terms.claims import Declaration, Givens, Relation
 from rp_teach.checker.terms.sizes import Shape
 from rp_teach.checker.terms.structure import free_indices, variables
 
@@ -73,6 +74,7 @@ class Chains:
         self.supposed = Supposed(givens)  # for the statement being read
         self.cases: list[Supposed] = []  # for those just before it, if they had conditions
         self.is_case = False  # whether the statement being read is one of several cases
+        self.earlier: list[Relation] = []  # the equations before its arrows, so far
         self.steps: list[Step] = []
         self.positions: list[int] = []  # of each step's sign
         note = _DIALECT_NOTES.get(passage.dialect.language, _STAR_NOTE * passage.dialect.has_stars)
@@ -110,7 +112,7 @@ class Chains:
     ) -> list[Linked] | None:
         """Record that a claim holds, or follows from its premises. Return the links as read."""
         scope, supposed, links = self.scope, self.supposed, [*premises, claim]
-        is_case = self.is_case
+        is_case, earlier = self.is_case, tuple(self.earlier)
 
         def attempt(choices: Choices) -> list[Linked]:
             found = [linked(link, scope, choices, shape) for link in premises]
@@ -120,12 +122,14 @@ class Chains:
             relations = [supposed.restricted(x.relation) for x in found]
             check_laws(relations[-1], scope.givens)
             used = variables(*relations, *supposed.relations)
-            check_substitutions(used, within.givens, scope.substitutions)
+            known = replace(within.givens, hypotheses=(*hypotheses, *earlier))
+            check_substitutions(used, known, scope.substitutions)
             if is_case:
                 check_case(relations[-1], supposed.relations, scope.givens)
             notes = taken_as_fixed(relations[-1], scope.givens)
             if premises and not scope.guesses:
                 relations = with_defining_premises(relations, scope.givens, choices, sign)
+                check_earlier(earlier, relations, scope.givens)
                 notes += held_still(relations, scope.givens)
             if free_indices(*(side for x in relations[:-1] for side in x.sides)):
                 notes += ("A premise is assumed for every value of its indices.",)
@@ -163,6 +167,7 @@ class Chains:
             found, used = None, None
         else:
             self.steps[-1] = as_step(found)
+            self.earlier += [x.relation for x in (found or [])[:-1] if x.relation.sign == "="]
 
         step = self.steps[-1]
 
@@ -180,7 +185,7 @@ class Chains:
 
     def read(self, statement: Statement) -> None:
         start, members, remarks = len(self.steps), statement.members, list(statement.remarks)
-        self.base = replace(self.base, substitutions=[])
+        self.base, self.earlier = replace(self.base, substitutions=[]), []
         self.cases = [] if statement.opens_cases else self.cases
         self.is_case = statement.opens_cases or bool(self.cases)
         arrows, opening = (
@@ -230,7 +235,7 @@ class Chains:
 
     def suppose(self, remarks: Sequence[Remark], statement: Statement) -> list[Remark]:
         """Take in the definitions and conditions among the remarks, and return the reasons."""
-        self.supposed = Supposed(self.givens)
+        self.supposed = Supposed(self.givens, self.is_case)
         new = [
             replace(x, links=[link for link in x.links if not self.introduces(link, x)])
             for x in remarks

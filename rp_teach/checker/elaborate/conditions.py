@@ -67,6 +67,7 @@ class Supposed:
     """The conditions of one statement. Those on indices, as i = j, are kept apart."""
 
     givens: Givens
+    is_case: bool = False  # Then even a property holds at the point alone.
     relations: list[Relation] = field(default_factory=list)
     pairs: list[tuple[str, str, bool]] = field(default_factory=list)  # two indices; are they equal?
     shown: list[str] = field(default_factory=list)
@@ -81,8 +82,11 @@ class Supposed:
                 if free_indices(*(side for relation in relations for side in relation.sides)):
                     raise unread("conditions on some values of an index").at(link.left, link.right)
                 is_property = described(link) is not None
-                relations = [replace(x, is_local=not is_property) for x in relations]
-                self._add(relations, _implied(link, scope) if relations else [])
+                relations = [
+                    replace(x, is_local=self.is_case or not is_property) for x in relations
+                ]
+                implied = _implied(link, scope) if relations else []
+                self._add(relations, [replace(x, is_local=self.is_case) for x in implied])
 
     def _takes(self, link: Link, scope: Scope) -> bool:
         """Take a distribution, a property that is no relation, or a condition on two indices."""

@@ -109,7 +109,9 @@ def _may_be_random(equation: Relation, random: set[str], averaged_alone: set[str
 def _head(equation: Relation) -> str:
     """Return the name that a model sets, or a defined name that is only written another way."""
     for side, other in (equation.sides, equation.sides[::-1]):
-        if lone(side) or (side.op == "named" and names_in(side) == names_in(other)):
+        if lone(side) not in {"", *names_in(other)} or (
+            side.op == "named" and names_in(side) == names_in(other)
+        ):
             return lone(side) or side.data
     return ""
 
@@ -249,6 +251,30 @@ def check_substitutions(
     for f, names in dict.fromkeys([*givens.substitutions, *recent]):
         if names_in(f).intersection(used):
             check_substitution(f, names, givens)
+
+
+def check_earlier(
+    earlier: Sequence[Relation], relations: Sequence[Relation], givens: Givens
+) -> None:
+    """Refuse a later step of a chain of arrows that holds still what an earlier premise has set.
+
+    Each step has only the line above it as a premise. The claim comes last among its `relations`.
+    """
+    *premises, claim = relations
+    random, still = declared(givens, "random"), declared(givens, "constant")
+    setting = (x for x in earlier if x.left.op == "variable" and _head(x) == x.left.data)
+    for z in (x.left for x in setting if x not in premises):
+        inputs = tied_to([z.data], earlier, givens) - {z.data}
+        for node in (x for x in nodes([claim]) if z.data in names_in(*x.args[:1]) - still):
+            if node.op in having(Trait.ENTRYWISE):
+                is_held = not inputs.isdisjoint(names_in(node.args[1]))
+            elif _is_second(node):  # The line above may give dz, and then this differentiates it.
+                goes_on = node.args[0].args[0] == z and any(map(order, premises))
+                is_held = bool(inputs - still) and not goes_on
+            else:
+                is_held = node.op in MOMENTS and z.data not in random and bool(inputs & random)
+            if is_held:
+                raise ambiguous(_MAY_MOVE.format(z.data))
 
 
 def _formulas(

@@ -23,6 +23,7 @@ _PADDING = {"collect like terms", "cancel an inverse"}
 # All that it takes to undo any usual padding.
 _UNDOING = {*_PADDING, "transpose", MULTIPLY_OUT, "use idempotence", "use orthonormality"}
 _MOST_OF_IT = 0.6  # A step with a smaller share of the rules in the solution is no leap.
+_NEARLY_ALL = 0.8  # A lemma with this share of them is one.
 _SHORT = 3  # rules in the whole of a short question
 
 
@@ -104,9 +105,14 @@ class Leaps:
         """Say whether real work is left after a step that has needed all the main ideas."""
         end = self._start if self._runs_backwards(self._whole) else self._finish
         if (left := self._tutor.remaining(after, end)) is None:
-            # It is off the way. If it needs all that the question does, it is the question again.
-            asked, used = (Counter(_own_ideas(way)) for way in (self._whole, uses))
-            return not (len(self._whole) > _SHORT and set(asked - used) <= CHORES)
+            # It is off the way, as a lemma is. It may be the question again, in another form.
+            asked, used = (
+                Counter(x for x in _own_ideas(way) if x not in CHORES)
+                for way in (self._whole, uses)
+            )
+            return (
+                len(self._whole) <= _SHORT or (asked & used).total() < _NEARLY_ALL * asked.total()
+            )
         own = [x for x in _own_ideas(uses) if x not in CHORES]
         earlier = self._tutor.remaining(self._start, before) or set()
         if left and READ_OFF in own and MULTIPLY_OUT in earlier:  # It went term by term.
