@@ -415,6 +415,12 @@ def test_a_usual_route_that_is_not_the_tutors_earns_full_marks(given, lines):
     assert outcome(" = ".join(lines), given, lines[0], goal=lines[-1]) == 1
 
 
+def test_a_supposed_claim_is_not_read_as_a_step():
+    working = f"${START} = {TWO} = {GOAL}$"
+    assert outcome(f"We want ${START} = {GOAL}$. Indeed {working}.") == 1
+    assert outcome(f"Suppose ${START} = {GOAL}$. Then {working}.") == "review"
+
+
 def test_unread_words_do_not_excuse_a_false_last_step():
     text = f"${START} = {TWO} = {GOAL} = I + 10 P$, which is the usual update."
     assert outcome(text) != 1 and outcome(text.replace(" = I + 10 P", "")) == 1

@@ -25,6 +25,7 @@ _UNDOING = {*_PADDING, "transpose", MULTIPLY_OUT, "use idempotence", "use orthon
 _MOST_OF_IT = 0.6  # A step with a smaller share of the rules in the solution is no leap.
 _NEARLY_ALL = 0.8  # A lemma with this share of them is one.
 _SHORT = 3  # rules in the whole of a short question
+_LONG = 7  # and of a long one, where a step that leaves one rule is no easier
 
 
 def _is_undone(uses: list[Use]) -> bool:
@@ -150,7 +151,9 @@ class Leaps:
         """Say whether a step needs all that the question does, and only disguises its result."""
         asked, used = (Counter(x.rule for x in way) for way in (self._whole, uses))
         is_direct = not _is_undone([x for x in uses if idea_of(x.rule) not in ("transpose", TURN)])
-        return len(self._whole) > _SHORT and asked <= used and is_direct and READ_OFF not in used
+        spared = int(len(_own_ideas(self._whole)) >= _LONG)
+        is_all = len(self._whole) > _SHORT and (asked - used).total() <= spared
+        return is_all and is_direct and READ_OFF not in used
 
     def _is_claim_moved(self, before: Line, after: Line) -> bool:
         """Say whether a step is the whole claim, with some terms moved to the other side."""

@@ -15,6 +15,7 @@ from rp_teach.course.kit.task import Task
 MOST_STEPS = 60
 SECONDS_IN_ALL = 60  # for one reading
 _FORMULA = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)", re.DOTALL)
+_SAYS_MORE = re.compile(r"=|\b(suppos|assum)(e|ing)\b", re.IGNORECASE)
 _SIDE = re.compile(r"\\(?:text|mathrm)\{([LR])HS\}|\b([LR])HS\b")
 
 
@@ -33,7 +34,7 @@ def readings(text: str, task: Task, route: Route) -> Iterator[Reading]:
         (as_reasons(text), givens, ""),  # "Given P^2 = P" may only quote the question.
         (text, givens, r"\Rightarrow" if is_equation else "="),  # On paper, a new line is a sign.
     ]
-    if formulas and "=" not in _FORMULA.sub("", text):  # The words only tell the story.
+    if formulas and not _SAYS_MORE.search(_FORMULA.sub("", text)):  # Words only tell the story.
         ways.append((" \\\\\n".join(formulas), givens, ""))
     if task.goal and not is_equation:  # As in LHS - RHS = ... = 0.
         ends = {"L": f"({task.start})", "R": f"({task.goal})"}
