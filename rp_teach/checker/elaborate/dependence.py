@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from rp_teach.checker.elaborate.choices import Choices, ReadAgain, Weight
-from rp_teach.checker.elaborate.names import as_name, letters_in
+from rp_teach.checker.elaborate.names import as_name, takes
 from rp_teach.checker.elaborate.sequences import are_neighbours
 from rp_teach.checker.elaborate.steps import Reading, Step
 from rp_teach.checker.operators import Trait, having
@@ -129,6 +129,12 @@ def _solved_for(assumed: Sequence[Relation], random: set[str]) -> set[str]:
     return set(variables(*equations)) - (set() if matrices & random else matrices)
 
 
+def _wholly_given(moment: Expr) -> set[str]:
+    """Return the names that a moment is conditioned on. One entry of x, or x^2, is not x."""
+    whole = (x.args[0] if x.op in ("member", "transpose") else x for x in conditioning(moment))
+    return {x.data for x in whole if x.op in ("variable", "named")}
+
+
 def _looking_random(claim: Relation, assumed: Sequence[Relation], givens: Givens) -> set[str]:
     """Return the names that the text treats as random, though they are not declared so."""
     random, relations = declared(givens, "random"), [claim, *assumed]
@@ -148,9 +154,13 @@ def _looking_random(claim: Relation, assumed: Sequence[Relation], givens: Givens
     defined = {name for name, x in givens.definitions.items() if outside_moments(x.right) & random}
     names.update(x for x in variables(*relations) for y in random | defined if are_neighbours(x, y))
     # A declared g(x) of a random x, unless every moment is conditioned on x.
-    still = [names_in(*conditioning(x)) for x in nodes([claim]) if x.op in MOMENTS]
-    varying = {x for x in random if any(x not in given for given in still)}
-    names.update(x for x in variables(*relations) if "(" in x and letters_in(x) & varying)
+    still = [_wholly_given(x) for x in nodes([claim]) if x.op in MOMENTS]
+    still = still or [_wholly_given(x) for x in nodes(assumed) if x.op in MOMENTS]
+    varying = [x for x in random | defined if any(x not in given for given in still)]
+    means = (part for law in givens.normals for part in (law.mean, law.variance))
+    names.update(
+        g for g in names_in(*means).union(variables(*relations)) for x in varying if takes(g, x)
+    )
     return {x for x in names & _unmarked(givens) if not _is_held(x, claim, assumed, givens)}
 
 
@@ -169,7 +179,7 @@ def _is_held(name: str, claim: Relation, assumed: Sequence[Relation], givens: Gi
     touched = tied_to({name, *touched}, assumed, givens)
     others = [x for x in nodes(assumed) if x.op in MOMENTS and names_in(x) & touched]
     moments = [*(x for x in nodes([claim]) if x.op in MOMENTS), *others]
-    return all(name in names_in(*conditioning(x)) for x in moments)
+    return all(name in _wholly_given(x) for x in moments)
 
 
 def _with_more_random(step: Step) -> list[Reading]:
@@ -180,7 +190,7 @@ def _with_more_random(step: Step) -> list[Reading]:
         givens, names = _as_random(givens, new), names | new
         # What these names set looks random in turn, unless every moment holds them still.
         moments = [x for x in nodes([step.claim]) if x.op in MOMENTS]
-        if moments and all(names <= names_in(*conditioning(x)) for x in moments):
+        if moments and all(names <= _wholly_given(x) for x in moments):
             break
     # A normal with a random mean says less than the kernel would take from it.
     givens = replace(
@@ -211,7 +221,7 @@ def check_laws(claim: Relation, givens: Givens) -> None:
     for law in givens.normals:
         (y,), given = names_in(law.variable), conditioned_on(*moments)
         for x in sorted(names_in(law.mean, law.variance) & _unmarked(givens)):
-            free = [m for m in moments if x not in names_in(*conditioning(m))]
+            free = [m for m in moments if x not in _wholly_given(m)]
             if (x in given or are_neighbours(x, y)) and y in names_in(*free):
                 raise ambiguous(f"{x} may be random: condition on it, or declare it constant")
 
@@ -236,6 +246,8 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> None:
                 "work the moment out first, or give the function another letter for its argument"
             )
             raise ambiguous(f"the distribution may change with {x}, or stay as it is: {advice}")
+        if hidden := sorted(name for name in own if takes(name, x)):
+            raise ambiguous(f"{hidden[0]} has no formula in {x}: declare it as a function")
         others = own.difference(names) & tied_to([x], givens.hypotheses, givens)
         if others and x not in own:
             advice = f"define {min(others)} with := if it does, or declare it constant"

@@ -12,7 +12,7 @@ from rp_teach.checker.elaborate.algebra import Placed, constant_value, substitut
 from rp_teach.checker.elaborate.context import Context, builds
 from rp_teach.checker.elaborate.dependence import check_substitution
 from rp_teach.checker.elaborate.functions import space_name
-from rp_teach.checker.elaborate.names import as_name, letters_in, names_of, spell
+from rp_teach.checker.elaborate.names import as_name, names_of, spell, takes
 from rp_teach.checker.elaborate.sizes import is_open, resized
 from rp_teach.checker.operators.calculus import MOMENTS
 from rp_teach.checker.operators.dependence import conditioned_on, tied_to
@@ -311,7 +311,7 @@ def _derive(context: Context, node: t.Derivative, y: Expr, variables: list[_Vari
             )
         _check_moving(context, y, x)
         # What has no formula in x, and yet is differentiated, is meant to be a function of x.
-        hidden = sorted(name for name in own if x.data in letters_in(name) and "(" in name)
+        hidden = sorted(name for name in own if takes(name, x.data))
         is_stem = not x.is_scalar and x.data not in own  # as of an x_i that is declared by itself
         hidden += sorted(name for name in own if is_stem and name == f"{x.data}_i")
         is_lone = (y.args[0] if y.op == "transpose" else y).op == "variable"

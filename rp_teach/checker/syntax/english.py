@@ -66,7 +66,10 @@ IN_GIVENS = {
         r"\1 has \2 columns"
     ),
     r"\b(?:has an inverse|have inverses)$": "invertible",
-    rf"^{_NAME}(?:,| and) {_NAME} (?:are )?uncorrelated$": r"\1, \2 : random; Cov(\1, \2) = 0",
+    # Not for x_i and x_j, which would take in i = j.
+    rf"^(?!(\S+)_[i-l](?:,| and) \1_[i-l] ){_NAME}(?:,| and) {_NAME} (?:are )?uncorrelated$": (
+        r"\2, \3 : random; Cov(\2, \3) = 0"
+    ),
     rf"^{_NAME} has mean {_NAME} and (?:co)?variance {_NAME}$": (
         r"\1 : random; E[\1] = \2; Var(\1) = \3"
     ),
