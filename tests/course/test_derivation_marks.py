@@ -369,6 +369,19 @@ SIMILAR += ["F := T^{-1} A T", "M := T^T P T"]
             "2 (I - H)",
             r"Var((I - H) u) / 2 = I - H = I - X (X'X)^{-1} X' \\ Var((I - H) u) = 2 (I - H)",
         ),
+        (
+            ["X : n x k", "b : k x 1", "u : n x 1, random", "E[u] = 0", "y := X b + u"],
+            "E[(X'X + I)^{-1} X'y] - b",
+            "-(X'X + I)^{-1} b",
+            r"E[(X'X + I)^{-1} X'y] = b - (X'X + I)^{-1} b \\ "
+            "E[(X'X + I)^{-1} X'y] - b = b - (X'X + I)^{-1} b - b = -(X'X + I)^{-1} b",
+        ),
+        (
+            ["X : n x k", "y : n x 1", "b := (X'X)^{-1} X'y", "e := y - X b"],
+            "e'e",
+            "y'y - b'X'y",
+            "e'e = e' I e = y'y - y'X b = y'y - b'X'y",
+        ),
     ],
 )
 def test_a_step_that_is_the_question_again_is_no_proof(given, start, goal, text):

@@ -11,6 +11,7 @@ from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.guide import Tutor, Use
 from rp_teach.checker.tutor.ideas import (
     CHORES,
+    DEFINITION,
     MULTIPLY_OUT,
     READ_OFF,
     SLIGHT,
@@ -22,6 +23,7 @@ from rp_teach.checker.tutor.underlining import Line
 _PADDING = {"collect like terms", "cancel an inverse"}
 # All that it takes to undo any usual padding.
 _UNDOING = {*_PADDING, "transpose", MULTIPLY_OUT, "use idempotence", "use orthonormality"}
+_DISGUISES = ("transpose", TURN, DEFINITION)  # They change how a line looks, and do no work.
 _MOST_OF_IT = 0.6  # A step with a smaller share of the rules in the solution is no leap.
 _NEARLY_ALL = 0.8  # A lemma with this share of them is one.
 _SHORT = 3  # rules in the whole of a short question
@@ -150,7 +152,7 @@ class Leaps:
     def _is_no_easier(self, uses: list[Use]) -> bool:
         """Say whether a step needs all that the question does, and only disguises its result."""
         asked, used = (Counter(x.rule for x in way) for way in (self._whole, uses))
-        is_direct = not _is_undone([x for x in uses if idea_of(x.rule) not in ("transpose", TURN)])
+        is_direct = not _is_undone([x for x in uses if idea_of(x.rule) not in _DISGUISES])
         spared = int(len(_own_ideas(self._whole)) >= _LONG)
         is_all = len(self._whole) > _SHORT and (asked - used).total() <= spared
         return is_all and is_direct and READ_OFF not in used

@@ -97,7 +97,8 @@ class Scheme:
                 continue
             if not self._may_cite and _takes_on_trust(uses or []):
                 needed.add(DEFINITION)
-            if uses is None or self._leaps.is_leap(before, after):
+            cites_a_leap = self._by_lemmas(link, set(), [x for x in lemmas if x not in worked])
+            if uses is None or cites_a_leap or self._leaps.is_leap(before, after):
                 needed |= self._main
                 leap, is_explained = leap or (link if uses else None), is_explained and bool(uses)
                 continue
