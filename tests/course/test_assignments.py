@@ -152,7 +152,8 @@ def test_a_call_to_the_package_is_no_answer(results):
     assert len(tried) >= 2
     for name, result in tried.items():
         # A right derivative, pasted in as the only line, is for the instructor to judge.
-        assert result.earned <= result.points / 4 or "lines of working" in result.doubt, name
+        is_held = re.search("lines of working|does all the work", result.doubt)
+        assert result.earned <= result.points / 4 or (is_held and result.status == WAITING), name
         assert not re.search(r"\w+Error|does not set", result.message), name  # The call did run.
 
 

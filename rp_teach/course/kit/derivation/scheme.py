@@ -111,7 +111,7 @@ class Scheme:
             ideas = forwards ^ backwards | forwards & (_IN_PART if link.number else set())
             opened = self._leaps.written_out(before, after)
             is_long = len(uses) > _SHORT and not self._may_cite
-            if opened == 1:
+            if opened == 1 and _takes_on_trust(uses):  # The tutor would cite what this works out.
                 ideas.add(DEFINITION)
             elif is_long and not opened and DEFINITION in forwards | backwards:
                 needed |= {DEFINITION} if ideas - {"transpose"} else set()
