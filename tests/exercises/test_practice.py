@@ -182,3 +182,8 @@ def test_a_hint_says_when_it_leaves_the_readers_route():
     exercise = rp.exercise("6.3")
     hint = exercise.hint(rf"{exercise.start} \Rightarrow \eta P_1 E V \Lambda = 0")
     assert hint and "goes back" in hint.reason
+
+
+def test_a_step_that_cycles_two_traces_at_once_is_followed():
+    exercise = rp.practice("traces", 14)
+    assert exercise.mark(exercise.answer)

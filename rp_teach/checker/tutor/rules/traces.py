@@ -92,10 +92,10 @@ def loose(line: Expr, situation: Situation) -> str:
     return key(tidy(ln.everywhere(line, least)))
 
 
-def _preferred(e: Expr, line: Expr, situation: Situation) -> Iterator[Expr]:
+def _preferred(e: Expr, line: Expr, may_flip: bool, situation: Situation) -> Iterator[Expr]:
     """Yield better ways to write a number: one that cancels, has dX last, or matches another."""
     is_in_goal = situation.goal and any(_like_one_in(situation.goal, e, situation))
-    for other in () if is_in_goal else cycles(e)[1:]:
+    for other in () if may_flip and is_in_goal else cycles(e)[1:]:  # That need not cancel first.
         if other.op != "trace" or situation.shortened(other) != other:
             yield other
     moving = [x for x in _chain(e) if any(p.op == "differential" for p in ln.parts_of(x))]
@@ -141,7 +141,9 @@ def _turning(may_flip: bool, op: str, target: Expr | None = None) -> Rewrite:
                 return None
             cited = len(situation.cited)
             better = (
-                _like_one_in(target, e, situation) if target else _preferred(e, line, situation)
+                _like_one_in(target, e, situation)
+                if target
+                else _preferred(e, line, may_flip, situation)
             )
             wanted = next(better, None)
             del situation.cited[cited:]
