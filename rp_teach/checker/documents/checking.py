@@ -178,7 +178,9 @@ class Checker:
                 guessed_for(text, stated) if self.is_guessing else read_givens(stated)
                 return [kept]
         if not self.is_guessing:
-            self._check_pluses(found, display.steps, display.givens)
+            self._check_pluses(found, display.givens)
+            for step in (x for x in display.steps if x.error and ":=" in x.text):
+                self.scopes.remember(step.text, f"{found.path}:{found.line}")
         if guessed or any(error.cause == "undeclared" for error in errors):
             self.sections[-1].displays[number] = text, self.scopes.about(text)
 
@@ -200,15 +202,16 @@ class Checker:
             entries += self._judged(shown, steps, guessed, "premise" in marks, deadline)
         return entries or [_problem(found, "this display has no equation")]
 
-    def _check_pluses(self, found: Found, steps: Sequence[Step], givens: Givens) -> None:
+    def _check_pluses(self, found: Found, givens: Givens) -> None:
         """Refuse a P^+ that was a name and has no given now. It would read as a pseudo-inverse."""
-        for name in sorted(names_in(found.text) - {*givens.declarations, *givens.definitions}):
-            if name.endswith("^{+}") and (ended := self.scopes.ended.get(name)):
+        for name, ended in sorted(self.scopes.ended.items()):
+            has_lapsed = (
+                name.endswith("^{+}") and name not in givens.declarations | givens.definitions
+            )
+            if has_lapsed and name in names_in(found.text):
                 cause = "could not be read" if ended.is_guess else "has ended"
                 advice = r"mend or repeat it, or write ^\dagger for the pseudo-inverse"
                 raise undeclared(name, f"what {ended.place} says of {name} {cause}: {advice}")
-        for step in (x for x in steps if x.error and ":=" in x.text):
-            self.scopes.remember(step.text, f"{found.path}:{found.line}")
 
     def _with_givens(self, text: str, marks: set[str]) -> tuple[str, list[str], Givens]:
         """Return the text with its likely definitions, the guessed givens, and all the givens."""

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from rp_teach.checker.elaborate.choices import Choices, ReadAgain, Weight
-from rp_teach.checker.elaborate.names import as_name, takes
+from rp_teach.checker.elaborate.names import as_name, names_of, takes
 from rp_teach.checker.elaborate.sequences import are_neighbours
 from rp_teach.checker.elaborate.steps import Reading, Step
 from rp_teach.checker.operators import Trait, having
@@ -55,17 +55,14 @@ def _unmarked(givens: Givens) -> set[str]:
     return givens.declarations.keys() - declared(givens, "random") - declared(givens, "constant")
 
 
-def with_models(givens: Givens, read_again: bool = False) -> Givens:
-    """Make y random if a given such as y = X b + u sets it to something random.
-
-    With `read_again`, what was read while y was not random is then read once more.
-    """
+def with_models(givens: Givens) -> Givens:
+    """Make y random if a given such as y = X b + u sets it to something random."""
     equations = [x for x in givens.hypotheses if x.sign == "="]
     while random := declared(givens, "random"):
         modelled = {lone(x.left) for x in equations if outside_moments(x.right) & random}
         if not (new := modelled - {""} - random):
             break
-        if read_again:
+        if givens.definitions:  # They were read while y was not random.
             raise ReadAgain(partial(_as_random, names=new))
         givens = _as_random(givens, new)
     for law in givens.normals:
@@ -237,6 +234,26 @@ def check_case(claim: Relation, conditions: Sequence[Relation], givens: Givens) 
 # What moves with what
 
 
+def with_a_rate(x: str, givens: Givens) -> set[str]:
+    """Return the variables that are said to change with x, and those that equations set by them.
+
+    That is said by a given such as dz = z dx or, if x is the time t, by a dot over the name.
+    """
+    letters = {as_name(name).letter for name in names_of(givens)} if x == "t" else set()
+    found = {
+        name
+        for name in givens.declarations
+        if letters & {rf"\{dots}{{{as_name(name).letter}}}" for dots in ("dot", "ddot")}
+    }
+    equations = [one for one in givens.hypotheses if one.sign == "="]
+    for one in equations:
+        moved = names_in(*(node for node in nodes([one]) if node.op == "differential"))
+        found |= moved if x in moved else set()
+    for one in equations * len(equations):  # One may use what a later one sets.
+        found |= {lone(one.left)} if names_in(one.right) & (found - {x}) else set()
+    return found - {x, ""} - declared(givens, "constant")
+
+
 def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> None:
     """Refuse to put values in for variables on which `f` depends in a way that it does not show."""
     own = names_in(f)
@@ -249,7 +266,10 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> None:
         if hidden := sorted(name for name in own if takes(name, x)):
             raise ambiguous(f"{hidden[0]} has no formula in {x}: declare it as a function")
         others = own.difference(names) & tied_to([x], givens.hypotheses, givens)
-        if others and x not in own:
+        if x in own:  # Then only a z = W x may move. The y of a model y = X b + u is data.
+            exact = (one for one in givens.hypotheses if one.sign == "=" and one.right.op != "add")
+            others &= {lone(one.left) for one in exact if x in outside_moments(one.right)}
+        if others:
             advice = f"define {min(others)} with := if it does, or declare it constant"
             raise ambiguous(
                 f"a given ties {min(others)} to {x}, so it may change with it: {advice}"

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from rp_teach.checker.elaborate import indices, moments
 from rp_teach.checker.elaborate.algebra import Placed, constant_value, substitute
 from rp_teach.checker.elaborate.context import Context, builds
-from rp_teach.checker.elaborate.dependence import check_substitution
+from rp_teach.checker.elaborate.dependence import check_substitution, with_a_rate
 from rp_teach.checker.elaborate.functions import space_name
-from rp_teach.checker.elaborate.names import as_name, names_of, spell, takes
+from rp_teach.checker.elaborate.names import as_name, spell, takes
 from rp_teach.checker.elaborate.sizes import is_open, resized
 from rp_teach.checker.operators.calculus import MOMENTS
 from rp_teach.checker.operators.dependence import conditioned_on, tied_to
@@ -316,9 +316,7 @@ def _derive(context: Context, node: t.Derivative, y: Expr, variables: list[_Vari
         hidden += sorted(name for name in own if is_stem and name == f"{x.data}_i")
         is_lone = (y.args[0] if y.op == "transpose" else y).op == "variable"
         is_unsaid = context.scope.is_guessed or own & context.givens.neighbours
-        if x.data == "t":  # time, which a dot over a name refers to
-            names = names_of(context.givens)
-            hidden += sorted(name for name in own if not names.isdisjoint(_dotted(name)))
+        hidden += sorted(with_a_rate(x.data, context.givens).intersection(own))
         is_total = x.data == "t" or (x.is_scalar and node.symbol.op not in (r"\partial", r"\nabla"))
         if (is_lone or is_unsaid or is_total) and x.data not in own:
             declarations = context.givens.declarations
@@ -335,12 +333,6 @@ def _derive(context: Context, node: t.Derivative, y: Expr, variables: list[_Vari
             raise ambiguous(r"this transpose may only set the layout: write \partial vec(X)^\top")
         context.gauge.check(y := _once(context, node, y, variable, node.symbol.op == r"\nabla"))
     return y
-
-
-def _dotted(name: str) -> list[str]:
-    """Return the names of the first two derivatives of a variable in time."""
-    node = as_name(name)
-    return [replace(node, letter=rf"\{dots}{{{node.letter}}}").name for dots in ("dot", "ddot")]
 
 
 def _in_parameter(

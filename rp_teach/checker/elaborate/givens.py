@@ -269,7 +269,7 @@ def _read(texts: tuple[str, ...], known: Givens) -> Givens:
                 scope = replace(scope, givens=givens, dialect=dialect_of(x.text))
                 givens = _with_hypothesis(x, scope)
         givens = replace(givens, substitutions=(*givens.substitutions, *scope.substitutions))
-        givens = with_models(givens, read_again=bool(definitions))
+        givens = with_models(givens)
         check_substitutions(givens.declarations, givens)
         return givens
 

@@ -7,7 +7,8 @@ from typing import Literal
 Language = Literal["LaTeX", "plain text", "NumPy", "R"]
 
 _COMMENT_LINE = re.compile(r"^\s*%(?![*xo]%).*", re.MULTILINE)
-_R = re.compile(r"%[*xo]%|(?<![\\\w])(t?crossprod|[cr]bind|all\.equal)\(|(?<![\w')])t\(|\s<-\s")
+_R = re.compile(r"%[*xo]%|(?<![\\\w])(t?crossprod|[cr]bind|all\.equal)\(|\s<-\s")
+_T_CALLED, _T_NAMED = re.compile(r"(?<![\w')])t\("), re.compile(r"(?<![\w'.])t(?![\w(])")
 _NUMPY = re.compile(r"\b(np|numpy|scipy|torch|jnp)\.[a-z]|\.dot\(")
 _LATEX = re.compile(r"\\(?:[A-Za-z]{2}|[^A-Za-z(\s])|[_^]\{|\$")
 _DOT_T = re.compile(r"(?<=[\w)\]])\.T\b")
@@ -37,7 +38,8 @@ def dialect_of(text: str) -> Dialect:
     """Tell the dialect from the signs that only one of them has."""
     text = _COMMENT_LINE.sub("", text)
     is_latex = bool(_LATEX.search(text))
-    if "%*%" in text or (not is_latex and _R.search(text) and not _NUMPY.search(text)):
+    is_like_r = _R.search(text) or (_T_CALLED.search(text) and not _T_NAMED.search(text))
+    if "%*%" in text or (not is_latex and is_like_r and not _NUMPY.search(text)):
         return Dialect("R", is_code=True)
     if _NUMPY.search(text):
         return Dialect("NumPy", is_code=True)

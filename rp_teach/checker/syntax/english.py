@@ -54,6 +54,9 @@ IN_CLAIMS = {
     # "The trace of AB - BA is zero". What it is taken of has no words in it.
     r"^[Tt]he (trace|determinant|inverse|transpose|rank) of ((?:(?![a-z]{2}\b)[^=\n]){1,200}?) "
     r"(?:is equal to|equals|is) (?!.*(?<![\\\w])(?!zero)[a-z]{2,}\b(?!\())": r"\1(\2) = ",
+    # Here "some" and "exist" set no condition.
+    r"\bsome (?=(?:more |useful )?(?:facts|algebra|work|simplification|rearranging)\b)": "",
+    r"(\b[Tt]he inverses?) exists?(?= (?:because|since)\b)": r"\1",
     r"= zero\.?$": "= 0",
     r"(\bthen [A-Z]) must be (?:the )?zero\b(?: matrix)?": r"\1 = 0",
 }
