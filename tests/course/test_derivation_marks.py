@@ -382,6 +382,25 @@ SIMILAR += ["F := T^{-1} A T", "M := T^T P T"]
             "y'y - b'X'y",
             "e'e = e' I e = y'y - y'X b = y'y - b'X'y",
         ),
+        (
+            ["R : n x n, positive definite", "p, w : n x 1", "z := R^{-1} p"],
+            "(w - z)'R(w - z) - p'z",
+            "w'Rw - 2p'w",
+            "= (w - R^{-1}p)'R(w - R^{-1}p) - p'R^{-1}p = w'Rw - 2p'w",
+        ),
+        (
+            ["X : n x k", "j : n x 1", "j'j = n", "C := I - jj'/n", "g := X'j/n"],
+            "(CX)'(CX)",
+            "X'X - n gg'",
+            "= X'C'CX = X'(I - jj'/n)'(I - jj'/n)X = X'X - n gg'",
+        ),
+        (
+            ["X : n x k", "y : n x 1"],
+            "(X'X + I)^{-1} X'y",
+            "X'(XX' + I)^{-1} y",
+            r"X(X'X + I)^{-1} = (XX' + I)^{-1}X \\ (X'X + I)^{-1} X'y = (X(X'X + I)^{-1})'y"
+            " = ((XX' + I)^{-1}X)'y = X'(XX' + I)^{-1} y",
+        ),
     ],
 )
 def test_a_step_that_is_the_question_again_is_no_proof(given, start, goal, text):
@@ -395,6 +414,9 @@ def test_a_step_that_is_the_question_again_is_no_proof(given, start, goal, text)
         rf"\begin{{align}} {START} &= {ONE} && P^T = P \\ &= {TWO} \\ &= {GOAL} \end{{align}}",
         rf"$P^T = P$. \begin{{align}} {START} &= {ONE} \\ &= {TWO} \\ &= {GOAL} \end{{align}}",
         f"Call B = I + 2P.\n{START} = B (I + 3P) = {TWO} = {GOAL}",
+        f"{START} = {ONE}\n{START} = {TWO}\n{START} = {GOAL}",
+        f"{START} = {ONE}   [the order does not matter]\n= {TWO}\n= {GOAL}",
+        f"First some facts: P' = P.\n{START} = {TWO} = {GOAL}",
     ],
 )
 def test_the_habits_of_written_work_are_read(text):

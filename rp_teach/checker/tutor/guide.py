@@ -1,6 +1,7 @@
 """What exercises and marking ask of the tutor: the next step, and the rules that a step uses."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -13,10 +14,9 @@ from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.structure import rewritten
+from rp_teach.checker.tutor import ideas, plans
 from rp_teach.checker.tutor import lines as ln
-from rp_teach.checker.tutor import plans
 from rp_teach.checker.tutor.between import is_on_the_way
-from rp_teach.checker.tutor.ideas import idea_of
 from rp_teach.checker.tutor.records import Citation, Move, Rule
 from rp_teach.checker.tutor.routes import routes
 from rp_teach.checker.tutor.rules import RULES, brackets, places
@@ -26,7 +26,7 @@ from rp_teach.checker.tutor.underlining import Line, printed
 from rp_teach.checker.tutor.worked import FREE, LIMITS, WORK, is_proved
 
 _FEW = 1  # rule
-CLEAR = Rule("clear the inverses", places.INVERSES)
+CLEAR = Rule(ideas.CLEAR, places.INVERSES)
 RULE_NAMES = tuple(dict.fromkeys(rule.name for rule in (*RULES, MULTIPLY, REARRANGE)))
 
 
@@ -138,7 +138,7 @@ class Tutor:
     def remaining(self, line: Line, goal: Line) -> set[str] | None:
         """Return the ideas that a line still needs, if a way to the goal is found."""
         uses = self.uses(line, goal)
-        return None if uses is None else {idea_of(x.rule) for x in uses if not x.is_backwards}
+        return None if uses is None else {ideas.idea_of(x.rule) for x in uses if not x.is_backwards}
 
     def onward(self, e: Expr, opening: bool = True) -> list[tuple[str, Expr]]:
         """List the rules and lines that simplify an expression, with or without opening names."""
@@ -154,7 +154,7 @@ class Tutor:
         with suppress(*LIMITS), metered(allowance=WORK):
             line = Stepper(givens).end(ln.tidy(self.plain(before)), [brackets.use_given])
             rest = self.uses(line, after) if self.key(line) != self.key(before) else None
-            return rest is not None and len(rest) <= _FEW
+            return rest is not None and sum(x.rule != CLEAR.name for x in rest) <= _FEW
         return False
 
     def grows_from(self, before: Line, after: Line, end: Line) -> bool:
@@ -165,6 +165,23 @@ class Tutor:
             before, after, end = (ln.tidy(self.plain(x)) for x in (before, after, end))
             return is_on_the_way(before, after, end, self._stepper)
         return False
+
+    def written_out(self, before: Line, after: Line) -> float:
+        """Return how much of a definition one line writes out, where the other has its name."""
+        was, now = (self._symbols(line) for line in (before, after))
+        pairs = ((was, now), (now, was))
+        shares = (self._share(name, other - one) for one, other in pairs for name in one - other)
+        return max(shares, default=0)
+
+    def _share(self, name: Expr, gained: Counter[Expr]) -> float:
+        """Return the share of the symbols in a name's formula that a line has gained."""
+        inner = self._symbols(name.args[0]) if name.op == "named" else Counter()
+        return sum(x in gained or self._share(x, gained) == 1 for x in inner) / (len(inner) or 1)
+
+    def _symbols(self, line: Line) -> Counter[Expr]:
+        sides = [line] if isinstance(line, Expr) else line.sides
+        parts = (x for side in sides for x in self.parts(side))
+        return Counter(x for x in parts if x.op in ("variable", "named", "ones"))
 
     def difference(self, a: Expr, b: Expr) -> str:
         """Return text that two equations share if only the places of their terms differ."""
@@ -215,8 +232,7 @@ def _products(e: Expr) -> Iterator[tuple[Expr, ...]]:
 def _uses_in(leg: Leg | Move, is_aside: bool = False) -> Iterator[Use]:
     cited = [x.route for x in leg.cites if x.route]
     small = [x for x in cited if leg.rule is not CLEAR and not ln.has_differential(x.start)]
-    if leg.rule is not CLEAR:
-        yield Use(leg.rule.name, leg.is_backwards, tuple((x.start, x.end) for x in small), is_aside)
+    yield Use(leg.rule.name, leg.is_backwards, tuple((x.start, x.end) for x in small), is_aside)
     for move in leg.undone if isinstance(leg, Leg) else ():
         yield from (x._replace(is_backwards=True) for x in _uses_in(move))
     for route in cited:

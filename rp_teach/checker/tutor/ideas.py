@@ -1,7 +1,9 @@
 """The rules as a teacher counts them: some are one idea, and some are only chores."""
 
+SHORT = 3  # rules, in a short step or question
+CLEAR, CITE = "clear the inverses", "use a side calculation"
 DEFINITION, TURN = "use the definition", "cycle a trace, or transpose a number"
-MULTIPLY_OUT, READ_OFF = "multiply out", "read off the derivative"
+MULTIPLY_OUT, COLLECT, READ_OFF = "multiply out", "collect like terms", "read off the derivative"
 # A rule and its reverse are one idea, and so are the ways to turn a trace round.
 _SAME = {
     "factor out": MULTIPLY_OUT,
@@ -12,7 +14,7 @@ _SAME = {
 # These are ideas only in a question that has no others.
 CHORES = frozenset(
     {"collect like terms", "split the trace", "take d inside", "move terms across"}
-    | {"gather what multiplies the differential"}
+    | {"gather what multiplies the differential", CLEAR}
 )
 SLIGHT = ("transpose", DEFINITION, MULTIPLY_OUT)
 

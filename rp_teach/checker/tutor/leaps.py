@@ -5,29 +5,54 @@ review, or ask for one more line. It never takes a mark away.
 """
 
 from collections import Counter
+from collections.abc import Sequence
+from itertools import takewhile
 
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.guide import Tutor, Use
 from rp_teach.checker.tutor.ideas import (
     CHORES,
+    CITE,
+    CLEAR,
+    COLLECT,
     DEFINITION,
     MULTIPLY_OUT,
     READ_OFF,
+    SHORT,
     SLIGHT,
     TURN,
     idea_of,
 )
 from rp_teach.checker.tutor.underlining import Line
 
-_PADDING = {"collect like terms", "cancel an inverse"}
-# All that it takes to undo any usual padding.
-_UNDOING = {*_PADDING, "transpose", MULTIPLY_OUT, "use idempotence", "use orthonormality"}
+Step = tuple[Line, Line]
+
 _DISGUISES = ("transpose", TURN, DEFINITION)  # They change how a line looks, and do no work.
+_ROUTINE = {MULTIPLY_OUT, COLLECT, CLEAR}  # Work that nearly every question has.
+_PADDING = {COLLECT, "cancel an inverse"}
+_SHORTENING = {*_PADDING, "use idempotence", "use orthonormality"}
+_UNDOING = {*_SHORTENING, "transpose", MULTIPLY_OUT}  # All that it takes to undo any usual padding.
 _MOST_OF_IT = 0.6  # A step with a smaller share of the rules in the solution is no leap.
 _NEARLY_ALL = 0.8  # A lemma with this share of them is one.
-_SHORT = 3  # rules in the whole of a short question
-_LONG = 7  # and of a long one, where a step that leaves one rule is no easier
+_LONG = 7  # rules in the whole of a long question, where a step that leaves one rule is no easier
+
+
+def _own_ideas(uses: list[Use]) -> list[str]:
+    return [idea_of(x.rule) for x in uses if not x.is_aside]
+
+
+def _work(uses: list[Use]) -> set[str]:
+    """Return the ideas that do some work, those inside side calculations too."""
+    return {idea_of(x.rule) for x in uses} - {*_DISGUISES, CITE, *CHORES - _ROUTINE}
+
+
+def _changes(uses: list[Use]) -> set[str]:
+    """Return the work that is not done to both lines alike."""
+    net = Counter[str]()
+    for use in uses:
+        net[idea_of(use.rule)] += -1 if use.is_backwards else 1
+    return {x for x in _work(uses) if net[x]}
 
 
 def _is_undone(uses: list[Use]) -> bool:
@@ -42,18 +67,65 @@ def _is_ahead(uses: list[Use]) -> bool:
     return backwards == ["cancel an inverse"] and backwards[0] in forwards and last != backwards
 
 
-def _own_ideas(uses: list[Use]) -> list[str]:
-    return [idea_of(x.rule) for x in uses if not x.is_aside]
-
-
 class Leaps:
     """Judges the steps of answers to one question, whose `main` ideas are given."""
 
     def __init__(self, tutor: Tutor, start: Line, finish: Line, main: set[str]) -> None:
         self._tutor, self._start, self._finish, self._main = tutor, start, finish, main
         self._whole = tutor.uses(start, finish) or []
+        work = _work(self._whole)
+        self._is_short = len(self._whole) <= SHORT and CLEAR not in work
+        self._heart = work - _ROUTINE
+        self._asked = work - {COLLECT} if self._heart else work
 
-    def unpadded(self, before: Line, after: Line) -> Line:
+    def is_leap(self, step: Step) -> bool:
+        """Judge a step of the main chain by itself."""
+        before, after = step = step[0], self._unpadded(*step)
+        uses = self._uses(step)
+        if any(self._is_same(left, self._start) for use in uses for left, _ in use.facts):
+            return True  # It cites the claim.
+        if self._is_same(after, self._finish) and self._is_halfway(before):
+            return False
+        if self._is_another_zero(before, after, uses) or self._is_claim_moved(before, after):
+            return True
+        if self._only_expands(uses) and self._lays_bare(after):
+            return False
+        if self._is_no_easier(uses):
+            return True
+        ideas = _own_ideas(uses)
+        is_most = len(ideas) >= _MOST_OF_IT * len(_own_ideas(self._whole))
+        if not (self._main and self._main <= set(ideas) and is_most):
+            return False
+        return not self._leaves_work(step[::-1] if self._runs_backwards(uses) else step, uses)
+
+    def stands_alone(
+        self, step: Step, others: Sequence[Step], lemmas: Sequence[list[Step]]
+    ) -> bool:
+        """Say whether a step has all the work, while the others only disguise the two ends."""
+        uses = self._uses(step)
+        has_all = self._asked and self._asked <= _work(uses) and _own_ideas(uses)[1:]
+        if self._is_short or not has_all or any(map(self._lays_bare, step)):
+            return False
+        # A lemma of one rule only quotes a given.
+        worked = [x for lemma in lemmas if lemma[1:] or self._uses(lemma[0])[1:] for x in lemma]
+        beside, aside = (
+            {x for one in steps for x in _changes(self._uses(one))} for steps in (others, worked)
+        )
+        return not (beside - {MULTIPLY_OUT} or (self._heart and self._heart <= aside))
+
+    def is_bare(self, lemma: Sequence[Step]) -> bool:
+        """Say whether a lemma is the question again, unworked. Citing it would show nothing."""
+        uses = self._uses(lemma[0])
+        is_as_long = not (self._is_short or lemma[1:]) and len(uses) >= len(self._whole)
+        is_alike = len(self._asked - _work(uses)) <= len(self._asked) // 2
+        if is_as_long and is_alike and uses and READ_OFF not in _work(uses):
+            return True
+        return any(self.is_leap(x) and not self._only_expands(self._uses(x)) for x in lemma)
+
+    def _uses(self, step: Step) -> list[Use]:
+        return self._tutor.uses(*step) or []
+
+    def _unpadded(self, before: Line, after: Line) -> Line:
         """Return the finish for a line that only adds to it some terms that cancel."""
         tutor, end = self._tutor, self._finish
         if not (isinstance(after, Expr) and isinstance(end, Expr) and after.shape == end.shape):
@@ -61,51 +133,40 @@ class Leaps:
         is_padded = tutor.cancels_to(after, end) and not tutor.grows_from(before, after, end)
         return end if is_padded else after
 
-    def outdoes_the_question(self, before: Line, after: Line) -> bool:
-        """Say whether a step to the finish undoes some padding, and then does all the work."""
-        uses, back = self._tutor.uses(before, after), self._tutor.uses(before, self._start)
-        if not uses or not self._is_same(after, self._finish) or self._is_halfway(before):
+    def _is_halfway(self, line: Line) -> bool:
+        """In a short question, any line that is simpler than the start, or on the way, is."""
+        start, tutor = self._start, self._tutor
+        if not (self._is_short and isinstance(line, Expr) and isinstance(start, Expr)):
             return False
-        is_start = back is not None and {x.rule for x in back} <= _PADDING
-        is_several = len({idea_of(x.rule) for x in uses} - CHORES) > 1
-        asked, used = (Counter(x.rule for x in way) for way in (self._whole, uses))
-        return (bool(asked) and asked < used) or (is_start and is_several)
+        is_simpler = len(tutor.parts(line)) < len(tutor.parts(start))
+        is_new = bool(self._whole) and not self._is_same(line, start)
+        return is_new and (is_simpler or tutor.grows_from(start, line, self._finish))
 
-    def is_leap(self, before: Line, after: Line) -> bool:
-        uses = self._tutor.uses(before, after) or []
-        if self._is_same(after, self._finish) and self._is_halfway(before):
+    def _only_expands(self, uses: list[Use]) -> bool:
+        return bool(self._heart) and _changes(uses) == {MULTIPLY_OUT}
+
+    def _lays_bare(self, line: Line) -> bool:
+        """Say whether a line comes from opening up one end, and shows something that cancels."""
+        ends = self._start, self._finish
+        if any(self._is_same(line, end) for end in ends):
             return False
-        if self._is_another_zero(before, after, uses) or self._is_claim_moved(before, after):
-            return True
-        if self._is_no_easier(uses):
-            return True
-        ideas = _own_ideas(uses)
-        is_most = len(ideas) >= _MOST_OF_IT * len(_own_ideas(self._whole))
-        if not (self._main and self._main <= set(ideas) and is_most):
-            return False
-        if self._runs_backwards(uses):
-            before, after = after, before
-        return not self._leaves_work(before, after, uses)
+        for first, last in ends, ends[::-1]:
+            done, left = (
+                _own_ideas([x for x in self._uses(step) if not x.is_backwards])
+                for step in ((first, line), (line, last))
+            )
+            if READ_OFF in left and MULTIPLY_OUT in done:  # It can now go term by term.
+                return True
+            at_once = set(takewhile(lambda x: x not in (MULTIPLY_OUT, DEFINITION), left))
+            cancels = at_once & {*_SHORTENING, CITE, "use a given", "count the ones"}
+            is_opened = set(done) - {"transpose", TURN}
+            if cancels and is_opened and self._tutor.grows_from(first, line, last):
+                return True
+        return False
 
-    def written_out(self, before: Line, after: Line) -> float:
-        """Return how much of a definition one line writes out, where the other has its name."""
-        was, now = (self._symbols(line) for line in (before, after))
-        pairs = ((was, now), (now, was))
-        shares = (self._share(name, other - one) for one, other in pairs for name in one - other)
-        return max(shares, default=0)
-
-    def _share(self, name: Expr, gained: Counter[Expr]) -> float:
-        """Return the share of the symbols in a name's formula that a line has gained."""
-        inner = self._symbols(name.args[0]) if name.op == "named" else Counter()
-        return sum(x in gained or self._share(x, gained) == 1 for x in inner) / (len(inner) or 1)
-
-    def _symbols(self, line: Line) -> Counter[Expr]:
-        sides = [line] if isinstance(line, Expr) else line.sides
-        parts = (x for side in sides for x in self._tutor.parts(side))
-        return Counter(x for x in parts if x.op in ("variable", "named", "ones"))
-
-    def _leaves_work(self, before: Line, after: Line, uses: list[Use]) -> bool:
+    def _leaves_work(self, step: Step, uses: list[Use]) -> bool:
         """Say whether real work is left after a step that has needed all the main ideas."""
+        before, after = step
         end = self._start if self._runs_backwards(self._whole) else self._finish
         if (left := self._tutor.remaining(after, end)) is None:
             # It is off the way, as a lemma is. It may be the question again, in another form.
@@ -113,12 +174,9 @@ class Leaps:
                 Counter(x for x in _own_ideas(way) if x not in CHORES)
                 for way in (self._whole, uses)
             )
-            return (
-                len(self._whole) <= _SHORT or (asked & used).total() < _NEARLY_ALL * asked.total()
-            )
+            return self._is_short or (asked & used).total() < _NEARLY_ALL * asked.total()
         own = [x for x in _own_ideas(uses) if x not in CHORES]
-        earlier = self._tutor.remaining(self._start, before) or set()
-        if left and READ_OFF in own and MULTIPLY_OUT in earlier:  # It went term by term.
+        if left and READ_OFF in own and self._lays_bare(before):
             return True
         # In a question of one transposition, the only middle line is one that does half of it.
         is_half = len(self._whole) == 1 and set(own) == {"transpose"}
@@ -129,6 +187,8 @@ class Leaps:
             if left & _PADDING:
                 return True
         left -= {TURN} - {idea_of(x.rule) for x in self._whole}  # That would only disguise the end.
+        if self._heart and left == {DEFINITION}:  # This is the end, written out.
+            return False
         if len(own) <= 2 and left - {"move terms across"}:
             return True
         left -= CHORES
@@ -140,21 +200,12 @@ class Leaps:
         ]
         return keys[0] == keys[1]
 
-    def _is_halfway(self, line: Line) -> bool:
-        """In a short question, any line that is simpler than the start, or on the way, is."""
-        start, tutor = self._start, self._tutor
-        is_short = 0 < len(self._whole) <= _SHORT and not self._is_same(line, start)
-        if not (is_short and isinstance(line, Expr) and isinstance(start, Expr)):
-            return False
-        is_simpler = len(tutor.parts(line)) < len(tutor.parts(start))
-        return is_simpler or tutor.grows_from(start, line, self._finish)
-
     def _is_no_easier(self, uses: list[Use]) -> bool:
         """Say whether a step needs all that the question does, and only disguises its result."""
         asked, used = (Counter(x.rule for x in way) for way in (self._whole, uses))
         is_direct = not _is_undone([x for x in uses if idea_of(x.rule) not in _DISGUISES])
         spared = int(len(_own_ideas(self._whole)) >= _LONG)
-        is_all = len(self._whole) > _SHORT and (asked - used).total() <= spared
+        is_all = not self._is_short and (asked - used).total() <= spared
         return is_all and is_direct and READ_OFF not in used
 
     def _is_claim_moved(self, before: Line, after: Line) -> bool:

@@ -3,13 +3,15 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from rp_teach.checker import Hint
-from rp_teach.course.kit.derivation.links import Link, as_claim
+from rp_teach.checker import Hint, Relation, Tutor, Use
+from rp_teach.course.kit.derivation.links import Line, Link, as_claim
 from rp_teach.course.kit.derivation.marker import route_of
 from rp_teach.course.kit.derivation.readings import Reading, readings
+from rp_teach.course.kit.derivation.route import Route
 from rp_teach.course.kit.task import Task
 
 _MOST_LINES = 4  # that are tried, from the last one backwards
+_GOES_BACK = "The tutor sees no way on from your last good line, so it goes back."
 _FAULTS = {"refuted": "is false", "ill-formed": "cannot be read"}
 
 
@@ -34,17 +36,30 @@ def hint_for(text: str, task: Task) -> Hint:
     if reaches and bad is not None:
         return Hint(reason=f"You reach the goal before step {bad.number}. Delete what follows.")
     if reaches:  # Break up the largest step.
-        leap = max(links, key=lambda x: len(tutor.uses(*map(as_claim, (x.before, x.after))) or ""))
-        lines = [leap.before]
+        lines = [max(links[::-1], key=lambda x: _size(tutor.uses(*x.ends))).before]
     fitting = [x for x in lines if len(x) == len(start) and (x[1:] or x[0].shape == start[0].shape)]
-    for line in [*dict.fromkeys(fitting[::-1])][:_MOST_LINES] + [start]:
-        if hint := tutor.hint(as_claim(line), as_claim(finish)):
-            break
-    if hint and fitting and line != fitting[-1]:
-        return replace(
-            hint, reason="The tutor sees no way on from your last good line, so it goes back."
-        )
+    hint = _onward([*dict.fromkeys(fitting[::-1])][:_MOST_LINES], start, finish, route)
     if bad is None or not (fault := _FAULTS.get(bad.status)) or not is_begun:
         return hint
     fault = "has shapes that do not fit" if bad.cause == "shapes" else fault
     return replace(hint, reason=f"Step {bad.number or 1} {fault}, so go on from the line above it.")
+
+
+def _size(uses: list[Use] | None) -> int:
+    """Count the rules of a step, without those that the tutor does to both lines."""
+    return abs(sum(-1 if x.is_backwards else 1 for x in uses or ()))
+
+
+def _onward(lines: list[Line], start: Line, finish: Line, route: Route) -> Hint:
+    """Go on from the first of these lines that has a way to the finish, or else from the start."""
+    tutor, end = route.tutor, as_claim(finish)
+    for k, line in enumerate([*lines, start]):
+        cited = [fact[:1] for use in tutor.uses(as_claim(line), end) or () for fact in use.facts]
+        is_circular = line != start and route.key(start) in map(route.key, cited)
+        if not is_circular and (hint := tutor.hint(as_claim(line), end)):
+            return replace(hint, reason=_GOES_BACK) if k else hint
+        if line[1:] and not k:
+            known = (*tutor.givens.hypotheses, Relation(line[0], line[1]))
+            if hint := Tutor(replace(tutor.givens, hypotheses=known)).hint(as_claim(start), end):
+                return replace(hint, reason="Use your last line in the first one.")
+    return Hint(reason="No way was found from this line to the goal.")

@@ -1,5 +1,6 @@
 """The checker's verdicts on steps, as links between the lines of a derivation."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -30,6 +31,10 @@ class Link:
     both_ways: bool
     proved: bool
     number: int = 0  # Of its step. A link that the student left unwritten has none.
+
+    @property
+    def ends(self) -> tuple[Expr | Relation, Expr | Relation]:
+        return as_claim(self.before), as_claim(self.after)
 
 
 def as_claim(line: Line) -> Expr | Relation:
@@ -73,8 +78,18 @@ def links_of(judged_steps: Iterable[tuple[Step, Verdict]], start: Line, tutor: T
             both_ways = step.kind == "equivalent" and not step.also
             arrows.append((step, replace(link, after=step.claim.sides, both_ways=both_ways)))
     if len(start) == 1:
-        return links + _as_identities(arrows, links, start, tutor)
+        return _chained(links, tutor) + _as_identities(arrows, links, start, tutor)
     return links + _between_equations(arrows, links, start, tutor)
+
+
+def _chained(links: list[Link], tutor: Tutor) -> list[Link]:
+    """Take the rows `a = b`, `a = c`, which repeat their left side, as `a = b = c`."""
+    found, rights = links[:1], Counter(key_of(x.after, tutor) for x in links)
+    for above, link in pairwise(links):
+        repeats = above.proved and link.proved and above.before == link.before
+        is_new = all(rights[key_of(x.after, tutor)] == 1 for x in (above, link))  # No restatement.
+        found.append(replace(link, before=above.after) if repeats and is_new else link)
+    return found
 
 
 def _premises(step: Step) -> list[Relation]:

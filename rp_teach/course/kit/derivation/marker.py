@@ -13,7 +13,7 @@ from rp_teach.checker import (
     read_expression,
     read_givens,
 )
-from rp_teach.course.kit.derivation.links import WRONG, Line, Link, as_claim, facts_of, judged
+from rp_teach.course.kit.derivation.links import WRONG, Line, Link, facts_of, judged
 from rp_teach.course.kit.derivation.readings import MOST_STEPS, Reading, readings
 from rp_teach.course.kit.derivation.route import REGROUPING, Progress, Route
 from rp_teach.course.kit.derivation.scheme import Scheme, Showing, drawn_from
@@ -28,9 +28,9 @@ _UNREAD = ("notation", "undeclared", "ambiguous")
 _UNDECIDED = "The checker could neither prove nor refute a step. Smaller steps may settle it."
 
 
-def route_of(task: Task) -> Route:
+def route_of(task: Task, is_exact: bool = False) -> Route:
     givens = read_givens(task.given)
-    return Route(task, Tutor(givens), *_read_ends(task, givens))
+    return Route(task, Tutor(givens), *_read_ends(task, givens), is_exact)
 
 
 def scheme_of(task: Task, route: Route, may_cite: bool = False) -> Scheme:
@@ -44,7 +44,7 @@ def ideas_in(solution: str, task: Task) -> dict[str, float]:
     links = next((x.links for x in readings(solution, task, route) if x.verdict), None)
     if links is None:
         raise ValueError("The solution is not proved. `score` shows the step that fails.")
-    ways = (route.tutor.uses(as_claim(x.before), as_claim(x.after)) for x in links)
+    ways = (route.tutor.uses(*x.ends) for x in links)
     return drawn_from(use for way in ways for use in way or () if not use.is_aside)
 
 
@@ -52,7 +52,8 @@ def mark_derivation(text: Any, task: Task, may_cite: bool = False) -> Mark:
     """Give full credit for a whole derivation, and otherwise the points of the ideas shown.
 
     Whatever the instructor could mark higher than the checker can is left to the instructor.
-    With `may_cite`, as in self-study, small facts need no working.
+    With `may_cite`, as in self-study, small facts need no working, and the goal must be reached
+    in its own form: a hint gives the last line for nothing.
     """
     if not isinstance(text, str):
         return Mark(0, 'Give your steps as LaTeX in a raw string: `r"""..."""`.')
@@ -60,7 +61,7 @@ def mark_derivation(text: Any, task: Task, may_cite: bool = False) -> Mark:
         return Mark(0, "No answer yet.", BLANK)
     if re.search(r"[\a\b\f\v]|\t(op|ilde|ext|imes|r\b)|\r(ight)", text):
         return _open(0, 'Python has eaten a backslash. Put `r` before the quotes: `r"""..."""`.')
-    route, marks = route_of(task), []
+    route, marks = route_of(task, may_cite), []
     for reading in readings(text, task, route):
         links = _opening(reading.links, route) + reading.links
         links += _gap(links, route)
@@ -163,7 +164,7 @@ def _whole(
         x for x in scheme.points if x in (showing.skipped if not task.ideas else scheme.points)
     ]
     missed = [f"${x}$" if "=" in x else x for x in missed if x not in showing.shown]
-    if showing.leap and (missed or (showing.is_padded and not progress.lemmas)):
+    if showing.leap and (missed or showing.is_alone):
         step = (
             f"step {showing.leap.number}" if showing.leap.number else "a step that is not written"
         )

@@ -14,7 +14,14 @@ from rp_teach.course.kit.task import Task
 
 MOST_STEPS = 60
 SECONDS_IN_ALL = 60  # for one reading
-_FORMULA = re.compile(r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)", re.DOTALL)
+_FORMULA = re.compile(
+    r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\\begin\{align\*?\}(.+?)\\end\{align\*?\}",
+    re.DOTALL,
+)
+# Words beside a row: in a last column, or in brackets after a gap.
+_REMARK = re.compile(
+    r"(&&|\\q?quad)\s*\\text\{[^=\n]*?(?=\\\\|$)|  [(\[][A-Za-z ,]{12,}[)\]]$", re.M
+)
 _SAYS_MORE = re.compile(r"=|\b(suppos|assum)(e|ing)\b", re.IGNORECASE)
 _SIDE = re.compile(r"\\(?:text|mathrm)\{([LR])HS\}|\b([LR])HS\b")
 
@@ -28,13 +35,15 @@ class Reading(NamedTuple):
 def readings(text: str, task: Task, route: Route) -> Iterator[Reading]:
     """Yield the answer as it is typed, and then as a teacher might take it. No two are the same."""
     givens, is_equation, seen = route.tutor.givens, len(route.start) == 2, []
-    formulas = [x for x in map("".join, _FORMULA.findall(text)) if "=" in x]
+    bare = _REMARK.sub("", text)
+    formulas = [x for x in map("".join, _FORMULA.findall(bare)) if "=" in x]
     ways = [
         (text, givens, ""),
         (as_reasons(text), givens, ""),  # "Given P^2 = P" may only quote the question.
         (text, givens, r"\Rightarrow" if is_equation else "="),  # On paper, a new line is a sign.
+        (bare, givens, ""),
     ]
-    if formulas and not _SAYS_MORE.search(_FORMULA.sub("", text)):  # Words only tell the story.
+    if formulas and not _SAYS_MORE.search(_FORMULA.sub("", bare)):  # Words only tell the story.
         ways.append((" \\\\\n".join(formulas), givens, ""))
     if task.goal and not is_equation:  # As in LHS - RHS = ... = 0.
         ends = {"L": f"({task.start})", "R": f"({task.goal})"}

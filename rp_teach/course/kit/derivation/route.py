@@ -22,8 +22,13 @@ class Progress(NamedTuple):
 
 
 class Route:
-    def __init__(self, task: Task, tutor: Tutor, start: Line, goal: Line | None) -> None:
+    """With `is_exact`, only the goal's own form is the finish."""
+
+    def __init__(
+        self, task: Task, tutor: Tutor, start: Line, goal: Line | None, is_exact: bool = False
+    ) -> None:
         self._task, self.tutor, self.start, self.goal = task, tutor, start, goal
+        self._free = {"split the trace"} if is_exact else REGROUPING
 
     def key(self, line: Line) -> str:
         return key_of(line, self.tutor)
@@ -81,7 +86,7 @@ class Route:
             return self.goal
         ways = [self.tutor.uses(x[0], self.goal[0]) for x in (lines[-1], self.start)]
         # To turn a trace round is no mere grouping where the question asks for it.
-        free = REGROUPING - ({TURN} & {idea_of(use.rule) for use in ways[1] or ()})
+        free = self._free - ({TURN} & {idea_of(use.rule) for use in ways[1] or ()})
         is_close = [x is not None and {idea_of(use.rule) for use in x} <= free for x in ways]
         if ways[1] and self.tutor.is_spelling(lines[-1][0], self.goal[0]):
             is_close = [True, self.tutor.is_spelling(self.start[0], self.goal[0])]

@@ -8,7 +8,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from rp_teach.checker import RULE_NAMES, Leaps, Tutor, Use, read_equation
-from rp_teach.checker.tutor.ideas import CHORES, DEFINITION, READ_OFF, TURN, idea_of, main_ideas
+from rp_teach.checker.tutor.ideas import (
+    CHORES,
+    CITE,
+    DEFINITION,
+    READ_OFF,
+    SHORT,
+    TURN,
+    idea_of,
+    main_ideas,
+)
 from rp_teach.course.kit.derivation.links import Line, Link, as_claim, facts_of, key_of
 from rp_teach.course.kit.marks import Point
 
@@ -18,7 +27,6 @@ _IN_PART = {
     "split the covariance",
     "take constants out of the variance",
 }
-_SHORT = 3  # rules; a longer step that rests on a definition must write some of it out
 _EVIDENT = 6  # rules; a longer side calculation must be shown in part
 
 
@@ -55,7 +63,7 @@ class Showing(NamedTuple):
     shown: set[str]
     skipped: set[str]  # needed by the steps, and yet shown by none
     leap: Link | None  # a step that does all the work
-    is_padded: bool  # That step needs more rules than the whole question does.
+    is_alone: bool  # No other step does any.
     is_explained: bool  # The tutor can follow every step.
 
 
@@ -80,51 +88,56 @@ class Scheme:
         """Return the ideas of the scheme that a line still needs."""
         return (self._tutor.remaining(as_claim(line), self._ends[1]) or set()) & set(self.points)
 
-    def showing(self, links: Iterable[Link], lemmas: Sequence[list[Link]]) -> Showing:
+    def showing(self, links: Sequence[Link], lemmas: Sequence[list[Link]]) -> Showing:
         shown, needed = set[str](), set[str]()
-        leap, is_padded, is_explained = None, False, True
-        worked = [chain for chain in lemmas if not any(map(self._is_bare, chain))]
+        leap, is_alone, is_explained = None, False, True
+        bare = [chain for chain in lemmas if self._leaps.is_bare([x.ends for x in chain])]
+        worked = [chain for chain in lemmas if chain not in bare]
+        main = [x for x in links if not any(x in chain for chain in lemmas)]
+        aside = [[x.ends for x in chain] for chain in worked]
         for link in links:
-            before = as_claim(link.before)
-            after = self._leaps.unpadded(before, as_claim(link.after))
-            uses = self._tutor.uses(before, after)
+            uses = self._tutor.uses(*link.ends)
             if cited := self._by_lemmas(link, {idea_of(x.rule) for x in uses or ()}, worked):
                 shown |= cited
                 needed |= self._main if READ_OFF in cited else set()
                 continue
-            if self._leaps.outdoes_the_question(before, after):
-                needed, leap, is_padded = needed | self._main, link, True
+            others = [x.ends for x in main if x is not link]
+            if link in main and self._leaps.stands_alone(link.ends, others, aside):
+                needed, leap, is_alone = needed | self._main, link, True
                 continue
             if not self._may_cite and _takes_on_trust(uses or []):
                 needed.add(DEFINITION)
-            cites_a_leap = self._by_lemmas(link, set(), [x for x in lemmas if x not in worked])
-            if uses is None or cites_a_leap or self._leaps.is_leap(before, after):
+            is_fair = any(link in chain for chain in worked)
+            is_leap = [link] in bare or (not is_fair and self._leaps.is_leap(link.ends))
+            if uses is None or is_leap or self._by_lemmas(link, set(), bare):
                 needed |= self._main
                 leap, is_explained = leap or (link if uses else None), is_explained and bool(uses)
                 continue
-            # What is done to both lines is not done by the step, unless it can be done in part.
-            forwards, backwards = (
-                {idea_of(x.rule) for x in uses if x.is_backwards == side and not x.is_aside}
-                for side in (False, True)
-            )
-            stated: list[Line] = [(*link.before, *link.after), *(f for x in uses for f in x.facts)]
-            ideas = forwards ^ backwards | forwards & (_IN_PART if link.number else set())
-            opened = self._leaps.written_out(before, after)
-            is_long = len(uses) > _SHORT and not self._may_cite
-            if opened == 1 and _takes_on_trust(uses):  # The tutor would cite what this works out.
-                ideas.add(DEFINITION)
-            elif is_long and not opened and DEFINITION in forwards | backwards:
-                needed |= {DEFINITION} if ideas - {"transpose"} else set()
-                ideas.discard(DEFINITION)
+            ideas, hides_a_definition = self._shown_by(link, uses)
             shown |= ideas
-            shown |= {self._facts.get(key_of(x, self._tutor), "") for x in stated}
+            needed |= {DEFINITION} if hides_a_definition else set()
         found = {x for x in self.points if idea_of(x) in shown}
         skipped = {x for x in self.points if idea_of(x) in needed} - found
-        return Showing(found, skipped, leap, is_padded, is_explained)
+        return Showing(found, skipped, leap, is_alone, is_explained)
 
-    def _is_bare(self, link: Link) -> bool:
-        """Say whether a step of a lemma is a leap. Citing that lemma would show nothing."""
-        return self._leaps.is_leap(as_claim(link.before), as_claim(link.after))
+    def _shown_by(self, link: Link, uses: list[Use]) -> tuple[set[str], bool]:
+        """Return the ideas of a fair step, and whether it works inside a name that stays shut."""
+        # What is done to both lines is not done by the step, unless it can be done in part.
+        forwards, backwards = (
+            {idea_of(x.rule) for x in uses if x.is_backwards == side and not x.is_aside}
+            for side in (False, True)
+        )
+        ideas = forwards ^ backwards | forwards & (_IN_PART if link.number else set())
+        stated: list[Line] = [(*link.before, *link.after), *(f for x in uses for f in x.facts)]
+        facts = {self._facts.get(key_of(x, self._tutor), "") for x in stated}
+        opened = self._tutor.written_out(*link.ends)
+        is_long = len(uses) > SHORT and not self._may_cite
+        is_shut = not opened and "differentiate a definition" not in ideas
+        if opened == 1 and _takes_on_trust(uses):  # The tutor would cite what this works out.
+            ideas.add(DEFINITION)
+        elif is_long and is_shut and DEFINITION in forwards | backwards:
+            return (ideas - {DEFINITION}) | facts, bool(ideas - {"transpose"})
+        return ideas | facts, False
 
     def _by_lemmas(self, link: Link, ideas: set[str], lemmas: Sequence[list[Link]]) -> set[str]:
         """Return the ideas of a step that puts in a side calculation, or reads one off."""
@@ -132,7 +145,7 @@ class Scheme:
         if READ_OFF in ideas and any(x[1:] and x[0].before[0].op == "differential" for x in others):
             return {READ_OFF}
         cites = others and self._tutor.only_cites(link.before[0], link.after[0], facts_of(others))
-        return {"use a side calculation", *ideas} if cites else set()
+        return {CITE, *ideas} if cites else set()
 
     def rubric(self, shown: Iterable[str]) -> tuple[Point, ...]:
         total, shown = sum(self.points.values()), set(shown)
