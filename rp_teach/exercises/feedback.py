@@ -13,7 +13,7 @@ _HEADINGS = {
     "undecided": ("The checker cannot tell.", "#bf7d00"),
     "blank": ("No answer yet.", "#888888"),
 }
-_UNFINISHED = ("True so far, but not finished.", "#bf7d00")
+_UNFINISHED = ("Every step holds, but more is needed.", "#bf7d00")
 
 
 class Unreadable(ValueError):

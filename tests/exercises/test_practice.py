@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -167,7 +168,7 @@ def test_a_hint_says_when_the_goal_is_reached_or_the_last_line_is_false():
 def test_a_trace_that_is_still_to_be_cycled_is_not_the_goal():
     exercise = rp.exercise("4.6")
     feedback = exercise.mark(f"{exercise.start} = tr(d(A Z B)) = tr(A dZ B)")
-    assert not feedback and "True so far" in repr(feedback)
+    assert not feedback and "more is needed" in repr(feedback)
     assert feedback.next.rule == "cycle the trace"
 
 
@@ -178,10 +179,34 @@ def test_a_trace_that_the_goal_has_is_not_cycled_away():
     assert exercise.mark(f"{exercise.start} = tr(P_1 A' P_1) + tr(P_1 A P_1) = {exercise.goal}")
 
 
-def test_a_hint_says_when_it_leaves_the_readers_route():
+def test_a_hint_puts_an_equation_that_was_found_into_the_start():
     exercise = rp.exercise("6.3")
-    hint = exercise.hint(rf"{exercise.start} \Rightarrow \eta P_1 E V \Lambda = 0")
-    assert hint and "goes back" in hint.reason
+    text = r"\Rightarrow P_1 M_1 E \Lambda + \eta P_1 P_1 E V \Lambda = 0"
+    text += r" \Rightarrow \eta P_1 E V \Lambda = 0"
+    hint = exercise.hint(text)
+    assert hint.rule == "use a given" and exercise.mark(rf"{text} \Rightarrow {hint.latex}")
+
+
+def test_a_hint_never_cites_the_claim_itself_and_says_when_it_goes_back():
+    hint = rp.exercise("3.5").hint("B B = B B B")
+    assert hint.rule == "use the definition" and "goes back" in hint.reason
+
+
+@pytest.mark.parametrize("middle", ["A (A'A)^{-1} A'", "B B B"])
+def test_an_end_that_is_only_written_out_is_no_working(middle):
+    assert not rp.exercise("3.5").mark(f"B B = {middle} = B")
+
+
+def test_a_leap_is_broken_up_from_the_line_above_it():
+    hint = rp.exercise("4.6").hint("= tr(dA Z B + A dZ B + A Z dB) = tr(B A dZ)")
+    assert "A is constant" in hint.cites and hint.where.count(r"\mathrm{d}") == 3
+
+
+def test_in_self_study_the_goal_is_reached_only_in_its_own_form():
+    given = ["A, B : n x n, invertible"]
+    exercise = replace(rp.exercise("3.5"), given=given, start="(B - A) B A^{-1} A", goal="BB - AB")
+    text = "= (B - A) B I = (B - A) B"
+    assert not exercise.mark(text) and exercise.hint(text).rule == "multiply out"
 
 
 def test_a_step_that_cycles_two_traces_at_once_is_followed():

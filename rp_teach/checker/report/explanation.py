@@ -165,9 +165,9 @@ class Hint:
     def _repr_html_(self) -> str:
         if not self:
             return f"<p>{words(self.reason)}</p>"
-        law = f", as in {wrapping(self.law)}" if self.law else ""
+        law = f", as in {wrapping(self.law)}" if self.law else _cited(self.cites)
         where = line(wrapping(self.where, True))
-        where += line(f"Here: {words(self.cites)}.") if self.cites else ""
+        where += line(f"Here: {words(self.cites)}.") if self.cites and self.law else ""
         last = fold("Show the line", line(wrapping(f"{self.sign} {self.marked}", True)))
         first = line(words(self.reason)) * bool(self.reason)
         first += line(f"<strong>Next:</strong> {link(self.rule, self.place)}{law}.")

@@ -108,7 +108,7 @@ def _without_premises(question: Question, deadline: float) -> Iterator[Explanati
         if route.reads_forwards:
             yield _planned(_DIRECT, route)
         if route.from_end:
-            yield _planned("Bring both sides to one form.", route, in_halves=True)
+            yield _planned(_MEET if route.from_start else _BACK, route, in_halves=True)
     for state in plans.cleared(claim.left, claim.right):
         start, end = sorted(state.sides, key=ln.weight, reverse=True)
         for route in islice(routes(start, end, stepper), 1):
@@ -134,6 +134,7 @@ def _as_a_square(
 
 
 _DIRECT = "Work from the left side to the right."
+_BACK, _MEET = "Work from the right side to the left.", "Bring both sides to one form."
 _GRADIENT = "Take the differential, and read off the derivative."
 
 

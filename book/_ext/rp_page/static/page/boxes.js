@@ -208,9 +208,11 @@ const rpBoxes = (() => {
       if (reply.html || !text.trim()) await fill(this.part("preview"), reply.html);
     }
 
-    // Ask for the tutor's hint from the last good line.
+    // Ask for the tutor's hint from the last good line. Asking again shows more of it.
     next() {
-      this.check({ hint: true });
+      const more = this.root.querySelector(".rp-result:not(.rp-stale) .rp-hint-next details:not([open])");
+      if (more) more.open = true;
+      else this.check({ hint: true });
     }
 
     async check(extra = {}) {
