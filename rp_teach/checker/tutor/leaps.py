@@ -35,6 +35,7 @@ _SHORTENING = {*_PADDING, "use idempotence", "use orthonormality"}
 _UNDOING = {*_SHORTENING, "transpose", MULTIPLY_OUT}  # All that it takes to undo any usual padding.
 _MOST_OF_IT = 0.6  # A step with a smaller share of the rules in the solution is no leap.
 _NEARLY_ALL = 0.8  # A lemma with this share of them is one.
+_MANY = 3  # kinds of work in one step
 _LONG = 7  # rules in the whole of a long question, where a step that leaves one rule is no easier
 
 
@@ -98,20 +99,22 @@ class Leaps:
             return False
         return not self._leaves_work(step[::-1] if self._runs_backwards(uses) else step, uses)
 
-    def stands_alone(
-        self, step: Step, others: Sequence[Step], lemmas: Sequence[list[Step]]
-    ) -> bool:
-        """Say whether a step has all the work, while the others only disguise the two ends."""
+    def stands_alone(self, step: Step, others: Sequence[Step], lemmas: Sequence[list[Step]]) -> bool:
+        """Say whether a step has all the work, so that what the others show does not count."""
         uses = self._uses(step)
-        has_all = self._asked and self._asked <= _work(uses) and _own_ideas(uses)[1:]
-        if self._is_short or not has_all or any(map(self._lays_bare, step)):
-            return False
+        if CLEAR in _work(uses) and self.is_leap(step):  # It quotes an identity between inverses.
+            return True
         # A lemma of one rule only quotes a given.
         worked = [x for lemma in lemmas if lemma[1:] or self._uses(lemma[0])[1:] for x in lemma]
         beside, aside = (
             {x for one in steps for x in _changes(self._uses(one))} for steps in (others, worked)
         )
-        return not (beside - {MULTIPLY_OUT} or (self._heart and self._heart <= aside))
+        if self._is_short or not _own_ideas(uses)[1:] or (self._heart and self._heart <= aside):
+            return False
+        if self._jumps_to_the_result(step):
+            return True
+        has_all = self._asked and self._asked <= _work(uses)
+        return bool(has_all) and beside <= {MULTIPLY_OUT} and not any(map(self._lays_bare, step))
 
     def is_bare(self, lemma: Sequence[Step]) -> bool:
         """Say whether a lemma is the question again, unworked. Citing it would show nothing."""
@@ -124,6 +127,14 @@ class Leaps:
 
     def _uses(self, step: Step) -> list[Use]:
         return self._tutor.uses(*step) or []
+
+    def _jumps_to_the_result(self, step: Step) -> bool:
+        """Say whether a step ends at the result, after as many kinds of work as the question has."""
+        kinds = _changes(self._uses(step)) - _ROUTINE
+        is_large = len(kinds) >= max(_MANY, len(self._heart))
+        result = self._start if self._runs_backwards(self._whole) else self._finish
+        is_result = any(self._is_same(line, result) for line in step)
+        return is_large and is_result and READ_OFF not in kinds
 
     def _unpadded(self, before: Line, after: Line) -> Line:
         """Return the finish for a line that only adds to it some terms that cancel."""
