@@ -32,7 +32,7 @@ def test_a_hint_follows_the_readers_line_and_comes_in_three_stages(visit_served)
     assert second.rule != first.rule
     expect(result.locator(".rp-rule")).to_have_text(second.rule)
     expect(result.get_by_text("Show the line")).to_be_hidden()
-    result.get_by_text("Show where").click()
+    hint(box)  # A second press opens the next fold.
     expect(result.get_by_text("Show the line")).to_be_visible()
     result.locator(".rp-rule").click()
     expect(box.page.locator(":target")).to_be_visible()

@@ -401,6 +401,18 @@ SIMILAR += ["F := T^{-1} A T", "M := T^T P T"]
             r"X(X'X + I)^{-1} = (XX' + I)^{-1}X \\ (X'X + I)^{-1} X'y = (X(X'X + I)^{-1})'y"
             " = ((XX' + I)^{-1}X)'y = X'(XX' + I)^{-1} y",
         ),
+        (
+            ["A : m x n", "c : scalar, positive"],
+            "(A'A + cI)^{-1} A'",
+            "A'(AA' + cI)^{-1}",
+            "= (1/c) (A'A/c + I)^{-1} A' = (1/c) A'(AA'/c + I)^{-1} = A'(AA' + cI)^{-1}",
+        ),
+        (
+            ["X : n x k", "u : n x 1, random", "V : n x n, positive definite", "Var(u) = V"],
+            "Var((X'V^{-1}X)^{-1} X'V^{-1} u)",
+            "(X'V^{-1}X)^{-1}",
+            "= (X' Var(u)^{-1} X)^{-1} = (X'V^{-1}X)^{-1}",
+        ),
     ],
 )
 def test_a_step_that_is_the_question_again_is_no_proof(given, start, goal, text):

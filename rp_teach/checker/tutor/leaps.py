@@ -99,7 +99,9 @@ class Leaps:
             return False
         return not self._leaves_work(step[::-1] if self._runs_backwards(uses) else step, uses)
 
-    def stands_alone(self, step: Step, others: Sequence[Step], lemmas: Sequence[list[Step]]) -> bool:
+    def stands_alone(
+        self, step: Step, others: Sequence[Step], lemmas: Sequence[list[Step]]
+    ) -> bool:
         """Say whether a step has all the work, so that what the others show does not count."""
         uses = self._uses(step)
         if CLEAR in _work(uses) and self.is_leap(step):  # It quotes an identity between inverses.
@@ -130,10 +132,11 @@ class Leaps:
 
     def _jumps_to_the_result(self, step: Step) -> bool:
         """Say whether a step ends at the result, after as many kinds of work as the question has."""
-        kinds = _changes(self._uses(step)) - _ROUTINE
-        is_large = len(kinds) >= max(_MANY, len(self._heart))
+        kinds = _work(self._uses(step)) - _ROUTINE
+        is_large = len(kinds) >= max(_MANY, len(self._heart) - 1)
         result = self._start if self._runs_backwards(self._whole) else self._finish
-        is_result = any(self._is_same(line, result) for line in step)
+        ways = (self._tutor.uses(line, result) for line in step)
+        is_result = any(x is not None and _work(x) <= {"use a given"} for x in ways)
         return is_large and is_result and READ_OFF not in kinds
 
     def _unpadded(self, before: Line, after: Line) -> Line:
