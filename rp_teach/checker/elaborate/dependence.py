@@ -293,6 +293,10 @@ def check_earlier(
     Each step has only the line above it as a premise. The claim comes last among its `relations`.
     """
     *premises, claim = relations
+    brings_in_d = contains([claim], "differential") and not any(map(order, premises))
+    if earlier and brings_in_d and any(x.is_local for x in givens.hypotheses):
+        advice = "make the condition a given if it holds as the variables move"
+        raise ambiguous(f"the line above may hold only where the condition does: {advice}")
     random, still = declared(givens, "random"), declared(givens, "constant")
     setting = (x for x in earlier if x.left.op == "variable" and _head(x) == x.left.data)
     for z in (x.left for x in setting if x not in premises):

@@ -104,6 +104,8 @@ class Leaps:
     ) -> bool:
         """Say whether a step has all the work, so that what the others show does not count."""
         uses = self._uses(step)
+        if not isinstance(self._start, Expr):  # Between equations, to move terms may be the rest.
+            return False
         if CLEAR in _work(uses) and self.is_leap(step):  # It quotes an identity between inverses.
             return True
         # A lemma of one rule only quotes a given.
@@ -131,7 +133,7 @@ class Leaps:
         return self._tutor.uses(*step) or []
 
     def _jumps_to_the_result(self, step: Step) -> bool:
-        """Say whether a step ends at the result, after as many kinds of work as the question has."""
+        """Say whether a step ends at the result, after about all the work of the question."""
         kinds = _work(self._uses(step)) - _ROUTINE
         is_large = len(kinds) >= max(_MANY, len(self._heart) - 1)
         result = self._start if self._runs_backwards(self._whole) else self._finish
