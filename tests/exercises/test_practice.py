@@ -181,10 +181,18 @@ def test_a_trace_that_the_goal_has_is_not_cycled_away():
 
 def test_a_hint_puts_an_equation_that_was_found_into_the_start():
     exercise = rp.exercise("6.3")
-    text = r"\Rightarrow P_1 M_1 E \Lambda + \eta P_1 P_1 E V \Lambda = 0"
-    text += r" \Rightarrow \eta P_1 E V \Lambda = 0"
-    hint = exercise.hint(text)
-    assert hint.rule == "use a given" and exercise.mark(rf"{text} \Rightarrow {hint.latex}")
+    text, rules = r"\Rightarrow P_1 (M_1 E \Lambda + \eta P_1 E V \Lambda) = 0", []
+    while (hint := exercise.hint(text)) and len(rules) < 6:
+        text, rules = rf"{text} \Rightarrow {hint.latex}", [*rules, hint.rule]
+    assert rules == ["multiply out", "use a side calculation", "use a given"]
+    assert exercise.mark(text)
+
+
+def test_the_part_that_changes_is_marked_though_it_has_a_twin():
+    hint = rp.exercise("3.5").hint("= A (A'A)^{-1} A' A (A'A)^{-1} A'")
+    assert r"\underline{A^\top A (A^\top A)^{-1}}" in hint.where
+    hint = rp.exercise("5.1").hint("= tr(P_1 A' P_1) + tr(P_1 A P_1)")
+    assert [r"\underline" in term for term in hint.marked.split("+")] == [True, False]
 
 
 def test_a_hint_never_cites_the_claim_itself_and_says_when_it_goes_back():

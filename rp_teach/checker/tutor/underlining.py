@@ -61,7 +61,8 @@ def _marked(e: Expr, other: Expr, is_factor: bool = False) -> Expr:
     if "add" in (e.op, other.op) and (e.op == "add" or not is_factor):
         own, others = ln.terms_of(e), ln.terms_of(other)
         shared = Counter(map(_key, own)) & Counter(map(_key, others))
-        new, old = (_unshared(terms, shared) for terms in (own, others))
+        in_place = {k for k, x in enumerate(own[: len(others)]) if _key(x) == _key(others[k])}
+        new, old = (_unshared(terms, shared, in_place) for terms in (own, others))
         if len(new) == len(old):
             marked = {k: _marked(own[k], others[j]) for k, j in zip(new, old, strict=True)}
         else:
@@ -83,9 +84,10 @@ def _marked(e: Expr, other: Expr, is_factor: bool = False) -> Expr:
     return _whole(e, is_factor)
 
 
-def _unshared(terms: tuple[Expr, ...], shared: Counter[str]) -> list[int]:
+def _unshared(terms: tuple[Expr, ...], shared: Counter[str], in_place: set[int]) -> list[int]:
+    """Of equal terms, those that have kept their place are the shared ones."""
     left, found = shared.copy(), []
-    for k, term in enumerate(terms):
+    for k, term in sorted(enumerate(terms), key=lambda x: x[0] not in in_place):
         left[_key(term)] -= 1
         found += [k] * (left[_key(term)] < 0)
     return found
@@ -100,6 +102,12 @@ def _marked_factors(own: tuple[Expr, ...], others: tuple[Expr, ...]) -> Expr | N
     new, old = (x[before : len(x) - after] for x in (own, others))
     if not new:  # Some factors have cancelled, and nothing stands in their place.
         return None
+    if not old:  # Where factors repeat, mark the run that begins or ends with an inverse.
+        for k in reversed(range(before + 1)):
+            run, rest = own[k : k + len(new)], own[k + len(new) :]
+            if own[:k] + rest == others and "inverse" in (run[0].op, run[-1].op):
+                before, new, after = k, run, len(rest)
+                break
     if len(new) == len(old) == 1:
         middle = _marked(new[0], old[0], True)
     elif len(new) == len(own):

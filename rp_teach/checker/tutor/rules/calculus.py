@@ -38,7 +38,7 @@ def moves(e: Expr, situation: Situation) -> bool:
 @Rule(
     "take d inside",
     places.DIFFERENTIALS,
-    f"{_D}{_TR}(X + Y) = {_TR}({_D}X + {_D}Y)",
+    f"{_D}{_TR}(AX + Y) = {_TR}(A \\, {_D}X + {_D}Y)",
     _GIVEN,
     "differential",
     "take d outside",

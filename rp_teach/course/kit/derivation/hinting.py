@@ -1,5 +1,6 @@
 """Find the line of an unfinished answer from which the tutor should go on."""
 
+import math
 from dataclasses import replace
 from itertools import takewhile
 
@@ -11,7 +12,7 @@ from rp_teach.course.kit.derivation.route import Route
 from rp_teach.course.kit.task import Task
 
 _MOST_LINES = 4  # that are tried, from the last one backwards
-_GOES_BACK = "The tutor sees no way on from your last good line, so it goes back."
+_GOES_BACK = "The tutor sees no way on from your last good line, so it goes back. Delete that line."
 _FAULTS = {"refuted": "is false", "ill-formed": "cannot be read"}
 
 
@@ -36,18 +37,23 @@ def hint_for(text: str, task: Task) -> Hint:
     if reaches and bad is not None:
         return Hint(reason=f"You reach the goal before step {bad.number}. Delete what follows.")
     if reaches:  # Break up the largest step.
-        lines = [max(links[::-1], key=lambda x: _size(tutor.uses(*x.ends))).before]
+        leap = max(links[::-1], key=lambda x: _size(tutor.uses(*x.ends)))
+        lines = [leap.before]
     fitting = [x for x in lines if len(x) == len(start) and (x[1:] or x[0].shape == start[0].shape)]
     hint = _onward([*dict.fromkeys(fitting[::-1])][:_MOST_LINES], start, finish, route)
+    if reaches and leap.number and hint and hint.reason != _GOES_BACK:
+        return replace(
+            hint, reason=f"Break up step {leap.number}: a line is missing before its end."
+        )
     if bad is None or not (fault := _FAULTS.get(bad.status)) or not is_begun:
         return hint
     fault = "has shapes that do not fit" if bad.cause == "shapes" else fault
     return replace(hint, reason=f"Step {bad.number or 1} {fault}, so go on from the line above it.")
 
 
-def _size(uses: list[Use] | None) -> int:
+def _size(uses: list[Use] | None) -> float:
     """Count the rules of a step, without those that the tutor does to both lines."""
-    return abs(sum(-1 if x.is_backwards else 1 for x in uses or ()))
+    return math.inf if uses is None else abs(sum(-1 if x.is_backwards else 1 for x in uses))
 
 
 def _onward(lines: list[Line], start: Line, finish: Line, route: Route) -> Hint:
@@ -58,8 +64,16 @@ def _onward(lines: list[Line], start: Line, finish: Line, route: Route) -> Hint:
         is_circular = line != start and route.key(start) in map(route.key, cited)
         if not is_circular and (hint := tutor.hint(as_claim(line), end)):
             return replace(hint, reason=_GOES_BACK) if k else hint
-        if line[1:] and not k:
-            known = (*tutor.givens.hypotheses, Relation(line[0], line[1]))
-            if hint := Tutor(replace(tutor.givens, hypotheses=known)).hint(as_claim(start), end):
-                return replace(hint, reason="Use your last line in the first one.")
+        if line[1:] and not k and (hint := _into_the_start(line, start, finish, tutor)):
+            return hint
     return Hint(reason="No way was found from this line to the goal.")
+
+
+def _into_the_start(equation: Line, start: Line, finish: Line, tutor: Tutor) -> Hint:
+    """Simplify an equation that the reader has found, if it can then be used in the start."""
+    left, right = ([x, *(e for _, e in tutor.onward(x, opening=False))][-1] for x in equation)
+    known = (*tutor.givens.hypotheses, Relation(left, right))
+    hint = Tutor(replace(tutor.givens, hypotheses=known)).hint(as_claim(start), as_claim(finish))
+    if hint and (left, right) != equation:
+        return tutor.hint(as_claim(equation), Relation(left, right))
+    return replace(hint, reason="Use your last line in the first one.")
