@@ -276,6 +276,7 @@ def _is_read(verdict: checker.Verdict | None) -> bool:
 
 
 def _without_solution(verdict: checker.Verdict) -> checker.Verdict:
-    """Drop the hints that would write the step. The name of a mistake stays."""
+    """Drop the hints that would write the step. A mistake's name stays, and so do readings."""
     parts = tuple(map(_without_solution, verdict.parts))
-    return replace(verdict, hints=tuple(hint for hint in verdict.hints if hint.rule), parts=parts)
+    hints = tuple(x for x in verdict.hints if x.rule or verdict.cause == "ambiguous")
+    return replace(verdict, hints=hints, parts=parts)

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -207,7 +208,19 @@ def test_an_end_that_is_only_written_out_is_no_working(middle):
 
 def test_a_leap_is_broken_up_from_the_line_above_it():
     hint = rp.exercise("4.6").hint("= tr(dA Z B + A dZ B + A Z dB) = tr(B A dZ)")
-    assert "A is constant" in hint.cites and hint.where.count(r"\mathrm{d}") == 3
+    assert "a constant" in hint.rule and hint.where.count(r"\mathrm{d}") == 3
+
+
+@pytest.mark.parametrize(
+    "middle", [r"M_1 E \Lambda = \eta P_1 E V \Lambda", r"\eta P_1 E V \Lambda = 0"]
+)
+def test_the_hint_breaks_up_the_step_that_the_feedback_names(middle):
+    feedback = rp.exercise("6.3").mark(rf"\Rightarrow {middle} \Rightarrow M_1 E \Lambda = 0")
+    assert re.search(r"step \d", feedback.message)[0] in feedback.next.reason
+
+
+def test_a_line_with_two_readings_shows_both():
+    assert repr(rp.exercise("4.6").mark("= tr(dA Z B)")).count("Read this way") == 2
 
 
 def test_in_self_study_the_goal_is_reached_only_in_its_own_form():

@@ -10,6 +10,7 @@ _SAME = {
     "recognise a definition": DEFINITION,
     **dict.fromkeys(["cycle the trace", "transpose inside the trace", "transpose a number"], TURN),
     "use symmetry": "transpose",
+    "use that a constant does not move": "take d inside",
 }
 # These are ideas only in a question that has no others.
 CHORES = frozenset(

@@ -37,6 +37,7 @@ DIFFERENTIATE = (
     traces.flip_trace,
     traces.flip_number,
     traces.cycle,
+    calculus.of_constant,
     calculus.linear,
     calculus.product_rule,
     calculus.of_inverse,

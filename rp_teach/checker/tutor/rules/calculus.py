@@ -36,6 +36,18 @@ def moves(e: Expr, situation: Situation) -> bool:
 
 
 @Rule(
+    "use that a constant does not move",
+    places.DIFFERENTIALS,
+    f"({_D}A) X + {_D}Y = {_D}Y",
+    _GIVEN,
+    "differential",
+)
+def of_constant(e: Expr, situation: Situation) -> Expr | None:
+    (a,) = e.args
+    return ex.zero(e.shape) if a.op == "variable" and situation.has(a, "constant") else None
+
+
+@Rule(
     "take d inside",
     places.DIFFERENTIALS,
     f"{_D}{_TR}(AX + Y) = {_TR}(A \\, {_D}X + {_D}Y)",

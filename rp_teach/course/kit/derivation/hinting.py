@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from rp_teach.checker import Hint, Relation, Tutor, Use
 from rp_teach.course.kit.derivation.links import Line, Link, as_claim
-from rp_teach.course.kit.derivation.marker import route_of
+from rp_teach.course.kit.derivation.marker import route_of, scheme_of
 from rp_teach.course.kit.derivation.readings import Reading, readings
 from rp_teach.course.kit.derivation.route import Route
 from rp_teach.course.kit.task import Task
@@ -36,8 +36,10 @@ def hint_for(text: str, task: Task) -> Hint:
     bad = best.verdict.first_bad if best else None
     if reaches and bad is not None:
         return Hint(reason=f"You reach the goal before step {bad.number}. Delete what follows.")
-    if reaches:  # Break up the largest step.
-        leap = max(links[::-1], key=lambda x: _size(tutor.uses(*x.ends)))
+    if reaches:  # Break up the step that the marker names, or else the largest.
+        progress = route.progress(links)
+        leap = scheme_of(task, route, True).showing(progress.links, progress.lemmas).leap
+        leap = leap or max(links[::-1], key=lambda x: _size(tutor.uses(*x.ends)))
         lines = [leap.before]
     fitting = [x for x in lines if len(x) == len(start) and (x[1:] or x[0].shape == start[0].shape)]
     hint = _onward([*dict.fromkeys(fitting[::-1])][:_MOST_LINES], start, finish, route)
