@@ -38,15 +38,14 @@ def hint_for(text: str, task: Task) -> Hint:
         return Hint(reason=f"You reach the goal before step {bad.number}. Delete what follows.")
     if reaches:  # Break up the step that the marker names, or else the largest.
         progress = route.progress(links)
-        leap = scheme_of(task, route, True).showing(progress.links, progress.lemmas).leap
-        leap = leap or max(links[::-1], key=lambda x: _size(tutor.uses(*x.ends)))
+        named = scheme_of(task, route, True).showing(progress.links, progress.lemmas).leap
+        leap = named or max(links[::-1], key=lambda x: _size(tutor.uses(*x.ends)))
         lines = [leap.before]
     fitting = [x for x in lines if len(x) == len(start) and (x[1:] or x[0].shape == start[0].shape)]
     hint = _onward([*dict.fromkeys(fitting[::-1])][:_MOST_LINES], start, finish, route)
     if reaches and leap.number and hint and hint.reason != _GOES_BACK:
-        return replace(
-            hint, reason=f"Break up step {leap.number}: a line is missing before its end."
-        )
+        reason = f"Break up step {leap.number}: a line is missing before its end."
+        return replace(hint, reason=reason)
     if bad is None or not (fault := _FAULTS.get(bad.status)) or not is_begun:
         return hint
     fault = "has shapes that do not fit" if bad.cause == "shapes" else fault
