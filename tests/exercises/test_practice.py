@@ -219,6 +219,12 @@ def test_the_hint_breaks_up_the_step_that_the_feedback_names(middle):
     assert re.search(r"step \d", feedback.message)[0] in feedback.next.reason
 
 
+def test_a_mistake_is_not_named_for_a_line_that_only_has_its_value():
+    exercise, line = rp.exercise("5.1"), "= tr(P_1 A' P_1) + tr(P_1 A P_1) = "
+    assert "known mistake" not in repr(exercise.mark(line + "tr(A') + tr(A)"))
+    assert "known mistake" in repr(exercise.mark(line + "2 tr(P_1) tr(A) tr(P_1)"))
+
+
 def test_a_line_with_two_readings_shows_both():
     assert repr(rp.exercise("4.6").mark("= tr(dA Z B)")).count("Read this way") == 2
 

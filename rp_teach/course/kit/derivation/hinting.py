@@ -44,7 +44,7 @@ def hint_for(text: str, task: Task) -> Hint:
     fitting = [x for x in lines if len(x) == len(start) and (x[1:] or x[0].shape == start[0].shape)]
     hint = _onward([*dict.fromkeys(fitting[::-1])][:_MOST_LINES], start, finish, route)
     if reaches and leap.number and hint and hint.reason != _GOES_BACK:
-        reason = f"Break up step {leap.number}: a line is missing before its end."
+        reason = f"Break up step {leap.number}: insert this line above its result, not below."
         return replace(hint, reason=reason)
     if bad is None or not (fault := _FAULTS.get(bad.status)) or not is_begun:
         return hint
