@@ -11,7 +11,7 @@ import sympy
 
 from rp_teach import checker
 from rp_teach.checker import check
-from rp_teach.course.kit.derivation import has_form, hint_for, mark_derivation
+from rp_teach.course.kit.derivation import Attempt, Route, has_form, hint_for, mark_derivation
 from rp_teach.course.kit.marks import verbatim
 from rp_teach.course.kit.task import OPERATIONS, Task
 from rp_teach.exercises.base import LONGEST_ANSWER, Checked
@@ -247,14 +247,14 @@ class Derivation(_Algebra):
         """Return the next step from the last line of an answer that is right so far."""
         if feedback := self.mark(text):
             return checker.Hint(reason="You have reached the goal.")
-        return feedback.next or self._next(text[:LONGEST_ANSWER])
+        return feedback.next or hint_for(self._attempt(text[:LONGEST_ANSWER]))
 
-    def _next(self, text: str) -> checker.Hint:
-        return hint_for(self._steps(text), self._task(self.start, self.goal))
+    def _attempt(self, text: str) -> Attempt:
+        task = self._task(self.start, self.goal, self.working)
+        return Attempt(self._steps(text), Route.of(task, is_self_study=True))
 
     def _judge(self, text: str) -> Feedback:
-        task, steps = self._task(self.start, self.goal, self.working), self._steps(text)
-        mark = mark_derivation(steps, task, may_cite=True)
+        mark = mark_derivation(attempt := self._attempt(text))
         verdict = mark.verdict
         if mark.credit == 1:
             return Feedback("right", verdict=verdict)
@@ -266,9 +266,9 @@ class Derivation(_Algebra):
             return Feedback("unread", verdict=shown)
         if verdict.status == "undecided":
             return Feedback(
-                "undecided", "Smaller steps may settle it.", shown, next=self._next(text)
+                "undecided", "Smaller steps may settle it.", shown, next=hint_for(attempt)
             )
-        return Feedback("wrong", mark.message if verdict else "", shown, next=self._next(text))
+        return Feedback("wrong", mark.message if verdict else "", shown, next=hint_for(attempt))
 
 
 def _is_read(verdict: checker.Verdict | None) -> bool:

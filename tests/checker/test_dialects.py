@@ -23,7 +23,7 @@ from rp_teach.checker.examples.exact import Undefined
 from rp_teach.checker.examples.points import Point, dimensions
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.cli import main
-from rp_teach.course.kit.derivation import mark_derivation
+from rp_teach.course.kit.derivation import Attempt, Route, mark_derivation
 from rp_teach.course.kit.task import Task
 from rp_teach.exercises.algebra import Derivation, Formula
 
@@ -117,7 +117,8 @@ def test_every_place_reads_every_spelling_alike(typed, is_true, tmp_path, monkey
     assert formula.mark(typed).status == ("right" if is_true else "wrong")
     steps = Derivation("0.2", "", "", answer="", start="G", goal=value, working=0, **about)
     assert steps.mark(claim).verdict.status == status
-    assert mark_derivation(claim, Task(given, "G", value, [], None, 3, 0)).verdict.status == status
+    attempt = Attempt(claim, Route.of(Task(given, "G", value, [], None, 3, 0)))
+    assert mark_derivation(attempt).verdict.status == status
 
     (tmp_path / "paper.tex").write_text(f"{header}$$ {claim} $$", encoding="utf-8")
     main(["check", str(tmp_path / "paper.tex"), "--json"])

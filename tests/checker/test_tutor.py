@@ -34,6 +34,13 @@ def test_a_rule_turns_the_left_side_of_its_law_into_the_right(rule):
     assert key(right) in {key(move.after) for move in moves if move}
 
 
+def test_a_hint_shows_its_law_with_what_that_takes_as_given():
+    hint = rp.next_step("(dB) Z + B dZ", "B dZ", ["B : n x n, constant", "Z : n x n"])
+    assert hint.law_needs == "A is constant"
+    assert "is constant." in hint._repr_html_().partition("Show where")[0]
+    assert not rp.next_step("A (B + C)", "AB + AC", SQUARE).law_needs
+
+
 @pytest.mark.parametrize("place", [x for name, x in vars(places).items() if name.isupper()])
 def test_each_place_is_a_heading_of_the_book(place):
     notebook, heading = place.split("#")

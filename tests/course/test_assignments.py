@@ -13,7 +13,6 @@ from support.course import Classroom, reworded
 
 from rp_teach.course.instructor.marking.reference import mark_reference
 from rp_teach.course.instructor.master import Master, grade_id, role
-from rp_teach.course.kit.derivation import mark_derivation
 from rp_teach.course.kit.marks import BLANK, MARKED, WAITING
 
 NOTEBOOKS = Path(__file__).parents[2] / "notebooks"
@@ -171,10 +170,10 @@ def test_other_correct_derivations_pass_and_the_question_copied_back_does_not(ma
         task = question.task()
         sign = r"\iff" if "=" in task.start else "="
         copied = f"{task.start} {sign} {task.goal or task.start}"
-        assert mark_derivation(copied, task).credit == 0, key
+        assert question.score(copied).credit == 0, key
         for route in OTHER_ROUTES.get(key, []):
             text = question.fill(route.replace("START", task.start).replace("GOAL", f"{task.goal}"))
-            mark = mark_derivation(text, task)
+            mark = question.score(text)
             assert (mark.credit, mark.status) == (1, MARKED), (key, mark.message)
     assert set(questions) & set(OTHER_ROUTES)
 

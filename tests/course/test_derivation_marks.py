@@ -18,7 +18,7 @@ PROJECTOR = ["P : n x n, symmetric, idempotent", "A : n x n, invertible"]
 def mark(text, given=PROJECTOR, start=START, **details):
     details = details or {"goal": GOAL}
     question = Assignment("s").derivation("q", "", given=given, start=start, **details)
-    return derivation.mark_derivation(text, question.task())
+    return question.score(text)
 
 
 @pytest.mark.parametrize(

@@ -204,11 +204,9 @@ class Checker:
 
     def _check_pluses(self, found: Found, givens: Givens) -> None:
         """Refuse a P^+ that was a name and has no given now. It would read as a pseudo-inverse."""
+        known = {*givens.declarations, *givens.definitions}
         for name, ended in sorted(self.scopes.ended.items()):
-            has_lapsed = (
-                name.endswith("^{+}") and name not in givens.declarations | givens.definitions
-            )
-            if has_lapsed and name in names_in(found.text):
+            if name.endswith("^{+}") and name not in known and name in names_in(found.text):
                 cause = "could not be read" if ended.is_guess else "has ended"
                 advice = r"mend or repeat it, or write ^\dagger for the pseudo-inverse"
                 raise undeclared(name, f"what {ended.place} says of {name} {cause}: {advice}")

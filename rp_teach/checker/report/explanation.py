@@ -148,6 +148,7 @@ class Hint:
     rule: str = ""
     latex: str = ""
     law: str = ""  # the rule as a formula
+    law_needs: str = ""  # what the formula takes as given
     place: str = ""
     where: str = ""  # the student's line, with the part to change underlined
     cites: str = ""
@@ -166,6 +167,7 @@ class Hint:
         if not self:
             return f"<p>{words(self.reason)}</p>"
         law = f", as in {wrapping(self.law)}" if self.law else _cited(self.cites)
+        law += f", where {words(self.law_needs)}" if self.law and self.law_needs else ""
         where = line(wrapping(self.where, True))
         where += line(f"Here: {words(self.cites)}.") if self.cites and self.law else ""
         last = fold("Show the line", line(wrapping(f"{self.sign} {self.marked}", True)))

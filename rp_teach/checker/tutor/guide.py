@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import tee
 from typing import NamedTuple
 
 from rp_teach.checker.limits import metered
@@ -49,13 +50,17 @@ class Use(NamedTuple):
     facts: tuple[tuple[Expr, Expr], ...] = ()  # the small equations that it cites
     is_aside: bool = False  # It belongs to the side calculation of a small fact.
 
+    @property
+    def direction(self) -> int:
+        return -1 if self.is_backwards else 1
+
 
 class Tutor:
     """Answers questions under one set of givens. Only `hint` has what it says proved."""
 
     def __init__(self, givens: Givens) -> None:
         self.givens = givens
-        self._uses: dict[tuple[Line, Line], list[Use] | None] = {}
+        self._searches: dict[tuple[Line, Line], Iterator[list[Leg]]] = {}
 
     @cached_property
     def _stepper(self) -> Stepper:
@@ -86,6 +91,12 @@ class Tutor:
         return Relation(self.plain(line.left), self.plain(line.right))
 
     def _ways(self, line: Line, goal: Line) -> Iterator[list[Leg]]:
+        """Yield the ways between two lines. Each is searched for once, when it is first needed."""
+        search = self._searches.get((line, goal)) or self._search(line, goal)
+        self._searches[line, goal], again = tee(search)
+        return again
+
+    def _search(self, line: Line, goal: Line) -> Iterator[list[Leg]]:
         line, goal, stepper = self._plain(line), self._plain(goal), self._stepper
         if isinstance(line, Relation) and isinstance(goal, Relation):
             if (steps := deduce(line, goal, stepper)) is not None:
@@ -116,6 +127,7 @@ class Tutor:
                         rule=first.name,
                         latex=printed(after),
                         law="" if rule in _OBVIOUS else rule.law,
+                        law_needs=Sentence(rule.needs),
                         place=rule.place,
                         where=printed(line, after),
                         cites=Sentence("; ".join(x.words for x in first.cites if x.words)),
@@ -128,12 +140,20 @@ class Tutor:
         """List the rules that lead from one line to another, if a way is found."""
         if isinstance(line, Expr) and isinstance(goal, Expr) and line.shape != goal.shape:
             return None
-        if (line, goal) not in self._uses:
-            self._uses[line, goal] = None
-            with suppress(*LIMITS), metered(allowance=WORK):
-                if (way := next(self._ways(line, goal), None)) is not None:
-                    self._uses[line, goal] = [use for leg in way for use in _uses_in(leg)]
-        return self._uses[line, goal]
+        with suppress(*LIMITS), metered(allowance=WORK):
+            if (way := next(self._ways(line, goal), None)) is not None:
+                return [use for leg in way for use in _uses_in(leg)]
+        return None
+
+    def distance(self, line: Line, goal: Line) -> float:
+        """Count the rules between two lines, without those that are applied to both."""
+        uses = self.uses(line, goal)
+        return math.inf if uses is None else abs(sum(x.direction for x in uses))
+
+    def cites_a_fact_on(self, subject: Line, line: Line, goal: Line) -> bool:
+        """Say whether the way between two lines cites a side calculation of `subject`."""
+        cited = (left for use in self.uses(line, goal) or () for left, _ in use.facts)
+        return isinstance(subject, Expr) and self.key(subject) in map(self.key, cited)
 
     def remaining(self, line: Line, goal: Line) -> set[str] | None:
         """Return the ideas that a line still needs, if a way to the goal is found."""

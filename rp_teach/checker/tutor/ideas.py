@@ -14,7 +14,7 @@ _SAME = {
 }
 # These are ideas only in a question that has no others.
 CHORES = frozenset(
-    {"collect like terms", "split the trace", "take d inside", "move terms across"}
+    {COLLECT, "split the trace", "take d inside", "move terms across"}
     | {"gather what multiplies the differential", CLEAR}
 )
 SLIGHT = ("transpose", DEFINITION, MULTIPLY_OUT)

@@ -52,7 +52,7 @@ def _changes(uses: list[Use]) -> set[str]:
     """Return the work that is not done to both lines alike."""
     net = Counter[str]()
     for use in uses:
-        net[idea_of(use.rule)] += -1 if use.is_backwards else 1
+        net[idea_of(use.rule)] += use.direction
     return {x for x in _work(uses) if net[x]}
 
 
@@ -83,8 +83,8 @@ class Leaps:
         """Judge a step of the main chain by itself."""
         before, after = step = step[0], self._unpadded(*step)
         uses = self._uses(step)
-        if any(self._is_same(left, self._start) for use in uses for left, _ in use.facts):
-            return True  # It cites the claim.
+        if self._tutor.cites_a_fact_on(self._start, *step):
+            return True
         if self._is_same(after, self._finish) and self._is_halfway(before):
             return False
         if self._is_another_zero(before, after, uses) or self._is_claim_moved(before, after):

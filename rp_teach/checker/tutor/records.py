@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from rp_teach.checker.terms.claims import Givens
 from rp_teach.checker.terms.expr import Expr
 
 Rewrite = Callable[[Expr, "Situation"], Expr | None]
+_EVIDENT = ("scalar", "invertible")  # from where a name stands in a law
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,21 @@ class Rule:
     def __call__(self, rewrite: Rewrite) -> Rule:
         """As a decorator, a rule takes its rewriting from the function below it."""
         return replace(self, rewrite=rewrite)
+
+    @property
+    def needs(self) -> str:
+        """The givens that the law does not show by its form, in words with `$...$`."""
+        letters, found = set(re.findall(r"\\\w+\{d\}|\\[a-z]+|(\w)", self.law)), []
+        for given in filter(None, self.given.split("; ")):
+            names, colon, description = given.partition(" : ")
+            used = [f"${x}$" for x in names.split(", ") if x in letters]
+            said = description.split(", ")[-1]
+            if not colon:
+                found.append(f"${given}$")
+            elif used and said not in _EVIDENT and " x " not in said:
+                verb = "are" if used[1:] else "has" if said.endswith("columns") else "is"
+                found.append(f"{' and '.join(used)} {verb} {said}")
+        return ", and ".join(found)
 
 
 class Citation(NamedTuple):

@@ -164,9 +164,11 @@ class Derivation(Question):
 
     def score(self, answer: str) -> Mark:
         """Return the `credit`, from 0 to 1, and the `status` that grading gives this answer."""
-        from rp_teach.course.kit.derivation import mark_derivation
+        from rp_teach.course.kit.derivation import Attempt, Route, mark_derivation
 
-        return mark_derivation(answer, self.task())
+        if not isinstance(answer, str):
+            return Mark(0, 'Give your steps as LaTeX in a raw string: `r"""..."""`.')
+        return mark_derivation(Attempt(answer, Route.of(self.task())))
 
     def worked(self) -> str:
         """Return the tutor's solution, which a master can use as its own."""
@@ -180,12 +182,10 @@ class Derivation(Question):
 
     def scheme(self, solution: str | None = None) -> dict[str, float]:
         """Return the ideas that earn points, or those of a solution, as `ideas` takes them."""
-        from rp_teach.course.kit.derivation import ideas_in, route_of, scheme_of
+        from rp_teach.course.kit.derivation import Attempt, Route, ideas_in
 
-        task = self.task()
-        return (
-            scheme_of(task, route_of(task)).points if solution is None else ideas_in(solution, task)
-        )
+        route = Route.of(self.task())
+        return route.scheme.points if solution is None else ideas_in(Attempt(solution, route))
 
     def task(self) -> Task:
         """Return the derivation with this student's numbers filled in."""

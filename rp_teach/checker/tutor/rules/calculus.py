@@ -35,6 +35,11 @@ def moves(e: Expr, situation: Situation) -> bool:
     return any(moves(a, situation) for a in e.args)
 
 
+def _cite_constants(product: Expr, situation: Situation) -> None:
+    for x in (product, *ln.factors_of(product)):
+        situation.has(x, "constant")
+
+
 @Rule(
     "use that a constant does not move",
     places.DIFFERENTIALS,
@@ -44,7 +49,10 @@ def moves(e: Expr, situation: Situation) -> bool:
 )
 def of_constant(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
-    return ex.zero(e.shape) if a.op == "variable" and situation.has(a, "constant") else None
+    if moves(a, situation):
+        return None
+    _cite_constants(a, situation)
+    return ex.zero(e.shape)
 
 
 @Rule(
@@ -54,13 +62,13 @@ def of_constant(e: Expr, situation: Situation) -> Expr | None:
     _GIVEN,
     "differential",
     "take d outside",
+    of_constant,
 )
 def linear(e: Expr, situation: Situation) -> Expr | None:
     (a,) = e.args
-    for x in (a, *ln.factors_of(a)):
-        situation.has(x, "constant")  # This cites it.
     if not moves(a, situation):
-        return ex.zero(e.shape)
+        return None
+    _cite_constants(a, situation)
     if a.op in ("sum", "expectation"):
         return with_operands(a, [ex.differential(a.args[0]), *a.args[1:]])
     return passed_inwards(a, lambda x: moves(x, situation), ex.differential)

@@ -2,21 +2,12 @@
 
 import re
 from dataclasses import replace
-from typing import Any
 
-from rp_teach.checker import (
-    Givens,
-    Step,
-    Tutor,
-    Verdict,
-    read_equation,
-    read_expression,
-    read_givens,
-)
-from rp_teach.course.kit.derivation.links import WRONG, Line, Link, facts_of, judged
-from rp_teach.course.kit.derivation.readings import MOST_STEPS, Reading, readings
+from rp_teach.checker import Step, Tutor, Verdict, read_expression, read_givens
+from rp_teach.course.kit.derivation.links import WRONG, Link, facts_of, judged
+from rp_teach.course.kit.derivation.readings import MOST_STEPS, Attempt, Reading
 from rp_teach.course.kit.derivation.route import REGROUPING, Progress, Route
-from rp_teach.course.kit.derivation.scheme import Scheme, Showing, drawn_from
+from rp_teach.course.kit.derivation.scheme import Showing, drawn_from
 from rp_teach.course.kit.marks import BLANK, WAITING, Mark, verbatim
 from rp_teach.course.kit.task import Task
 
@@ -28,45 +19,30 @@ _UNREAD = ("notation", "undeclared", "ambiguous")
 _UNDECIDED = "The checker could neither prove nor refute a step. Smaller steps may settle it."
 
 
-def route_of(task: Task, is_exact: bool = False) -> Route:
-    givens = read_givens(task.given)
-    return Route(task, Tutor(givens), *_read_ends(task, givens), is_exact)
-
-
-def scheme_of(task: Task, route: Route, may_cite: bool = False) -> Scheme:
-    """Return the author's scheme, or else one that is drawn from the tutor's solution."""
-    return Scheme(task.ideas, route.start, route.model_finish() or (), route.tutor, may_cite)
-
-
-def ideas_in(solution: str, task: Task) -> dict[str, float]:
+def ideas_in(solution: Attempt) -> dict[str, float]:
     """Return the ideas that the steps of a solution use, as a scheme."""
-    route = route_of(task)
-    links = next((x.links for x in readings(solution, task, route) if x.verdict), None)
+    links = next((x.links for x in solution.readings() if x.verdict), None)
     if links is None:
         raise ValueError("The solution is not proved. `score` shows the step that fails.")
-    ways = (route.tutor.uses(*x.ends) for x in links)
+    ways = (solution.route.tutor.uses(*x.ends) for x in links)
     return drawn_from(use for way in ways for use in way or () if not use.is_aside)
 
 
-def mark_derivation(text: Any, task: Task, may_cite: bool = False) -> Mark:
+def mark_derivation(attempt: Attempt) -> Mark:
     """Give full credit for a whole derivation, and otherwise the points of the ideas shown.
 
     Whatever the instructor could mark higher than the checker can is left to the instructor.
-    With `may_cite`, as in self-study, small facts need no working, and the goal must be reached
-    in its own form: a hint gives the last line for nothing.
     """
-    if not isinstance(text, str):
-        return Mark(0, 'Give your steps as LaTeX in a raw string: `r"""..."""`.')
+    text, route, marks = attempt.text, attempt.route, []
     if not text.strip():
         return Mark(0, "No answer yet.", BLANK)
     if re.search(r"[\a\b\f\v]|\t(op|ilde|ext|imes|r\b)|\r(ight)", text):
         return _open(0, 'Python has eaten a backslash. Put `r` before the quotes: `r"""..."""`.')
-    route, marks = route_of(task, may_cite), []
-    for reading in readings(text, task, route):
+    for reading in attempt.readings():
         links = _opening(reading.links, route) + reading.links
         links += _gap(links, route)
         for asked in filter(None, [route, route.restated(reading.links)]):
-            mark = _mark(reading, links if asked is route else reading.links, task, asked, may_cite)
+            mark = _mark(reading, links if asked is route else reading.links, asked)
             if mark.credit == 1 and (against := _doubted(reading.verdict)):
                 reason = f"The proof is whole, but an example goes against step {against}."
                 mark = replace(_open(MOST_UNFINISHED_CREDIT, reason), rubric=mark.rubric)
@@ -108,29 +84,29 @@ def has_form(expression: str, task: Task) -> bool:
     """Say whether one expression is written as the task's `without` and `at_most` ask."""
     givens = read_givens(task.given)
     line = (read_expression(expression, givens),)
-    return Route(task, Tutor(givens), line, None).fits(line)
+    return Route(task, Tutor(givens), line, None, is_self_study=True).fits(line)
 
 
-def _mark(reading: Reading, links: list[Link], task: Task, route: Route, may_cite: bool) -> Mark:
+def _mark(reading: Reading, links: list[Link], route: Route) -> Mark:
     steps, verdict, _ = reading
     pairs = list(zip(steps, verdict.steps, strict=True))
     wrong = [pair for pair in pairs if pair[1].status in WRONG]
     if verdict.status in WRONG and not wrong:  # No one step is, yet the two ends differ.
         return Mark(0, f"**The chain is false.**{verbatim(str(verdict))}")
     sound = route.progress([link for link in links if link.proved])
-    if sound.finished and not task.working and not wrong:
+    if sound.finished and not route.task.working and not wrong:
         return Mark(1, _proved(verdict))
-    scheme = scheme_of(task, route, may_cite)
+    scheme = route.scheme
     if sound.finished and all(one.cause in _UNREAD for _, one in wrong):
         # A remark that cannot be read costs nothing, if the proof is whole without it.
         showing = scheme.showing(sound.links, sound.lemmas)
-        if (mark := _whole(sound, showing, scheme, task, 0, verdict)).credit:
+        if (mark := _whole(sound, showing, route, 0, verdict)).credit:
             return replace(mark, rubric=scheme.rubric(scheme.points))
     # Each step is judged against the line above it, so the work after a slip counts too.
     progress = route.progress(links) if wrong or not sound.finished else sound
     showing = scheme.showing(progress.links, progress.lemmas)
     rubric = scheme.rubric(showing.shown)
-    share = sum(x.share for x in rubric if x.shown) if rubric else progress.lines / task.steps
+    share = sum(x.share for x in rubric if x.shown) if rubric else progress.lines / route.task.steps
     credit = min(share, MOST_UNFINISHED_CREDIT) if _mentions_start(links, route) else 0
     if wrong:
         mark = _with_fault(wrong[0][1], credit)
@@ -139,9 +115,9 @@ def _mark(reading: Reading, links: list[Link], task: Task, route: Route, may_cit
     elif verdict and len(links) == len(steps) == 1 and not progress.lines:
         mark = Mark(0, "This only restates the question. Show the working between its two ends.")
     elif sound.finished:
-        mark = _whole(sound, showing, scheme, task, credit, verdict)
+        mark = _whole(sound, showing, route, credit, verdict)
     else:
-        mark = _unfinished(steps, verdict, links, progress, task, route, scheme, credit)
+        mark = _unfinished(reading, links, progress, route, credit)
     return replace(mark, rubric=rubric)
 
 
@@ -152,17 +128,11 @@ def _proved(verdict: Verdict) -> str:
 
 
 def _whole(
-    progress: Progress,
-    showing: Showing,
-    scheme: Scheme,
-    task: Task,
-    credit: float,
-    verdict: Verdict,
+    progress: Progress, showing: Showing, route: Route, credit: float, verdict: Verdict
 ) -> Mark:
     """Mark a proved chain from start to finish. An idea that its route avoids is not missed."""
-    missed = [
-        x for x in scheme.points if x in (showing.skipped if not task.ideas else scheme.points)
-    ]
+    task, scheme = route.task, route.scheme
+    missed = [x for x in scheme.points if task.ideas or x in showing.skipped]
     missed = [f"${x}$" if "=" in x else x for x in missed if x not in showing.shown]
     if showing.leap and (missed or showing.is_alone):
         step = (
@@ -189,15 +159,9 @@ def _whole(
 
 
 def _unfinished(
-    steps: list[Step],
-    verdict: Verdict,
-    links: list[Link],
-    progress: Progress,
-    task: Task,
-    route: Route,
-    scheme: Scheme,
-    credit: float,
+    reading: Reading, links: list[Link], progress: Progress, route: Route, credit: float
 ) -> Mark:
+    (steps, verdict, _), task, scheme = reading, route.task, route.scheme
     lacking = f"${task.goal}$" if task.goal else f"a form with {task.form()}"
     if not all(link.proved for link in links) or len(links) < len(steps):
         return _open(credit, _unsettled(steps, verdict))
@@ -291,16 +255,3 @@ def _gap(links: list[Link], route: Route) -> list[Link]:
     fits = last and len(route.goal) == len(progress.last) == len(last[-1].before)
     found = judged(progress.last, last[-1].before, route.tutor.givens) if fits else None
     return [found] if found else []
-
-
-def _read_ends(task: Task, givens: Givens) -> tuple[Line, Line | None]:
-    def sides(text: str) -> Line:
-        equation = read_equation(text, givens)
-        return equation.left, equation.right
-
-    if "=" in task.start:
-        return sides(task.start), sides(task.goal) if task.goal else None
-    if task.goal is None:
-        return (read_expression(task.start, givens),), None
-    both = sides(f"{task.start} = {task.goal}")  # A bare 0 or I takes its size from the start.
-    return both[:1], both[1:]

@@ -3,14 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, tee
 from typing import NamedTuple
 
 from rp_teach.checker import Givens, Relation, Step, Verdict, judge_derivation, read_answer
 from rp_teach.course.kit.derivation.assumptions import as_reasons, unfounded
 from rp_teach.course.kit.derivation.links import SECONDS_A_STEP, Link, links_of
 from rp_teach.course.kit.derivation.route import Route
-from rp_teach.course.kit.task import Task
 
 MOST_STEPS = 60
 SECONDS_IN_ALL = 60  # for one reading
@@ -32,9 +31,22 @@ class Reading(NamedTuple):
     links: list[Link]
 
 
-def readings(text: str, task: Task, route: Route) -> Iterator[Reading]:
+class Attempt:
+    """An answer to a question. Its mark and its hint share the readings, and the tutor's work."""
+
+    def __init__(self, text: str, route: Route) -> None:
+        self.text, self.route = text, route
+        self._readings = _readings(text, route)
+
+    def readings(self) -> Iterator[Reading]:
+        """Yield the readings from the first. Each is judged once, when it is first asked for."""
+        self._readings, again = tee(self._readings)
+        return again
+
+
+def _readings(text: str, route: Route) -> Iterator[Reading]:
     """Yield the answer as it is typed, and then as a teacher might take it. No two are the same."""
-    givens, is_equation, seen = route.tutor.givens, len(route.start) == 2, []
+    task, givens, is_equation, seen = route.task, route.tutor.givens, len(route.start) == 2, []
     bare = _REMARK.sub("", text)
     formulas = [x for x in map("".join, _FORMULA.findall(bare)) if "=" in x]
     ways = [

@@ -3,11 +3,13 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
-from rp_teach.checker import Expr, IllFormed, Tutor, read_expression
+from rp_teach.checker import Expr, IllFormed, Tutor, read_equation, read_expression, read_givens
 from rp_teach.checker.tutor.ideas import TURN, idea_of
 from rp_teach.course.kit.derivation.links import Line, Link, key_of
+from rp_teach.course.kit.derivation.scheme import Scheme
 from rp_teach.course.kit.task import OPERATIONS, Task
 
 REGROUPING = {"multiply out", TURN, "split the trace"}
@@ -22,13 +24,37 @@ class Progress(NamedTuple):
 
 
 class Route:
-    """With `is_exact`, only the goal's own form is the finish."""
+    """A question as the tutor sees it: from `start` to `goal`, or to a form that `fits`.
+
+    In self-study, small facts need no working. And only the goal's own form is the finish, since a
+    hint gives the last line for nothing.
+    """
 
     def __init__(
-        self, task: Task, tutor: Tutor, start: Line, goal: Line | None, is_exact: bool = False
+        self, task: Task, tutor: Tutor, start: Line, goal: Line | None, is_self_study: bool
     ) -> None:
-        self._task, self.tutor, self.start, self.goal = task, tutor, start, goal
-        self._free = {"split the trace"} if is_exact else REGROUPING
+        self.task, self.tutor, self.start, self.goal = task, tutor, start, goal
+        self._is_self_study = is_self_study
+
+    @classmethod
+    def of(cls, task: Task, is_self_study: bool = False) -> "Route":
+        givens = read_givens(task.given)
+        goal: Line | None
+        if "=" in task.start:
+            start: Line = read_equation(task.start, givens).sides
+            goal = read_equation(task.goal, givens).sides if task.goal else None
+        elif task.goal is None:
+            start, goal = (read_expression(task.start, givens),), None
+        else:  # A bare 0 or I takes its size from the start.
+            both = read_equation(f"{task.start} = {task.goal}", givens).sides
+            start, goal = both[:1], both[1:]
+        return cls(task, Tutor(givens), start, goal, is_self_study)
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        """The author's scheme, or else one that is drawn from the tutor's solution."""
+        finish = self.model_finish() or ()
+        return Scheme(self.task.ideas, self.start, finish, self.tutor, self._is_self_study)
 
     def key(self, line: Line) -> str:
         return key_of(line, self.tutor)
@@ -45,12 +71,12 @@ class Route:
         nodes = [node for side in line for node in self.tutor.parts(side)]
         symbols = [n for n in nodes if n.op in ("variable", "named")]
         names = set()
-        for name in set(self._task.without) - set(OPERATIONS):
+        for name in set(self.task.without) - set(OPERATIONS):
             with contextlib.suppress(IllFormed):  # No line can hold a name that is not declared.
                 names.add(read_expression(name, self.tutor.givens).data)
-        most = self._task.at_most
+        most = self.task.at_most
         return (
-            not any(node.op in self._task.without and not _harmless(node) for node in nodes)
+            not any(node.op in self.task.without and not _harmless(node) for node in nodes)
             and not any(symbol.data in names for symbol in symbols)
             and (most is None or sum(not symbol.is_scalar for symbol in symbols) <= most)
         )
@@ -86,7 +112,8 @@ class Route:
             return self.goal
         ways = [self.tutor.uses(x[0], self.goal[0]) for x in (lines[-1], self.start)]
         # To turn a trace round is no mere grouping where the question asks for it.
-        free = self._free - ({TURN} & {idea_of(use.rule) for use in ways[1] or ()})
+        free = {"split the trace"} if self._is_self_study else REGROUPING
+        free = free - ({TURN} & {idea_of(use.rule) for use in ways[1] or ()})
         is_close = [x is not None and {idea_of(use.rule) for use in x} <= free for x in ways]
         if ways[1] and self.tutor.is_spelling(lines[-1][0], self.goal[0]):
             is_close = [True, self.tutor.is_spelling(self.start[0], self.goal[0])]
@@ -106,7 +133,7 @@ class Route:
             for last in (x.after for x in proved if self.key(x.after) in keys):
                 is_new = self.key(self.start) not in keys
                 if is_new and self.tutor.difference(first[0], last[0]) in wanted:
-                    return Route(self._task, self.tutor, first, last)
+                    return Route(self.task, self.tutor, first, last, self._is_self_study)
         return None
 
     def _lemmas(self, others: list[Link], main: list[Link]) -> list[list[Link]]:
