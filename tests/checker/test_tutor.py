@@ -13,7 +13,7 @@ from rp_teach.checker.tutor import worked
 from rp_teach.checker.tutor.lines import key, tidy
 from rp_teach.checker.tutor.mistakes import MISTAKES
 from rp_teach.checker.tutor.records import Rule
-from rp_teach.checker.tutor.rules import GOAL_FIRST, brackets, places
+from rp_teach.checker.tutor.rules import GOAL_FIRST, brackets, inverses, places
 from rp_teach.checker.tutor.stepper import Stepper
 
 BOOK = Path(__file__).parents[2] / "book"
@@ -27,7 +27,7 @@ def test_a_rule_turns_the_left_side_of_its_law_into_the_right(rule):
     assert rp.check(rule.law, given)
     givens = read_givens(given)
     left, right = map(tidy, read_equation(rule.law, givens).sides)
-    seeks = rule in (brackets.factor_as_in_goal, brackets.name_as_in_goal)
+    seeks = rule in (brackets.factor_as_in_goal, brackets.name_as_in_goal, inverses.cancel_in_name)
     kept = [x for x in right.walk() if x.op in ("add", "named")] if seeks else []
     stepper = Stepper(givens).aiming_at(None, kept)
     moves = (stepper.apply(x, left) for x in GOAL_FIRST if (x.name, x.law) == (rule.name, rule.law))
@@ -39,6 +39,12 @@ def test_a_hint_shows_its_law_with_what_that_takes_as_given():
     assert hint.law_needs == "A is constant"
     assert "is constant." in hint._repr_html_().partition("Show where")[0]
     assert not rp.next_step("A (B + C)", "AB + AC", SQUARE).law_needs
+
+
+def test_a_gain_that_the_goal_has_stays_shut():
+    given = ["P : n x n, symmetric", "H : m x n", "R : m x m", "K := P H' (H P H' + R)^{-1}"]
+    steps = rp.explain("(I - KH) P (I - KH)' + K R K' = (I - KH) P", given)
+    assert "use a side calculation" in steps.rules and steps.latex.count("^{-1}") == 1
 
 
 @pytest.mark.parametrize("place", [x for name, x in vars(places).items() if name.isupper()])

@@ -239,3 +239,22 @@ def test_in_self_study_the_goal_is_reached_only_in_its_own_form():
 def test_a_step_that_cycles_two_traces_at_once_is_followed():
     exercise = rp.practice("traces", 14)
     assert exercise.mark(exercise.answer)
+
+
+@pytest.mark.parametrize(
+    ("start", "goal"),
+    [
+        ("(I + U V)^{-1} U", "U (I + V U)^{-1}"),
+        ("(A + U C V)^{-1}", "A^{-1} - A^{-1} U (C^{-1} + V A^{-1} U)^{-1} V A^{-1}"),
+    ],
+)
+def test_hints_lead_through_the_equation_whose_inverses_are_cleared(start, goal):
+    given = ["A : n x n", "U : n x k", "C : k x k", "V : k x n"]
+    exercise = replace(rp.exercise("3.5"), given=given, start=start, goal=goal)
+    plan = exercise.hint(f"{start} = {goal}")
+    assert plan.rule == "clear the inverses" and "replaces" in plan.reason
+    text = plan.latex
+    while (hint := exercise.hint(text)) and text.count("=") < 12:
+        assert not hint.reason
+        text += f" = {hint.latex}"
+    assert exercise.mark(text)

@@ -160,7 +160,8 @@ class Hint:
         return bool(self.rule)
 
     def __repr__(self) -> str:
-        step = f"{self.sign} {self.latex}    [{': '.join(filter(None, [self.rule, self.cites]))}]"
+        why = ": ".join(filter(None, [self.rule, self.cites]))
+        step = f"{self.sign} {self.latex}    [{why}]".lstrip()
         return f"{self.reason}\n{step}".strip() if self else self.reason
 
     def _repr_html_(self) -> str:

@@ -110,6 +110,13 @@ class Tutor:
                     yield [Leg(CLEAR.name, CLEAR, goal, (Citation(enough, inner),))]
                     return
 
+    def _first_way(self, line: Line, goal: Line) -> list[Leg] | None:
+        if isinstance(line, Expr) and isinstance(goal, Expr) and line.shape != goal.shape:
+            return None
+        with suppress(*LIMITS), metered(allowance=WORK):
+            return next(self._ways(line, goal), None)
+        return None
+
     def hint(self, line: Line, goal: Line, deadline: float = math.inf) -> Hint:
         """Return the first step of the way to the goal, once the kernel has proved it."""
         sign = r"\Rightarrow" if isinstance(line, Relation) else "="
@@ -138,12 +145,8 @@ class Tutor:
 
     def uses(self, line: Line, goal: Line) -> list[Use] | None:
         """List the rules that lead from one line to another, if a way is found."""
-        if isinstance(line, Expr) and isinstance(goal, Expr) and line.shape != goal.shape:
-            return None
-        with suppress(*LIMITS), metered(allowance=WORK):
-            if (way := next(self._ways(line, goal), None)) is not None:
-                return [use for leg in way for use in _uses_in(leg)]
-        return None
+        way = self._first_way(line, goal)
+        return None if way is None else [use for leg in way for use in _uses_in(leg)]
 
     def distance(self, line: Line, goal: Line) -> float:
         """Count the rules between two lines, without those that are applied to both."""
@@ -223,6 +226,14 @@ class Tutor:
         with suppress(*LIMITS):
             return [state.sides for state in plans.cleared(a, b)]
         return []
+
+    def enough(self, line: Line, goal: Line) -> tuple[Expr, Expr] | None:
+        """Return the sides to compare, the longer first, if the only way is to clear inverses."""
+        for leg in self._first_way(line, goal) or ():
+            if leg.rule is CLEAR and (inner := leg.cites[0].route):
+                a, b = inner.start, inner.end
+                return (a, b) if ln.weight(a) >= ln.weight(b) else (b, a)
+        return None
 
     def occurs(self, e: Expr, lines: Iterable[Expr]) -> bool:
         """Say whether a product of an expression, under any d or trace, stands in some line."""

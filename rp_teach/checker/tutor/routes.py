@@ -31,6 +31,9 @@ def routes(start: Expr, end: Expr, stepper: Stepper) -> Iterator[Route]:
         if found and _cost(found) > SHORT_ENOUGH and any(x.rule is cycle for x in found.moves):
             other = _in_order(a, b, stepper, [x for x in RULES if x is not cycle])  # A detour?
             found = min(filter(None, [found, other]), key=_cost)
+        if found and _cost(found) > SHORT_ENOUGH and (names := _names(b)):  # Need they be opened?
+            other = _from_both_ends(a, b, stepper.aiming_at(b, names), RULES)
+            found = min(filter(None, [found, other]), key=_cost)
         if found is None and stepper.givens.hypotheses:  # They may only lead astray.
             found = _in_order(a, b, stepper, [x for x in RULES if x is not use_given])
         if found:
@@ -103,8 +106,11 @@ def _to_keep(goal: Expr) -> list[tuple[Expr, ...]]:
     held = (a for x in parts if x.op in ("matmul", "transpose") for a in x.args if a.op == "add")
     inner = (a for a in held if not any(x.op == "add" for x in ln.parts_of(a)[1:]))
     brackets = tuple(dict.fromkeys(a for a in inner if not ln.has_differential(a)))
-    names = tuple(dict.fromkeys(x for x in parts if x.op == "named"))
-    return list(dict.fromkeys([names + brackets, brackets, ()]))
+    return list(dict.fromkeys([_names(goal) + brackets, brackets, ()]))
+
+
+def _names(line: Expr) -> tuple[Expr, ...]:
+    return tuple(dict.fromkeys(x for x in ln.parts_of(line) if x.op == "named"))
 
 
 def _from_both_ends(a: Expr, b: Expr, stepper: Stepper, rules: Sequence[Rule]) -> Route | None:

@@ -118,7 +118,8 @@ class Stepper(Situation):
     def by_fact(self, e: Expr) -> Expr | None:
         if (e, frozenset[str]()) not in self._facts and e != self.line:
             self._facts[e, frozenset()] = None  # It may not be used to derive itself.
-            self._facts[e, frozenset()] = self.aiming_at(None)._small_fact(e)
+            sums = [x for x in ln.factors_of(e) if x.op == "add"]  # They are there to cancel.
+            self._facts[e, frozenset()] = self.aiming_at(None, sums)._small_fact(e)
         return self._cite(e, self._facts.get((e, frozenset())))
 
     def derivative(self, e: Expr) -> Expr | None:

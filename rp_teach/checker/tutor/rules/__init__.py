@@ -82,6 +82,8 @@ RULES = (
     moments.affine,
     moments.bilinear,
     inverses.factor_to_cancel,
+    inverses.cancel_in_name,
+    inverses.factor_for_a_name,
     inverses.add_fractions,
     brackets.factor_as_in_goal,
     brackets.multiply_out,
@@ -98,6 +100,7 @@ _FIRST = (*SHORTEN, brackets.name_as_in_goal, brackets.factor_as_in_goal, bracke
 _LATE = RULES.index(brackets.unfold)
 GOAL_FIRST = (
     *_FIRST,
+    calculus.collect_to_differentiate,
     *(rule for rule in RULES[:_LATE] if rule not in (*_FIRST, brackets.collect)),
     brackets.collect,
     *RULES[_LATE:],

@@ -9,7 +9,7 @@ from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import term_of, tidy, times
 from rp_teach.checker.tutor.records import Rule, Situation
 from rp_teach.checker.tutor.rules import places
-from rp_teach.checker.tutor.rules.brackets import cite_definition
+from rp_teach.checker.tutor.rules.brackets import cite_definition, collect
 from rp_teach.checker.tutor.rules.linear import passed_inwards
 from rp_teach.checker.tutor.rules.traces import trace_of_sum
 
@@ -72,6 +72,13 @@ def linear(e: Expr, situation: Situation) -> Expr | None:
     if a.op in ("sum", "expectation"):
         return with_operands(a, [ex.differential(a.args[0]), *a.args[1:]])
     return passed_inwards(a, lambda x: moves(x, situation), ex.differential)
+
+
+@collect
+def collect_to_differentiate(e: Expr, situation: Situation) -> Expr | None:
+    """Spare differentiating the same term twice."""
+    is_open = any(x.op == "differential" and x.args[0].args for x in ln.parts_of(e))
+    return collect.rewrite(e, situation) if is_open else None
 
 
 @Rule(

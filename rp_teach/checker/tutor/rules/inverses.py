@@ -34,6 +34,30 @@ def cancel(e: Expr, situation: Situation) -> Expr | None:
     return None
 
 
+@Rule(
+    "use a side calculation",
+    places.INVERSES,
+    "K S K = B K",
+    "B, S : n x n, invertible; K := B S^{-1}",
+    "matmul",
+)
+def cancel_in_name(e: Expr, situation: Situation) -> Expr | None:
+    """Leave shut a name of the goal that stands beside what its formula inverts, as in X'X b."""
+    for start, length in _beside_a_name(e.args, situation):
+        if (new := situation.by_fact(times(*e.args[start : start + length]))) is not None:
+            return ln.spliced(e.args, start, length, new)
+    return None
+
+
+def _beside_a_name(factors: tuple[Expr, ...], situation: Situation) -> Iterator[tuple[int, int]]:
+    """Yield the start and length of each run of such a name and what its formula inverts."""
+    for k, factor in enumerate(factors):
+        name = factor.args[0] if factor.op == "transpose" else factor
+        own = ln.factors_of(body(name)) if name.op == "named" and name in situation.kept else ()
+        for undone in (ln.factors_of(x.args[0]) for x in own if x.op == "inverse" and own[1:]):
+            yield from ((start, len(undone) + 1) for start in _beside(factors, k, undone))
+
+
 @Rule("invert twice", places.INVERSES, "(A^{-1})^{-1} = A", _INVERTIBLE, "inverse")
 def twice(e: Expr, situation: Situation) -> Expr | None:
     return e.args[0].args[0] if e.args[0].op == "inverse" else None
@@ -97,6 +121,17 @@ def factor_to_cancel(e: Expr, situation: Situation) -> Expr | None:
     )
     sums = dict.fromkeys([*_inverted_sums(e), *(x for x in inside if x[1].op == "named")])
     return _cancelling(e, situation, [x for x in sums if not x[0].is_scalar])
+
+
+@factor_to_cancel
+def factor_for_a_name(e: Expr, situation: Situation) -> Expr | None:
+    """Gather the sum that a name of the goal inverts, so that it cancels beside that name."""
+    sums = (x for name in situation.kept if name.op == "named" for x in _inverted_sums(body(name)))
+    for formula, written in dict.fromkeys(x for x in sums if not x[0].is_scalar):
+        for term, whole in gathered(e, formula, written, situation):
+            if any(_beside_a_name(term_of(term).factors, situation)):
+                return whole
+    return None
 
 
 @Rule(

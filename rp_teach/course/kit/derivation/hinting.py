@@ -3,13 +3,14 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from rp_teach.checker import Hint, Relation, Tutor
+from rp_teach.checker import Expr, Hint, Relation, Tutor, printed
 from rp_teach.course.kit.derivation.links import Line, Link, as_claim
 from rp_teach.course.kit.derivation.readings import Attempt, Reading
 from rp_teach.course.kit.derivation.route import Route
 
 _MOST_LINES = 4  # that are tried, from the last one backwards
 _GOES_BACK = "The tutor sees no way on from your last good line, so it goes back. Delete that line."
+_BEGIN_ANEW = "Prove an easier equation instead. Its first step replaces all that you have typed."
 _FAULTS = {"refuted": "is false", "ill-formed": "cannot be read"}
 
 
@@ -21,6 +22,13 @@ def hint_for(attempt: Attempt) -> Hint:
     best = max(attempt.readings(), key=lambda x: len(_before_any_fault(x)), default=None)
     links, bad = (_before_any_fault(best), best.verdict.first_bad) if best else ([], None)
     lines, start = [line for link in links for line in (link.before, link.after)], route.start
+    if enough := route.tutor.enough(as_claim(start), as_claim(finish)):
+        for a, b in [enough, *route.tutor.cleared(start[0], finish[0])]:
+            if lines and route.key(lines[0]) in (route.key((a,)), route.key((b,))):
+                route, start, finish = route.between((a,), (b,)), (a,), (b,)
+                break
+        else:
+            return _plan_to_clear(start[0], finish[0], enough, route.tutor)
     if lines and route.key(lines[0]) == route.key(finish):  # The reader works from the goal.
         start, finish = finish, start
     if route.key(finish) not in map(route.key, lines):
@@ -41,6 +49,13 @@ def hint_for(attempt: Attempt) -> Hint:
     return replace(hint, reason=reason) if hint and leap.number and not goes_back else hint
 
 
+def _plan_to_clear(start: Expr, finish: Expr, enough: tuple[Expr, Expr], tutor: Tutor) -> Hint:
+    """Give the first step of the other equation as the next line. The goal would be a leap."""
+    plan, step = tutor.hint(start, finish), tutor.hint(*enough)
+    line, marked = (f"{printed(enough[0])} = {x}" for x in (step.latex, step.marked))
+    return replace(plan, latex=line, marked=marked, sign="", reason=_BEGIN_ANEW) if step else step
+
+
 def _before_any_fault(reading: Reading) -> list[Link]:
     return [*takewhile(lambda link: link.proved, reading.links)]
 
@@ -51,7 +66,8 @@ def _onward(lines: list[Line], start: Line, finish: Line, route: Route) -> tuple
     fitting = [x for x in lines if len(x) == len(start) and (x[1:] or x[0].shape == start[0].shape)]
     for k, line in enumerate([*[*dict.fromkeys(fitting[::-1])][:_MOST_LINES], start]):
         is_circular = line != start and tutor.cites_a_fact_on(claimed, as_claim(line), end)
-        if not is_circular and (hint := tutor.hint(as_claim(line), end)):
+        is_direct = not tutor.enough(as_claim(line), end)
+        if is_direct and not is_circular and (hint := tutor.hint(as_claim(line), end)):
             return (replace(hint, reason=_GOES_BACK), True) if k else (hint, False)
         if line[1:] and not k and (hint := _into_the_start(line, start, finish, tutor)):
             return hint, False

@@ -133,8 +133,11 @@ class Route:
             for last in (x.after for x in proved if self.key(x.after) in keys):
                 is_new = self.key(self.start) not in keys
                 if is_new and self.tutor.difference(first[0], last[0]) in wanted:
-                    return Route(self.task, self.tutor, first, last, self._is_self_study)
+                    return self.between(first, last)
         return None
+
+    def between(self, start: Line, goal: Line) -> "Route":
+        return Route(self.task, self.tutor, start, goal, self._is_self_study)
 
     def _lemmas(self, others: list[Link], main: list[Link]) -> list[list[Link]]:
         """Return the side calculations that bear on the question."""
