@@ -25,12 +25,14 @@ from rp_teach.checker.printing import relation_to_latex, to_latex
 from rp_teach.checker.proving import prove_ends
 from rp_teach.checker.readings import with_other_readings
 from rp_teach.checker.report import evidence
-from rp_teach.checker.report.givens import bearing_on, size_conditions, stated
+from rp_teach.checker.report.givens import bearing_on, least_sizes, size_conditions, stated
 from rp_teach.checker.report.result import Row
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.verdict import Verdict, combined, ill_formed
 from rp_teach.checker.syntax.errors import IllFormed
 from rp_teach.checker.terms.claims import Givens, Problem, Relation
+from rp_teach.checker.terms.expr import count, number
+from rp_teach.checker.terms.structure import letters, nodes
 from rp_teach.checker.tutor.worked import proved_steps
 
 EXCERPT = 300  # characters of the source on each side of a fault
@@ -81,11 +83,28 @@ def judge_derivation(
     judge, verdicts = _Judge(time_limit, hints, worked), []
     for k, (step, row) in enumerate(zip(steps, rows_of(steps, givens), strict=True), 1):
         deadline = judge.deadline if k == len(steps) else part_of(judge.deadline, 0.6)
-        verdicts.append(judge.step(step, row, deadline))
+        verdict = judge.step(step, row, deadline)
+        if verdict.status == "refuted" and (sized := _at_the_sizes_of(steps[: k - 1], step)):
+            verdict = judge.step(sized, row, deadline)
+        verdicts.append(verdict)
     for links, ends in chains_in(steps):
         judge.settle_ends(ends, links, verdicts, steps)
     whole = combined(verdicts, "\n".join(step.text for step in steps))
     return defer(whole, givens=lambda: stated(_bearing(steps, givens or steps[0].givens)))
+
+
+def _at_the_sizes_of(earlier: Sequence[Step], step: Step) -> Step | None:
+    """Assume that n > k, if an earlier step has written I_{n-k} and this one has not."""
+    claims, before = ([x.claim for x in group if x.claim] for group in ([step], earlier))
+    own, needed, known = least_sizes(claims), least_sizes(before), set(letters(nodes(claims)))
+    bounds = tuple(
+        Relation(number(k), count(size), "<=", is_local=True)
+        for size, k in needed.items()
+        if k > own.get(size, 0) and known.issuperset(size.letters)
+    )
+    givens = replace(step.givens, hypotheses=step.givens.hypotheses + bounds)
+    conditions = (*step.conditions, *map(relation_to_latex, bounds))
+    return replace(step, givens=givens, conditions=conditions) if bounds else None
 
 
 def rows_of(steps: Sequence[Step], givens: Givens | None) -> list[Row]:
@@ -224,7 +243,7 @@ class _Judge:
     def question(self, question: Question, deadline: float) -> Verdict:
         """Judge a question, and say what it takes for granted."""
         givens = bearing_on(question.equations, question.givens)
-        conditions = size_conditions([*question.equations, *givens.hypotheses])
+        conditions = size_conditions(least_sizes([*question.equations, *givens.hypotheses]))
         verdict = self._decided(question, deadline)
         verdict = replace(verdict, conditions=(*conditions, *verdict.conditions))
         return defer(verdict, givens=partial(stated, givens))
@@ -274,8 +293,8 @@ class _Judge:
                 return
             verdicts[k] = link = evidence.ends_unproved(link, needed)
         # A size such as n - k between the ends rules out sizes that they would allow.
-        between = size_conditions([x for k in links if (x := steps[k].claim)])
-        may_refute = set(between) <= set(size_conditions(ends.relations))
+        between = least_sizes(x for k in links if (x := steps[k].claim))
+        may_refute = between.items() <= least_sizes(ends.relations).items()
         may_refute &= not any(doubts(steps[k]) for k in links)
         if may_refute and (apart := separate_ends(ends, self.deadline)):
             verdicts[k] = evidence.ends_differ(link, apart, self.budget)

@@ -253,7 +253,10 @@ def test_that_test_finds_a_premise_that_is_handed_over_as_a_given():
     assert "d hypothesis 1" in faults_in(Problem(claim, givens, (premise,)), wrong)[0]
 
 
-def test_a_conditional_variance_with_an_index_is_said_to_be_fixed():
-    given = ["x_i, u_i : scalar, random", "s_i : scalar", "E[u_i^2 | x_i] = s_i"]
-    verdict = rp.check("E[x_i^2 u_i^2] = s_i E[x_i^2]", given)
-    assert verdict and "not to depend on x_i" in verdict.notes[0]
+@pytest.mark.parametrize(
+    ("claim", "condition"),
+    [(r"\sum_{i=1}^n w_i^2 \ge w_5^2", r"n \ge 5"), ("tr(I_{n-k}) = n - k > 0", r"n - k \ge 1")],
+)
+def test_a_proof_says_how_large_the_written_sizes_are(claim, condition):
+    verdict = rp.check(claim, ["w_i : scalar", "n, k : positive integer"])
+    assert verdict and condition in verdict.steps[0].conditions

@@ -29,12 +29,12 @@ from rp_teach.checker.elaborate.definitions import (
 )
 from rp_teach.checker.elaborate.dependence import (
     check_case,
+    check_differentiable,
     check_earlier,
     check_laws,
     check_reasons,
     check_substitutions,
     held_still,
-    taken_as_fixed,
     with_defining_premises,
     with_lasting_premises,
 )
@@ -126,9 +126,10 @@ class Chains:
             check_substitutions(used, known, scope.substitutions)
             if is_case:
                 check_case(relations[-1], supposed.relations, scope.givens)
-            notes = taken_as_fixed(relations[-1], scope.givens)
+            notes: tuple[str, ...] = ()
             if premises and not scope.guesses:
                 relations = with_defining_premises(relations, scope.givens, choices, sign)
+                check_differentiable(earlier, relations, scope.givens)
                 check_earlier(earlier, relations, scope.givens)
                 notes += held_still(relations, scope.givens)
             if free_indices(*(side for x in relations[:-1] for side in x.sides)):

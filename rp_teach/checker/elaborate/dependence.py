@@ -17,6 +17,7 @@ from rp_teach.checker.operators.dependence import (
     conditioned_on,
     conditioning,
     declared,
+    in_moments,
     lone,
     outside_moments,
     parameters,
@@ -39,6 +40,7 @@ from rp_teach.checker.terms.structure import (
     variables,
 )
 
+_NOISES = frozenset([*"euv", r"\epsilon", r"\varepsilon", r"\eta", r"\nu", r"\xi"])
 _MAY_MOVE = "{} may move or be held still: define it with :=, or declare it constant"
 
 
@@ -90,8 +92,9 @@ def _may_be_random(equation: Relation, random: set[str], averaged_alone: set[str
     terms = list(summands(*equation.sides))
     fixed = [term for term in terms if not outside_moments(term) & random]
     if len(fixed) == len(terms):  # as in m = E[y | x]
+        indexed = {x for x in outside_moments(equation.right) if _has_running_index(x)}
         is_set = outside_moments(*equation.sides, or_given=True) & random
-        return outside_moments(equation.left) if is_set else set()
+        return outside_moments(equation.left) | indexed if is_set else set()
     found = set(map(lone, equation.sides))
     if len(terms) - len(fixed) == 1:  # Otherwise the one random term could not vary.
         found |= set(map(lone, fixed)) - {""} or outside_moments(*fixed)
@@ -101,6 +104,25 @@ def _may_be_random(equation: Relation, random: set[str], averaged_alone: set[str
     if lone(equation.left) not in random:  # It is no model, in which the rest are parameters.
         found |= averaged_alone & names_in(*equation.sides)
     return found
+
+
+def _has_running_index(name: str) -> bool:
+    """Tell the variance s_i of one observation from a parameter such as s_u or s_0."""
+    return as_name(name).index in ("i", "j", "t")
+
+
+def _orthogonal(assumed: Sequence[Relation], random: set[str]) -> set[str]:
+    """Return the factors of a product that is averaged to a number, as the X of E[X'u] = 0.
+
+    If X were fixed, the author would have written it outside the moment.
+    """
+    means = (x.left for x in assumed if x.left.op == "expectation" and not names_in(x.right))
+    products = (x for mean in means for x in summands(mean.args[0]) if names_in(x) & random)
+    return {lone(x) for product in products for x in _factors(product)} - {""}
+
+
+def _factors(x: Expr) -> list[Expr]:
+    return [y for a in x.args for y in _factors(a)] if x.op in ("matmul", "scale") else [x]
 
 
 def _head(equation: Relation) -> str:
@@ -145,7 +167,7 @@ def _looking_random(claim: Relation, assumed: Sequence[Relation], givens: Givens
     names.update(*_nothing_random_in(assumed, givens))
     # What the equations may fix, together or one by one.
     alone = set[str]().union(*_nothing_random_in([claim], givens))
-    names |= _solved_for(assumed, random)
+    names |= _solved_for(assumed, random) | _orthogonal(assumed, random)
     names.update(*(_may_be_random(x, random, alone) for x in assumed if x.sign == "="))
     # The x_{t-1} of a random x_t.
     defined = {name for name, x in givens.definitions.items() if outside_moments(x.right) & random}
@@ -197,21 +219,6 @@ def _with_more_random(step: Step) -> list[Reading]:
     return [Reading(replace(step, givens=givens), (line,))] if names else []
 
 
-def taken_as_fixed(claim: Relation, givens: Givens) -> tuple[str, ...]:
-    """Say so if the s_i of a given E[u_i | x_i] = s_i, which may be meant to vary, does not."""
-    notes = []
-    for x in (x for x in givens.hypotheses if x.sign == "=" and conditioned_on(x.left)):
-        names = outside_moments(x.right) & _unmarked(givens)
-        if contains([claim], *MOMENTS) and names_in(x.left) & names_in(*claim.sides):
-            given = min(conditioned_on(x.left))
-            notes += [
-                f"${name}$ is taken not to depend on ${given}$. If it does, declare it random."
-                for name in sorted(names)
-                if as_name(name).index and as_name(name).index == as_name(given).index
-            ]
-    return tuple(dict.fromkeys(notes))
-
-
 def check_laws(claim: Relation, givens: Givens) -> None:
     """Refuse to average over what looks random in a normal's mean, as the x of y ~ N(b x, 1)."""
     moments = [x for x in nodes([claim]) if x.op in MOMENTS]
@@ -249,9 +256,27 @@ def with_a_rate(x: str, givens: Givens) -> set[str]:
     for one in equations:
         moved = names_in(*(node for node in nodes([one]) if node.op == "differential"))
         found |= moved if x in moved else set()
-    for one in equations * len(equations):  # One may use what a later one sets.
-        found |= {lone(one.left)} if names_in(one.right) & (found - {x}) else set()
-    return found - {x, ""} - declared(givens, "constant")
+    found.discard(x)
+    while new := {lone(one.left) for one in equations if names_in(one.right) & found} - {x, *found}:
+        found |= new
+    return found - {""} - declared(givens, "constant")
+
+
+def is_noise(term: Expr, givens: Givens) -> bool:
+    """Tell whether a term of a model is its error: it is random, or has an error's usual letter."""
+    name = lone(_factors(term)[-1]) if term.op != "matmul" else ""
+    return name in declared(givens, "random") or bool(name) and as_name(name).letter in _NOISES
+
+
+def _moving_with(x: str, f: Expr, givens: Givens) -> set[str]:
+    """Return the names that givens set from x. The y of y = X x + u is data, outside a moment."""
+    found = set()
+    for one in givens.hypotheses:
+        if one.sign == "=" and x in outside_moments(one.right):
+            others = (term for term in summands(one.right) if x not in names_in(term))
+            is_model = any(is_noise(term, givens) for term in others)
+            found |= {lone(one.left)} & (in_moments(f) if is_model else names_in(f))
+    return found
 
 
 def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> None:
@@ -266,9 +291,8 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> None:
         if hidden := sorted(name for name in own if takes(name, x)):
             raise ambiguous(f"{hidden[0]} has no formula in {x}: declare it as a function")
         others = own.difference(names) & tied_to([x], givens.hypotheses, givens)
-        if x in own:  # Then only a z = W x may move. The y of a model y = X b + u is data.
-            exact = (one for one in givens.hypotheses if one.sign == "=" and one.right.op != "add")
-            others &= {lone(one.left) for one in exact if x in outside_moments(one.right)}
+        if x in own:
+            others &= _moving_with(x, f, givens)
         if others:
             advice = f"define {min(others)} with := if it does, or declare it constant"
             raise ambiguous(
@@ -285,6 +309,18 @@ def check_substitutions(
             check_substitution(f, names, givens)
 
 
+def check_differentiable(
+    earlier: Sequence[Relation], relations: Sequence[Relation], givens: Givens
+) -> None:
+    """Refuse to take d of a line that was drawn from a condition, or from a premise like x = 0."""
+    *premises, claim = relations
+    brings_in_d = contains([claim], "differential") and not any(map(order, premises))
+    points = [x for x in earlier if lone(x.left) and not names_in(x.right)]
+    if earlier and brings_in_d and (points or any(x.is_local for x in givens.hypotheses)):
+        advice = "make that a given if it holds as the variables move"
+        raise ambiguous(f"the line above may hold only where what it assumed does: {advice}")
+
+
 def check_earlier(
     earlier: Sequence[Relation], relations: Sequence[Relation], givens: Givens
 ) -> None:
@@ -293,10 +329,6 @@ def check_earlier(
     Each step has only the line above it as a premise. The claim comes last among its `relations`.
     """
     *premises, claim = relations
-    brings_in_d = contains([claim], "differential") and not any(map(order, premises))
-    if earlier and brings_in_d and any(x.is_local for x in givens.hypotheses):
-        advice = "make the condition a given if it holds as the variables move"
-        raise ambiguous(f"the line above may hold only where the condition does: {advice}")
     random, still = declared(givens, "random"), declared(givens, "constant")
     setting = (x for x in earlier if x.left.op == "variable" and _head(x) == x.left.data)
     for z in (x.left for x in setting if x not in premises):
@@ -401,6 +433,8 @@ def held_still(relations: Sequence[Relation], givens: Givens) -> tuple[str, ...]
         ties = [p for p in relations[:-1] if p.sign == "=" and near & names_in(*p.sides)]
         terms = [term for p in ties for term in summands(*p.sides)]
         held = set(map(lone, terms)).union(*(x for x in map(names_in, terms) if len(x) == 1))
+        if x.is_scalar:  # as in implicit differentiation
+            held |= {y.data for y in nodes(ties) if y.op == "variable" and y.is_scalar}
         for name in sorted(held & names_in(f) - {x.data} - declared(givens, "constant")):
             notes.append(f"The derivative in ${x.data}$ holds ${name}$ still.")
     return tuple(notes)

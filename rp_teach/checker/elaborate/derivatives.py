@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rp_teach.checker.elaborate import indices, moments
 from rp_teach.checker.elaborate.algebra import Placed, constant_value, substitute
 from rp_teach.checker.elaborate.context import Context, builds
-from rp_teach.checker.elaborate.dependence import check_substitution, with_a_rate
+from rp_teach.checker.elaborate.dependence import check_substitution, is_noise, with_a_rate
 from rp_teach.checker.elaborate.functions import space_name
 from rp_teach.checker.elaborate.names import as_name, spell, takes
 from rp_teach.checker.elaborate.sizes import is_open, resized
@@ -27,7 +27,6 @@ from rp_teach.checker.terms.structure import free_indices
 
 _COMPOSITE = "The argument is put in first, and the result is differentiated."
 
-_NOISES = frozenset([*"euv", r"\epsilon", r"\varepsilon", r"\eta", r"\nu", r"\xi"])
 _LAYOUTS = ("layout : denominator", "layout : numerator")
 _LAYOUT = (
     "books lay this derivative out in two ways: add `% given layout : numerator` or `denominator`"
@@ -118,15 +117,6 @@ def _check_moving(context: Context, f: Expr, x: Expr) -> None:
     That is the y of a model y := X x + u, in a loss that also has an x of its own. A model is
     known by its noise, or by a term that the loss repeats.
     """
-
-    def is_noise(term: Expr) -> bool:
-        if term.op == "scale":
-            return is_noise(term.args[1])
-        variable = term.args[0] if term.op in ("member", "entry") else term
-        if variable.op != "variable" or variable == x:
-            return False
-        return bool(context.random_in(variable)) or as_name(variable.data).letter in _NOISES
-
     for y in (node for node in f.walk() if node.op == "named" and node.args[0].op == "add"):
         terms = y.args[0].args
         is_residual = len(terms) == 2 and any(
@@ -140,7 +130,8 @@ def _check_moving(context: Context, f: Expr, x: Expr) -> None:
             if (node := waiting.pop()) not in outside:
                 outside.add(node)
                 waiting += node.args
-        if x in outside and (any(map(is_noise, terms)) or (moving - {x}) & outside):
+        is_model = any(is_noise(term, context.givens) for term in terms if term not in moving)
+        if x in outside and (is_model or (moving - {x}) & outside):
             raise ambiguous(
                 f"{y.data} is defined by {x.data}, so it may move with it or be data that stay"
                 f" still: if it moves, write {y.data}({x.data}) := ...; if not, give {y.data} a"

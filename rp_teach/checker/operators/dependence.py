@@ -65,7 +65,7 @@ def lone(side: Expr) -> str:
     return side.data if side.op == "variable" else ""
 
 
-def _in_moments(*roots: Expr) -> set[str]:
+def in_moments(*roots: Expr) -> set[str]:
     return names_in(*(e for e in inner_first(*roots) if e.op in _MOMENTS))
 
 
@@ -87,7 +87,7 @@ def in_subscripts(givens: Givens) -> set[str]:
 
 def _about(relation: Relation, givens: Givens) -> set[str]:
     """Return the variables of a relation, with the parameters of the laws that it averages over."""
-    inside = _in_moments(*relation.sides)
+    inside = in_moments(*relation.sides)
     named = in_subscripts(givens) if inside else set()
     return set(variables(relation)) | _of_normals(inside, givens) | named
 
@@ -115,7 +115,7 @@ def parameters(e: Expr, givens: Givens, relations: Sequence[Relation]) -> set[st
     relation sets a moment.
     """
     random = declared(givens, "random")
-    own = connected(_in_moments(e) & random, [set(variables(x)) & random for x in relations])
+    own = connected(in_moments(e) & random, [set(variables(x)) & random for x in relations])
     found = _of_normals(own, givens) | (in_subscripts(givens) if own else set())
     for x in relations:
         if _sets_a_moment(x) and own.intersection(variables(x)):
@@ -185,7 +185,7 @@ def _why_undefined(e: Expr, problem: Problem) -> str:
         still = declared(givens, "constant")
         # The parameters of a constant normal cannot move either, unless they are said not to.
         fixed = tied_to(_of_normals(still, givens) - still, problem.relations[1:], givens)
-        own = _in_moments(e) & bound | names_in(e) & fixed
+        own = in_moments(e) & bound | names_in(e) & fixed
         moving = (parameters(e, givens, ()) | own) - still
         return _of_a_moment(min(moving), "differential") if moving else ""
     f, x = e.args
@@ -212,7 +212,7 @@ def _cannot_move_alone(f: Expr, x: Expr, problem: Problem) -> str:
     # Where f shows x, the premise x = E[u] only names the point, while E[u] = x describes u.
     names_point = {p for p in problem.premises if name in names_in(f) & names_in(p.left)}
     relevant = [p for p in stated if not (p in names_point and uses([p], Trait.MOMENT))]
-    if name in parameters(f, givens, relevant) | (_in_moments(f) & declared(givens, "random")):
+    if name in parameters(f, givens, relevant) | (in_moments(f) & declared(givens, "random")):
         return _of_a_moment(name, "derivative")
     others = names_in(f) & tied_to([name], stated, givens)
     if others and name not in others:

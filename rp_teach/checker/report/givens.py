@@ -1,6 +1,6 @@
 """Givens as sentences, and which of them bear on a claim."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from rp_teach.checker.printing import relation_to_latex, to_latex
@@ -9,7 +9,7 @@ from rp_teach.checker.terms import structure
 from rp_teach.checker.terms.claims import Declaration, Givens, Relation
 from rp_teach.checker.terms.expr import Expr, function_name
 from rp_teach.checker.terms.properties import strongest
-from rp_teach.checker.terms.sizes import ONE, SCALAR
+from rp_teach.checker.terms.sizes import ONE, SCALAR, Size
 
 
 def _names(*roots: Expr) -> set[str]:
@@ -71,8 +71,16 @@ def stated(givens: Givens) -> tuple[Sentence, ...]:
     return tuple(map(Sentence, lines))
 
 
-def size_conditions(relations: Iterable[Relation]) -> tuple[Sentence, ...]:
-    """Say of each size that is a difference that it is taken to be at least 1."""
-    nodes = structure.inner_first(*(side for relation in relations for side in relation.sides))
-    sizes = dict.fromkeys(size for node in nodes for size in node.shape if size.is_difference)
-    return tuple(Sentence(rf"${size.written(' ')} \ge 1$") for size in sizes)
+def least_sizes(relations: Iterable[Relation]) -> dict[Size, int]:
+    """Return how large sizes must be for all to be written: n - k is at least 1, the n of x_5 5."""
+    found: dict[Size, int] = {}
+    for node in structure.nodes(relations):
+        least = [(size, 1) for size in node.shape if size.is_difference]
+        if node.op == "unit" and isinstance(node.data, int) and node.data > 1:
+            least += [(size, node.data) for size in node.shape if size.letters]
+        found |= {size: k for size, k in least if k > found.get(size, 0)}
+    return found
+
+
+def size_conditions(least: Mapping[Size, int]) -> tuple[Sentence, ...]:
+    return tuple(Sentence(rf"${size.written(' ')} \ge {k}$") for size, k in least.items())
