@@ -117,7 +117,7 @@ def test_pasting_the_suggestions_loses_no_proof_and_adds_no_refusal_or_refutatio
     opening = "% given Z : n x n\n" if seed % 3 == 2 else "\n"
     text = opening + "\n".join(random.Random(seed).sample(DISPLAYS, 7))
     before, after = (
-        Counter(step["status"] for step in run(x, "--json")["steps"])
+        Counter("slip" if "slip" in one else one["status"] for one in run(x, "--json")["steps"])
         for x in (text, pasted(run, text))
     )
     assert after["proved"] >= before["proved"]
@@ -127,6 +127,19 @@ def test_pasting_the_suggestions_loses_no_proof_and_adds_no_refusal_or_refutatio
 def test_a_name_is_offered_one_shape_for_the_whole_file(run):
     text = "\n".join([DISPLAYS[0], r"\section{Next}", r"\[ (A x)' = x'A' \]"])
     assert re.findall(r"given\? (\w) : ", run(text, "--suggest")) == ["A", "B", "x"]
+
+
+def test_a_slip_has_no_say_in_the_shapes_and_stays_listed_under_the_right_ones(run):
+    text = "\n" + r"\[ (A B)' = A' B' \]"
+    shapes = dict(re.findall(r"given\? (\w) : (.*)", run(text, "--suggest")))
+    assert len({*shapes["A"].split(), *shapes["B"].split()} - {"x"}) == 3
+    assert slips(run(pasted(run, text), "--json"))
+
+
+def test_a_label_makes_a_new_name_and_an_iterate_is_no_entry(run):
+    lines = [r"f(x) = x'A x - 2 b'x", "x^* = A^{-1} b", "g_k = A x_k - b", "g_k = A (x_k - x^*)"]
+    report = run("\n".join(rf"\[ {line} \]" for line in lines), "--json")
+    assert report["passed"] and len(report["unchecked"]) == 3
 
 
 def test_only_a_given_that_is_confirmed_can_refute(run):

@@ -258,3 +258,25 @@ def test_hints_lead_through_the_equation_whose_inverses_are_cleared(start, goal)
         assert not hint.reason
         text += f" = {hint.latex}"
     assert exercise.mark(text)
+
+
+def test_an_unfinished_cleared_equation_is_told_where_to_go():
+    given, goal = ["A : n x m", "B : m x n"], "A (I + BA)^{-1}"
+    exercise = replace(rp.exercise("3.5"), given=given, start="(I + AB)^{-1} A", goal=goal)
+    assert "Go on to" in exercise.mark("A (I + BA) = A + ABA").message
+
+
+def test_a_step_that_only_multiplies_out_is_no_leap():
+    start, goal = "(I + A)^{-1}", "I - A (I + A)^{-1}"
+    exercise = replace(rp.exercise("3.5"), given=["A : n x n"], start=start, goal=goal)
+    assert exercise.mark(f"= ((I + A) - A){start} = (I + A){start} - A {start} = {goal}")
+
+
+def test_a_hint_to_break_up_a_step_gives_a_line_that_is_not_there_yet():
+    lines = [
+        r"M_1 (M_1 E \Lambda + \eta P_1 E V \Lambda)",
+        r"\eta P_1 E V \Lambda",
+        r"M_1 E \Lambda",
+    ]
+    hint = rp.exercise("6.3").hint(" ".join(rf"\Rightarrow {x} = 0" for x in lines))
+    assert hint and hint.latex not in [f"{x} = 0" for x in lines]

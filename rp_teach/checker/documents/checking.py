@@ -231,7 +231,8 @@ class Checker:
         entries = [self._entry(found, row) for row in rows]
         if guessed := guessed + self.scopes.guesses_about(found.text):
             entries = [_under_guess(entry, guessed) for entry in entries]
-            entries = self._explained(entries, rows, found.text) if self.hints else entries
+            if self.hints or any(step.error and step.error.shapes for step in steps):
+                entries = self._explained(entries, rows, found.text)
         entries = [self._unless_derived(entry, found.text, deadline) for entry in entries]
         self.sections[-1].results += [
             (relation_to_latex(step.claim), f"{found.path}:{step.line}")

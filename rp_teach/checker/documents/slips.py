@@ -18,7 +18,7 @@ from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.syntax.errors import IllFormed
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms import structure
-from rp_teach.checker.terms.claims import Relation
+from rp_teach.checker.terms.claims import Givens, Relation
 
 SHORT = 7  # distinct parts of a side
 
@@ -110,25 +110,31 @@ def _has_collapsed(step: Step) -> bool:
 
 
 def _reshaped(step: Step, deadline: float) -> Sentence | None:
-    """Mend a step that no shapes fit, or only scalars. Each changed text gets its own guess."""
+    """Mend a step that no shapes fit, or only scalars. Each changed text gets its own guess.
 
-    def read(text: str) -> Step:
+    If the step does fit other shapes than those in force, the changed texts keep these.
+    """
+
+    def read(text: str, givens: Givens | None = None) -> Step:
         with metered(deadline):
-            return read_display(text, guessed_for(text, _definitions(step))[1]).steps[-1]
+            return read_display(text, givens or guessed_for(text, _definitions(step))[1]).steps[-1]
 
     def fits(step: Step) -> bool:
         return not (step.error or _has_collapsed(step))
 
+    if step.sign != "=" or (step.error and not step.error.shapes):
+        return None
     with suppress(IllFormed, IndexError):
-        is_clash = step.error is None or step.error.shapes
-        if step.sign == "=" and is_clash and not fits(read(step.text)):
-            # Inside a chain, the earlier side belongs to the step before. Elsewhere it comes last.
-            edits, tail = list(changed_texts(step)), " ".join(step.tail.split())
-            later = [x for x in edits if not x[0].endswith(tail)]
-            earlier = [x for x in edits if x[0].endswith(tail) and step.lead]
-            for text, words, place in (later + earlier)[:MAX_READINGS]:
-                changed = read(text)
-                question = Question.of(changed) if fits(changed) else None
-                if question and len(set(question.claim.sides)) == 2 and proves(question, deadline):
-                    return Sentence(f"{words}: true with {place}.", changed.text)
+        kept = step.givens if fits(read(step.text)) else None
+        if kept and not step.error:
+            return None
+        # Inside a chain, the earlier side belongs to the step before. Elsewhere it comes last.
+        edits, tail = list(changed_texts(step)), " ".join(step.tail.split())
+        later = [x for x in edits if not x[0].endswith(tail)]
+        earlier = [x for x in edits if x[0].endswith(tail) and step.lead]
+        for text, words, place in (later + earlier)[:MAX_READINGS]:
+            changed = read(text, kept)
+            question = Question.of(changed) if fits(changed) else None
+            if question and len(set(question.claim.sides)) == 2 and proves(question, deadline):
+                return Sentence(f"{words}: true with {place}.", changed.text)
     return None

@@ -58,6 +58,7 @@ def _shapes(checker: Checker, sections: Sequence[Section]) -> Iterator[Offer]:
     """Offer one shape for each name.
 
     A display has no say if its guessed shapes clash, or make a scalar of what is elsewhere none.
+    One with a likely slip has its say as mended.
     """
     entries, first = checker.report().entries, sections[0]
     clashing = {x.display for x in entries if x.status == "ill-formed" and x.needs is not None}
@@ -65,7 +66,12 @@ def _shapes(checker: Checker, sections: Sequence[Section]) -> Iterator[Offer]:
     kinds = {x.display: _kinds(x) for x in entries if x.verdict is not None}
     arrays = {name for own in kinds.values() for name in own if "scalar" not in own[name]}
     clashing |= {k for k, own in kinds.items() if any("scalar" in own.get(x, ()) for x in arrays)}
-    displays = [x for one in sections for k, x in one.displays.items() if k not in clashing]
+    displays = [
+        (_mended([x for x in entries if x.display == k]) or text, own)
+        for one in sections
+        for k, (text, own) in one.displays.items()
+        if k not in clashing
+    ]
     made = {
         x.text for x in entries if x.is_guess and any(x.display in y.displays for y in sections)
     }
@@ -76,6 +82,12 @@ def _shapes(checker: Checker, sections: Sequence[Section]) -> Iterator[Offer]:
         for line in shapes_for([text for text, _ in displays], [*dict.fromkeys(stated)]):
             parts = (part for part in outline(line) if part.name not in defined)
             yield from (Offer(first.start, where, f"given? {x.text}", x.name or "") for x in parts)
+
+
+def _mended(entries: Sequence[Entry]) -> str:
+    """Return the steps of a display with its likely slips mended, or "" if it has none."""
+    steps = (x.slip.latex if x.slip else x.text for x in entries)
+    return " \\\\\n".join(steps) if any(x.slip for x in entries) else ""
 
 
 def _for_displays(checker: Checker) -> Iterator[Offer]:
@@ -104,11 +116,14 @@ def _harmed(checker: Checker, offers: Sequence[Offer]) -> set[int]:
         return Counter((x.display, x.line) for x in entries if x.status == status)
 
     worse = count(before, "proved") - count(after, "proved")
+    slips = {(x.display, x.line) for x in before if x.slip}
+    # Under the right shapes a slip may be a clash. That is no harm, if it is listed as before.
+    after = [x for x in after if not (x.slip and (x.display, x.line) in slips)]
     for status in "ill-formed", "refuted", "definition":
         worse += count(after, status) - count(before, status)
     # Shapes that are too narrow, as scalars are, may prove a slip.
     newly_proved = count(after, "proved") - count(before, "proved")
-    hidden = {x.display for x in before if x.slip and (x.display, x.line) in newly_proved}
+    hidden = {display for display, _ in slips & newly_proved.keys()}
     return hidden | {display for display, _ in worse}
 
 

@@ -17,11 +17,19 @@ from rp_teach.checker.elaborate.definitions import (
     with_sign,
 )
 from rp_teach.checker.elaborate.families import extended, with_ranges
-from rp_teach.checker.elaborate.names import for_lexer, mentioned, names_of, names_within, spell
+from rp_teach.checker.elaborate.names import (
+    for_lexer,
+    is_labelled,
+    mentioned,
+    names_of,
+    names_within,
+    spell,
+)
 from rp_teach.checker.elaborate.steps import Display, Step
 from rp_teach.checker.syntax.errors import IllFormed
 from rp_teach.checker.syntax.layout import RowStyle, parse_passage
 from rp_teach.checker.syntax.statements import Passage, Statement
+from rp_teach.checker.syntax.tree import Name, bare
 from rp_teach.checker.terms.claims import Givens
 
 PAPER = RowStyle(by_line=False, may_define=False)  # A paper has marks of its own for definitions.
@@ -39,11 +47,14 @@ def _defining(passage: Passage, known: Collection[str], if_used: bool) -> list[S
     """Return the statements whose first = gives a new name its value.
 
     With `if_used`, only those that go on, or whose name is used later. So a slip defines nothing.
+    Without it, as in a paper, x^* is new even if x is not.
     """
     seen, found = set(known), []
     uses = [[x for side in one.sides() for x in names_within(side)] for one in passage.statements]
     for k, statement in enumerate(passage.statements):
-        if _could_define(statement, seen):
+        head = bare(statement.links[0].left) if statement.links else None
+        is_own = not if_used and isinstance(head, Name) and is_labelled(head)
+        if _could_define(statement, seen & {spell(statement.links[0].left)} if is_own else seen):
             name = frozenset({name_of(statement.links[0].left, None)[0]})
             if not if_used or statement.links[1:] or any(mentioned(x, name) for x in uses[k + 1 :]):
                 found.append(statement)

@@ -241,6 +241,13 @@ def stems(name: Name) -> list[tuple[Stem, list[str]]]:
     ]
 
 
+def is_labelled(name: Name) -> bool:
+    """Tell x^*, P_+ and x_{k+1} from an entry, a member of a family and a pseudo-inverse."""
+    scripts = name.index + name.mark
+    is_part = stems(name) or name.mark in notation.PSEUDO_INVERSES or re.search("[,:]", scripts)
+    return bool(scripts) and not is_part
+
+
 def without_index(name: Name) -> Name:
     return replace(name, index="", below=None, latex="")
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import TypeGuard
 
 from rp_teach.checker.elaborate.choices import Choices
 from rp_teach.checker.elaborate.definitions import (
@@ -52,6 +53,7 @@ class Occurrences:
     columns: set[str] = field(default_factory=set)  # transposed, in a norm, or with an index
     arrays: set[str] = field(default_factory=set)  # written as no scalar is: x', tr(A) or A x
     squares: set[str] = field(default_factory=set)  # as a given says
+    iterates: set[str] = field(default_factory=set)  # such as a vector x_k, which is no entry of x
     sizes: set[str] = field(default_factory=set)
     scalars: set[str] = field(default_factory=set)  # said to be, or in a moment with no transpose
     inside: set[str] = field(default_factory=set)  # met inside a moment
@@ -91,6 +93,8 @@ class Occurrences:
         passed = self.taken | self._with_a_meaning(places, sums) - self.found.keys()
         powers = [x for x in nodes if isinstance(x, t.Power) and spell(x.base) != "e"]
         exponents = [y for x in powers if isinstance(y := t.unwrapped(x.exponent), t.Sum)]
+        if not any("k" in indices_of(x.operator) for x in sums):
+            self.iterates |= {x.name for x, parent, _ in places if _is_iterate(x, parent)}
         own = []
         for node, parent, moment in places:
             spend()
@@ -173,7 +177,11 @@ class Occurrences:
             return ""
         if node.mark in notation.PSEUDO_INVERSES and replace(node, mark="").name in typed:
             return replace(node, mark="").name
-        if is_entry and (base in typed or (len(parts) == 2 and not is_small(base))):
+        if (
+            is_entry
+            and node.name not in self.iterates
+            and (base in typed or (len(parts) == 2 and not is_small(base)))
+        ):
             return base
         if not is_indexed:
             return node.name
@@ -241,8 +249,15 @@ def _is_place_of_array(node: Name, parent: Node | None) -> bool:
     signs = parent.signs[k : k + 2]
     has_number = any(isinstance(x, t.Number) for x in parent.factors)
     is_crossed = r"\times" in signs and re.fullmatch("[a-z]", node.name) and not has_number
-    is_mapped = k and spell(parent.factors[k - 1]) in _MATRICES and node.name in _VECTORS
+    is_mapped = k and spell(parent.factors[k - 1]) in _MATRICES and node.letter in _VECTORS
     return bool(is_crossed or is_mapped) or ("@" in signs and signs[0] != "/")
+
+
+def _is_iterate(node: Node, parent: Node | None) -> TypeGuard[Name]:
+    """Tell whether an x_k stands where no entry would: in bold, as an argument, or as an array."""
+    if not (isinstance(node, Name) and node.index == "k" and is_small(node.name)):
+        return False
+    return node.is_bold or isinstance(parent, t.Call) or _is_place_of_array(node, parent)
 
 
 def _is_no_variable(node: Name, parent: Node | None) -> bool:

@@ -12,7 +12,7 @@ from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, term_of, terms_of, tidy, times
 from rp_teach.checker.tutor.records import Move, Route, Rule
 from rp_teach.checker.tutor.rules import GOAL_FIRST, RULES
-from rp_teach.checker.tutor.rules.brackets import use_given
+from rp_teach.checker.tutor.rules.brackets import multiply_out, use_given
 from rp_teach.checker.tutor.rules.traces import cycle, loose
 from rp_teach.checker.tutor.stepper import Stepper
 
@@ -25,6 +25,9 @@ def routes(start: Expr, end: Expr, stepper: Stepper) -> Iterator[Route]:
     """Yield routes, first those that leave alone what the two lines share."""
     for a, b, frame in reversed(list(_differences(tidy(start), tidy(end), lambda e: e))):
         found = _in_order(a, b, stepper, RULES)
+        if found and found.moves[2:]:  # The order of the rules may hide that one is enough.
+            other = _from_both_ends(a, b, stepper.aiming_at(b), [multiply_out])
+            found = min(filter(None, [found, other]), key=_cost)
         if found is None or _cost(found) > SHORT_ENOUGH:
             other = _in_order(a, b, stepper, GOAL_FIRST)
             found = min(filter(None, [found, other]), key=_cost, default=None)

@@ -11,6 +11,7 @@ from rp_teach.course.kit.derivation.route import Route
 _MOST_LINES = 4  # that are tried, from the last one backwards
 _GOES_BACK = "The tutor sees no way on from your last good line, so it goes back. Delete that line."
 _BEGIN_ANEW = "Prove an easier equation instead. Its first step replaces all that you have typed."
+_START_AGAIN = "The tutor cannot break up your steps. For its own route, delete them and begin so."
 _FAULTS = {"refuted": "is false", "ill-formed": "cannot be read"}
 
 
@@ -22,13 +23,10 @@ def hint_for(attempt: Attempt) -> Hint:
     best = max(attempt.readings(), key=lambda x: len(_before_any_fault(x)), default=None)
     links, bad = (_before_any_fault(best), best.verdict.first_bad) if best else ([], None)
     lines, start = [line for link in links for line in (link.before, link.after)], route.start
-    if enough := route.tutor.enough(as_claim(start), as_claim(finish)):
-        for a, b in [enough, *route.tutor.cleared(start[0], finish[0])]:
-            if lines and route.key(lines[0]) in (route.key((a,)), route.key((b,))):
-                route, start, finish = route.between((a,), (b,)), (a,), (b,)
-                break
-        else:
-            return _plan_to_clear(start[0], finish[0], enough, route.tutor)
+    if (other := route.cleared(links)) and other.goal:
+        route, start, finish = other, other.start, other.goal
+    elif enough := route.tutor.enough(as_claim(start), as_claim(finish)):
+        return _plan_to_clear(start[0], finish[0], enough, route.tutor)
     if lines and route.key(lines[0]) == route.key(finish):  # The reader works from the goal.
         start, finish = finish, start
     if route.key(finish) not in map(route.key, lines):
@@ -41,12 +39,23 @@ def hint_for(attempt: Attempt) -> Hint:
         return replace(hint, reason=reason)
     if bad is not None:
         return Hint(reason=f"You reach the goal before step {bad.number}. Delete what follows.")
+    return _into_a_leap(links, start, finish, route)
+
+
+def _into_a_leap(links: list[Link], start: Line, finish: Line, route: Route) -> Hint:
+    """Find a new line to put into the step that the marker names, or else into the largest."""
     progress = route.progress(links)
     named = route.scheme.showing(progress.links, progress.lemmas).leap
-    leap = named or max(links[::-1], key=lambda x: route.tutor.distance(*x.ends))
-    hint, goes_back = _onward([leap.before], start, finish, route)
-    reason = f"Break up step {leap.number}: insert this line above its result, not below."
-    return replace(hint, reason=reason) if hint and leap.number and not goes_back else hint
+    largest = sorted(links[::-1], key=lambda x: -route.tutor.distance(*x.ends))
+    written = {printed(line) for link in links for line in link.ends}
+    for leap in filter(None, [named, *largest]):
+        hint, goes_back = _onward([leap.before], start, finish, route)
+        if goes_back or not (hint and leap.number):
+            return hint
+        if hint.latex not in written:
+            reason = f"Break up step {leap.number}: insert this line above its result, not below."
+            return replace(hint, reason=reason)
+    return replace(_onward([], start, finish, route)[0], reason=_START_AGAIN)
 
 
 def _plan_to_clear(start: Expr, finish: Expr, enough: tuple[Expr, Expr], tutor: Tutor) -> Hint:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from rp_teach.checker import Step, Tutor, Verdict, read_expression, read_givens
+from rp_teach.checker import Step, Tutor, Verdict, printed, read_expression, read_givens
 from rp_teach.course.kit.derivation.links import WRONG, Link, facts_of, judged
 from rp_teach.course.kit.derivation.readings import MOST_STEPS, Attempt, Reading
 from rp_teach.course.kit.derivation.route import REGROUPING, Progress, Route
@@ -107,12 +107,13 @@ def _mark(reading: Reading, links: list[Link], route: Route) -> Mark:
     showing = scheme.showing(progress.links, progress.lemmas)
     rubric = scheme.rubric(showing.shown)
     share = sum(x.share for x in rubric if x.shown) if rubric else progress.lines / route.task.steps
-    credit = min(share, MOST_UNFINISHED_CREDIT) if _mentions_start(links, route) else 0
+    is_begun = _mentions_start(links, route)
+    credit = min(share, MOST_UNFINISHED_CREDIT) if is_begun else 0
     if wrong:
         mark = _with_fault(wrong[0][1], credit)
         if mark.status != WAITING and (reason := _doubt_of_slip(pairs, sound, credit)):
             mark = replace(mark, status=WAITING, doubt=reason)
-    elif verdict and len(links) == len(steps) == 1 and not progress.lines:
+    elif verdict and len(links) == len(steps) == 1 and is_begun and not progress.lines:
         mark = Mark(0, "This only restates the question. Show the working between its two ends.")
     elif sound.finished:
         mark = _whole(sound, showing, route, credit, verdict)
@@ -166,6 +167,8 @@ def _unfinished(
     if not all(link.proved for link in links) or len(links) < len(steps):
         return _open(credit, _unsettled(steps, verdict))
     if not _mentions_start(links, route):
+        if (other := route.cleared(links)) and other.goal:
+            return _open(credit, f"Every step holds. Go on to ${printed(other.goal[0])}$.")
         return _open(credit, "No line is the question's start.", "Begin with it.")
     message = f"Every step holds, but you have not yet reached {lacking}."
     left = scheme.remaining(progress.last)

@@ -133,10 +133,19 @@ class Route:
             for last in (x.after for x in proved if self.key(x.after) in keys):
                 is_new = self.key(self.start) not in keys
                 if is_new and self.tutor.difference(first[0], last[0]) in wanted:
-                    return self.between(first, last)
+                    return self._between(first, last)
         return None
 
-    def between(self, start: Line, goal: Line) -> "Route":
+    def cleared(self, links: Sequence[Link]) -> "Route | None":
+        """Return the route of the equation with fewer inverses that the links begin to prove."""
+        if links and self.goal and len(self.start) == 1:
+            for a, b in self.tutor.cleared(self.start[0], self.goal[0]):
+                for first, last in ((a,), (b,)), ((b,), (a,)):
+                    if self.key(first) == self.key(links[0].before):
+                        return self._between(first, last)
+        return None
+
+    def _between(self, start: Line, goal: Line) -> "Route":
         return Route(self.task, self.tutor, start, goal, self._is_self_study)
 
     def _lemmas(self, others: list[Link], main: list[Link]) -> list[list[Link]]:
