@@ -260,3 +260,17 @@ def test_that_test_finds_a_premise_that_is_handed_over_as_a_given():
 def test_a_proof_says_how_large_the_written_sizes_are(claim, condition):
     verdict = rp.check(claim, ["w_i : scalar", "n, k : positive integer"])
     assert verdict and condition in verdict.steps[0].conditions
+
+
+@pytest.mark.parametrize(
+    ("claim", "more", "note"),
+    [
+        (r"A x = b \Rightarrow \nabla_b (b'x) = x", [], "holds x still"),
+        (r"\nabla_x (x'p) = p", [r"A p = -\nabla f(x)"], "holds p still"),
+        (r"\nabla_x (x'm_x) = m_x", ["m_x : n x 1"], "holds m_x still"),
+        ("L(2x) = 2 L(x)", ["A x + b = p", "L(x) := p'x"], "leaves p as it is"),
+    ],
+)
+def test_what_is_held_though_it_is_tied_to_what_moves_is_named(claim, more, note):
+    verdict = rp.check(claim, ["A : n x n", "x, b, p : n x 1", "f : R^n -> R", *more])
+    assert verdict and any(note in x for x in verdict.notes)

@@ -44,7 +44,7 @@ def test_a_hint_shows_its_law_with_what_that_takes_as_given():
 def test_a_gain_that_the_goal_has_stays_shut():
     given = ["P : n x n, symmetric", "H : m x n", "R : m x m", "K := P H' (H P H' + R)^{-1}"]
     steps = rp.explain("(I - KH) P (I - KH)' + K R K' = (I - KH) P", given)
-    assert "use a side calculation" in steps.rules and steps.latex.count("^{-1}") == 1
+    assert "factor out" in steps.rules and steps.latex.count("^{-1}") == 1
 
 
 @pytest.mark.parametrize("place", [x for name, x in vars(places).items() if name.isupper()])

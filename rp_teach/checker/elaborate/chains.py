@@ -126,12 +126,11 @@ class Chains:
             check_substitutions(used, known, scope.substitutions)
             if is_case:
                 check_case(relations[-1], supposed.relations, scope.givens)
-            notes: tuple[str, ...] = ()
             if premises and not scope.guesses:
                 relations = with_defining_premises(relations, scope.givens, choices, sign)
                 check_differentiable(earlier, relations, scope.givens)
                 check_earlier(earlier, relations, scope.givens)
-                notes += held_still(relations, scope.givens)
+            notes = () if scope.guesses else held_still(relations, scope.givens)
             if free_indices(*(side for x in relations[:-1] for side in x.sides)):
                 notes += ("A premise is assumed for every value of its indices.",)
             pairs = zip(found, relations, strict=True)

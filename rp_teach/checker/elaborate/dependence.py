@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -107,22 +108,36 @@ def _may_be_random(equation: Relation, random: set[str], averaged_alone: set[str
 
 
 def _has_running_index(name: str) -> bool:
-    """Tell the variance s_i of one observation from a parameter such as s_u or s_0."""
-    return as_name(name).index in ("i", "j", "t")
+    """Tell the s_i or u_{t-k} of one observation from a parameter such as s_u or s_0."""
+    return bool(re.fullmatch(r"[ijst]([+-]\w+)?", as_name(name).index))
 
 
-def _orthogonal(assumed: Sequence[Relation], random: set[str]) -> set[str]:
-    """Return the factors of a product that is averaged to a number, as the X of E[X'u] = 0.
+def _are_members(a: str, b: str) -> bool:
+    """Tell whether two names are members of one sequence, as u_t, u_s and u_{t-1} are."""
+    are_running = _has_running_index(a) and _has_running_index(b)
+    return are_neighbours(a, b) or (are_running and as_name(a).letter == as_name(b).letter)
 
-    If X were fixed, the author would have written it outside the moment.
+
+def _regressors(assumed: Sequence[Relation], random: set[str]) -> set[str]:
+    """Return the names that are averaged in a product with something random, as in E[X'u] = 0.
+
+    If X were fixed, the author would have written it outside the moment. But E[w'r] = m is how one
+    speaks of a portfolio. So beside a name such as m, only a name in a model's mean counts.
     """
-    means = (x.left for x in assumed if x.left.op == "expectation" and not names_in(x.right))
-    products = (x for mean in means for x in summands(mean.args[0]) if names_in(x) & random)
-    return {lone(x) for product in products for x in _factors(product)} - {""}
+    models = [x for x in assumed if x.sign == "=" and lone(x.left) in random]
+    means = names_in(*(y for x in models for y in summands(x.right) if not names_in(y) & random))
+    found = set()
+    for x in (x for x in assumed if x.sign == "="):
+        terms = (y for e in nodes([x]) if e.op == "expectation" for y in summands(e.args[0]))
+        names = {lone(y) for term in terms if names_in(term) & random for y in _factors(term)}
+        found |= names & means if outside_moments(*x.sides) else names
+    return found - {""}
 
 
 def _factors(x: Expr) -> list[Expr]:
-    return [y for a in x.args for y in _factors(a)] if x.op in ("matmul", "scale") else [x]
+    if x.op in ("sum", "power", "trace", "transpose"):
+        return _factors(x.args[0])
+    return [y for a in x.args for y in _factors(a)] if x.op in having(Trait.PRODUCT) else [x]
 
 
 def _head(equation: Relation) -> str:
@@ -167,11 +182,11 @@ def _looking_random(claim: Relation, assumed: Sequence[Relation], givens: Givens
     names.update(*_nothing_random_in(assumed, givens))
     # What the equations may fix, together or one by one.
     alone = set[str]().union(*_nothing_random_in([claim], givens))
-    names |= _solved_for(assumed, random) | _orthogonal(assumed, random)
+    names |= _solved_for(assumed, random) | _regressors(assumed, random)
     names.update(*(_may_be_random(x, random, alone) for x in assumed if x.sign == "="))
     # The x_{t-1} of a random x_t.
     defined = {name for name, x in givens.definitions.items() if outside_moments(x.right) & random}
-    names.update(x for x in variables(*relations) for y in random | defined if are_neighbours(x, y))
+    names.update(x for x in variables(*relations) for y in random | defined if _are_members(x, y))
     # A declared g(x) of a random x, unless every moment is conditioned on x.
     still = [_wholly_given(x) for x in nodes([claim]) if x.op in MOMENTS]
     still = still or [_wholly_given(x) for x in nodes(assumed) if x.op in MOMENTS]
@@ -244,13 +259,15 @@ def check_case(claim: Relation, conditions: Sequence[Relation], givens: Givens) 
 def with_a_rate(x: str, givens: Givens) -> set[str]:
     """Return the variables that are said to change with x, and those that equations set by them.
 
-    That is said by a given such as dz = z dx or, if x is the time t, by a dot over the name.
+    That is said by a given such as dz = z dx or, if x is the time t, by a dot over the name
+    or a t under it.
     """
     letters = {as_name(name).letter for name in names_of(givens)} if x == "t" else set()
     found = {
         name
         for name in givens.declarations
         if letters & {rf"\{dots}{{{as_name(name).letter}}}" for dots in ("dot", "ddot")}
+        or as_name(name).index == x == "t"
     }
     equations = [one for one in givens.hypotheses if one.sign == "="]
     for one in equations:
@@ -264,24 +281,33 @@ def with_a_rate(x: str, givens: Givens) -> set[str]:
 
 def is_noise(term: Expr, givens: Givens) -> bool:
     """Tell whether a term of a model is its error: it is random, or has an error's usual letter."""
-    name = lone(_factors(term)[-1]) if term.op != "matmul" else ""
+    if term.op == "scale":
+        return is_noise(term.args[1], givens)
+    name = lone(term)
     return name in declared(givens, "random") or bool(name) and as_name(name).letter in _NOISES
 
 
 def _moving_with(x: str, f: Expr, givens: Givens) -> set[str]:
     """Return the names that givens set from x. The y of y = X x + u is data, outside a moment."""
-    found = set()
-    for one in givens.hypotheses:
-        if one.sign == "=" and x in outside_moments(one.right):
-            others = (term for term in summands(one.right) if x not in names_in(term))
-            is_model = any(is_noise(term, givens) for term in others)
-            found |= {lone(one.left)} & (in_moments(f) if is_model else names_in(f))
+    found, before = {x}, set[str]()
+    while found != before:
+        before = set(found)
+        for one in givens.hypotheses:
+            if one.sign == "=" and found & outside_moments(one.right):
+                others = (term for term in summands(one.right) if not found & names_in(term))
+                is_data = any(is_noise(term, givens) for term in others)
+                found |= {lone(one.left)} & in_moments(f) if is_data else {lone(one.left)}
     return found
 
 
-def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> None:
-    """Refuse to put values in for variables on which `f` depends in a way that it does not show."""
-    own = names_in(f)
+def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> list[str]:
+    """Refuse to put values in for variables on which `f` depends in a way that it does not show.
+
+    Return notes on what is held still, though a given sets it equal to something that moves.
+    """
+    own, notes = names_in(f), []
+    equations = [one for one in givens.hypotheses if one.sign == "="]
+    sides = {lone(side) for one in equations for side in one.sides} - declared(givens, "constant")
     for x in names:
         if x in parameters(f, givens, givens.hypotheses):
             advice = (
@@ -291,6 +317,9 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> None:
         if hidden := sorted(name for name in own if takes(name, x)):
             raise ambiguous(f"{hidden[0]} has no formula in {x}: declare it as a function")
         others = own.difference(names) & tied_to([x], givens.hypotheses, givens)
+        notes += [
+            f"A value that is put in for ${x}$ leaves ${y}$ as it is." for y in others & sides
+        ]
         if x in own:
             others &= _moving_with(x, f, givens)
         if others:
@@ -298,6 +327,7 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> None:
             raise ambiguous(
                 f"a given ties {min(others)} to {x}, so it may change with it: {advice}"
             )
+    return sorted(notes)
 
 
 def check_substitutions(
@@ -426,17 +456,16 @@ def check_reasons(
 
 
 def held_still(relations: Sequence[Relation], givens: Givens) -> tuple[str, ...]:
-    """Say what a derivative holds still although a premise ties it to its variable."""
+    """Say what a derivative holds still, though an equation or a subscript ties it to its variable.
+
+    The claim comes last among the relations, after its premises.
+    """
     notes = []
     for f, x in (node.args for node in nodes(relations) if node.op in having(Trait.ENTRYWISE)):
-        near = tied_to([x.data], relations[:-1], givens)
-        ties = [p for p in relations[:-1] if p.sign == "=" and near & names_in(*p.sides)]
-        terms = [term for p in ties for term in summands(*p.sides)]
-        held = set(map(lone, terms)).union(*(x for x in map(names_in, terms) if len(x) == 1))
-        if x.is_scalar:  # as in implicit differentiation
-            held |= {y.data for y in nodes(ties) if y.op == "variable" and y.is_scalar}
-        for name in sorted(held & names_in(f) - {x.data} - declared(givens, "constant")):
-            notes.append(f"The derivative in ${x.data}$ holds ${name}$ still.")
+        tied = tied_to([x.data], [*givens.hypotheses, *relations[:-1]], givens)
+        tied |= {name for name in names_in(f) if as_name(name).index == x.data}
+        if held := sorted(tied & names_in(f) - {x.data} - declared(givens, "constant")):
+            notes.append(f"The derivative in ${x.data}$ holds ${', '.join(held)}$ still.")
     return tuple(notes)
 
 

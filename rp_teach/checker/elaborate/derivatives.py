@@ -148,7 +148,7 @@ def _evaluated(context: Context, expr: Expr, values: dict[Expr, Expr]) -> Expr:
     for x in values:
         _check_moving(context, expr, x)
     names = tuple(x.data for x in values)
-    check_substitution(expr, names, context.givens)
+    context.notes |= dict.fromkeys(check_substitution(expr, names, context.givens))
     context.scope.substitutions.append((expr, names))
     if "differential" in operations:
         raise IllFormed("this holds a differential, so it takes only its own arguments")

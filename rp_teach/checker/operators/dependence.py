@@ -86,26 +86,43 @@ def in_subscripts(givens: Givens) -> set[str]:
 
 
 def _about(relation: Relation, givens: Givens) -> set[str]:
-    """Return the variables of a relation, with the parameters of the laws that it averages over."""
-    inside = in_moments(*relation.sides)
+    """Return a relation's variables, their arguments, and the parameters of its moments' laws."""
+    inside, own = in_moments(*relation.sides), set(variables(relation))
     named = in_subscripts(givens) if inside else set()
-    return set(variables(relation)) | _of_normals(inside, givens) | named
+    return own.union(*(_arguments(x, givens) for x in own), _of_normals(inside, givens), named)
+
+
+def _arguments(name: str, givens: Givens) -> set[str]:
+    """Return the variables in the brackets of a declared name such as g(x)."""
+    inside = name.partition("(")[2].removesuffix(")")
+    return givens.declarations.keys() & set(re.split(r"\s*[,;]\s*", inside))
 
 
 def tied_to(names: Iterable[str], relations: Sequence[Relation], givens: Givens) -> set[str]:
     """Return the variables that equations tie to these. No tie runs through a constant."""
     constants = declared(givens, "constant").difference(names := set(names))
-    return connected(names, [_about(x, givens) - constants for x in relations if x.sign == "="])
+    ties = [_about(x, givens) for x in relations if x.sign == "="]
+    ties += [{x, *_arguments(x, givens)} for x in givens.declarations if ties and "(" in x]
+    return connected(names, [tie - constants for tie in ties])
 
 
-def _sets_a_moment(relation: Relation) -> bool:
-    """Tell E[x] = f'(t) from a first-order condition, each of whose moments has its derivative."""
-    derivatives = {e for e in nodes([relation]) if e.op in having(Trait.DERIVATIVE)}
-    moments = {e for e in nodes([relation]) if e.op in _MOMENTS} - set(inner_first(*derivatives))
-    is_named = any(side.op == "variable" for side in relation.sides)
-    return relation.sign == "=" and any(
-        is_named or derivatives.isdisjoint(e.walk()) for e in moments
+def _set_to(relation: Relation) -> set[str]:
+    """Return the names to which an equation sets a moment, as E[x] = f'(t) sets one to t.
+
+    A first-order condition, each of whose moments has its derivative, only places its own names.
+    """
+    everything = list(nodes([relation]))
+    derivatives = {e for e in everything if e.op in having(Trait.DERIVATIVE)}
+    moments = {e for e in everything if e.op in _MOMENTS}
+    if relation.sign != "=" or not moments:
+        return set()
+    names = outside_moments(relation.left) | names_in(relation.right)
+    plain = (
+        e for e in moments - set(inner_first(*derivatives)) if derivatives.isdisjoint(e.walk())
     )
+    is_named = any(side.op == "variable" for side in relation.sides)
+    points = (e for e in everything if e.op == "at")
+    return names if is_named or any(plain) else names - names_in(*moments, *derivatives, *points)
 
 
 def parameters(e: Expr, givens: Givens, relations: Sequence[Relation]) -> set[str]:
@@ -118,8 +135,7 @@ def parameters(e: Expr, givens: Givens, relations: Sequence[Relation]) -> set[st
     own = connected(in_moments(e) & random, [set(variables(x)) & random for x in relations])
     found = _of_normals(own, givens) | (in_subscripts(givens) if own else set())
     for x in relations:
-        if _sets_a_moment(x) and own.intersection(variables(x)):
-            found |= (outside_moments(x.left) | names_in(x.right)) - random
+        found |= _set_to(x) - random if own.intersection(variables(x)) else set()
     # An equation ties parameters together if all that is random in it is averaged out.
     ties = [x for x in relations if random.isdisjoint(outside_moments(*x.sides, or_given=True))]
     constants = declared(givens, "constant") - found

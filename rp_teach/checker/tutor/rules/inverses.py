@@ -35,7 +35,7 @@ def cancel(e: Expr, situation: Situation) -> Expr | None:
 
 
 @Rule(
-    "use a side calculation",
+    "use the definition",
     places.INVERSES,
     "K S K = B K",
     "B, S : n x n, invertible; K := B S^{-1}",
