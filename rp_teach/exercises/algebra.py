@@ -266,9 +266,11 @@ class Derivation(_Algebra):
             return Feedback("unread", verdict=shown)
         if verdict.status == "undecided":
             return Feedback(
-                "undecided", "Smaller steps may settle it.", shown, next=hint_for(attempt)
+                "undecided", "Smaller steps may settle it.", shown, next=hint_for(attempt, verdict)
             )
-        return Feedback("wrong", mark.message if verdict else "", shown, next=hint_for(attempt))
+        return Feedback(
+            "wrong", mark.message if verdict else "", shown, next=hint_for(attempt, verdict)
+        )
 
 
 def _is_read(verdict: checker.Verdict | None) -> bool:

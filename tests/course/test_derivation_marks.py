@@ -526,3 +526,14 @@ def test_an_inverse_that_follows_from_those_in_the_question_may_be_used():
     given = ["A : n x n", "B : n x n"]
     text = "(AB)^{-1}A = (AB)^{-1}ABB^{-1} = B^{-1}"
     assert outcome(text, given, "(AB)^{-1}A", at_most=1) == 1
+
+
+@pytest.mark.parametrize(("last", "is_full"), [(GOAL, True), ("I_n + 12P", False)])
+def test_words_may_stand_for_the_signs_between_formulas(last, is_full):
+    text = f"As $P^T = P$, the left side is ${ONE}$. This expands to ${TWO}$, which gives ${last}$."
+    result = mark(text)
+    assert (result.credit == 1, result.status) == (is_full, MARKED if is_full else WAITING)
+
+
+def test_one_true_step_that_is_not_the_claim_gets_no_automatic_zero():
+    assert mark("P P P = P P").status == WAITING

@@ -280,3 +280,25 @@ def test_a_hint_to_break_up_a_step_gives_a_line_that_is_not_there_yet():
     ]
     hint = rp.exercise("6.3").hint(" ".join(rf"\Rightarrow {x} = 0" for x in lines))
     assert hint and hint.latex not in [f"{x} = 0" for x in lines]
+
+
+@pytest.mark.parametrize("stray", [r"\eta = 0", "E = 0"])
+def test_a_line_with_no_arrow_before_it_is_not_taken_on_trust(stray):
+    first = r"\Rightarrow M_1 (M_1 E \Lambda + \eta P_1 E V \Lambda) = 0"
+    feedback = rp.exercise("6.3").mark(f"{first}\n{stray}\n\\Rightarrow M_1 E \\Lambda = 0")
+    assert feedback.status == "wrong" and feedback.verdict.first_bad.status == "refuted"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "A X B = C\n=> X = A^{-1} C B^{-1}",
+        "A X B + C = 0\nA X B = C\n=> X B = A^{-1} C\nX = -A^{-1} C B^{-1}",
+        "A X B + C = 0\nA X B = -C\nX B = -C A^{-1}\nX = -A^{-1} C B^{-1}",
+    ],
+)
+def test_the_mark_and_the_hint_name_the_same_false_equation(text):
+    given, goal = ["A, B, C : n x n, invertible", "X : n x n"], "X = -A^{-1} C B^{-1}"
+    exercise = replace(rp.exercise("6.3"), given=given, start="A X B + C = 0", goal=goal)
+    bad = exercise.mark(text).verdict.first_bad
+    assert bad.status == "refuted" and f"Step {bad.number} is false" in exercise.hint(text).reason

@@ -175,9 +175,12 @@ class Tutor:
         known = tuple(Relation(self.plain(x.left), self.plain(x.right)) for x in facts)
         givens = replace(self.givens, hypotheses=known)
         with suppress(*LIMITS), metered(allowance=WORK):
-            line = Stepper(givens).end(ln.tidy(self.plain(before)), [brackets.use_given])
-            rest = self.uses(line, after) if self.key(line) != self.key(before) else None
-            return rest is not None and sum(x.rule != CLEAR.name for x in rest) <= _FEW
+            stepper, lines = Stepper(givens), [ln.tidy(self.plain(x)) for x in (before, after)]
+            first, last = (stepper.end(x, [brackets.use_given]) for x in lines)
+            for pair in dict.fromkeys([(first, lines[1]), (first, last)]):
+                rest = self.uses(*pair) if list(pair) != lines else None
+                if rest is not None and _is_little(rest):
+                    return True
         return False
 
     def grows_from(self, before: Line, after: Line, end: Line) -> bool:
@@ -249,6 +252,11 @@ class Tutor:
 # What these cite says more than their laws do.
 _OBVIOUS: tuple[Rule, ...] = (brackets.use_given, brackets.use_fact, brackets.name_as_in_goal)
 _OBVIOUS += (brackets.unfold, brackets.unfold_unwanted)
+
+
+def _is_little(uses: list[Use]) -> bool:
+    rules = [x.rule for x in uses if x.rule != CLEAR.name]
+    return len(rules) <= _FEW or {*map(ideas.idea_of, rules)} <= ideas.TIDYING
 
 
 def _products(e: Expr) -> Iterator[tuple[Expr, ...]]:

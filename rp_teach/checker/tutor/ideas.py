@@ -17,6 +17,7 @@ CHORES = frozenset(
     {COLLECT, "split the trace", "take d inside", "move terms across"}
     | {"gather what multiplies the differential", CLEAR}
 )
+TIDYING = frozenset({"transpose", MULTIPLY_OUT, COLLECT})
 SLIGHT = ("transpose", DEFINITION, MULTIPLY_OUT)
 
 

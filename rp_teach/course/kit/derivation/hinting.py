@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from rp_teach.checker import Expr, Hint, Relation, Tutor, printed
+from rp_teach.checker import Expr, Hint, Relation, Tutor, Verdict, printed
 from rp_teach.course.kit.derivation.links import Line, Link, as_claim
 from rp_teach.course.kit.derivation.readings import Attempt, Reading
 from rp_teach.course.kit.derivation.route import Route
@@ -15,13 +15,18 @@ _START_AGAIN = "The tutor cannot break up your steps. For its own route, delete 
 _FAULTS = {"refuted": "is false", "ill-formed": "cannot be read"}
 
 
-def hint_for(attempt: Attempt) -> Hint:
-    """Return the next step from the last line before any fault. A leap is taken back."""
+def hint_for(attempt: Attempt, verdict: Verdict | None = None) -> Hint:
+    """Return the next step from the last line before any fault. A leap is taken back.
+
+    The fault has the number that it has in the `verdict` which the reader was shown.
+    """
     route = attempt.route
     if (finish := route.model_finish()) is None:
         return Hint(reason="The tutor has no steps for this exercise.")
     best = max(attempt.readings(), key=lambda x: len(_before_any_fault(x)), default=None)
     links, bad = (_before_any_fault(best), best.verdict.first_bad) if best else ([], None)
+    if bad is not None and verdict is not None and verdict.first_bad is not None:
+        bad = verdict.first_bad
     lines, start = [line for link in links for line in (link.before, link.after)], route.start
     if (other := route.cleared(links)) and other.goal:
         route, start, finish = other, other.start, other.goal

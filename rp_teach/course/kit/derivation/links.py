@@ -47,8 +47,15 @@ def key_of(line: Line, tutor: Tutor) -> str:
 
 
 def facts_of(chains: Iterable[list[Link]]) -> list[Relation]:
-    """Return the equation between the two ends of each chain of expressions."""
-    return [Relation(x[0].before[0], x[-1].after[0]) for x in chains if len(x[0].before) == 1]
+    """Return the equation between the two ends of each run of links between expressions.
+
+    The latest comes first, since it may take an earlier one further.
+    """
+    found: list[Relation] = []
+    for link in (x for chain in chains for x in chain if len(x.before) == 1):
+        goes_on = found and found[-1].right == link.before[0]
+        found.append(Relation(found.pop().left if goes_on else link.before[0], link.after[0]))
+    return found[::-1]
 
 
 def judged(before: Line, after: Line, givens: Givens) -> Link | None:
@@ -142,7 +149,7 @@ def _between_equations(
         premises = [one.sides for one in _premises(step)]
         lacking = [one for one in premises if key(one) not in known]
         if len(premises) > 1:
-            lacking = [one for one in lacking if not _follows(start, one, givens)]
+            lacking = [one for one in lacking if not follows(start, one, givens)]
         for premise in premises:
             proved = arrow.proved and all(one is premise for one in lacking)
             found.append(replace(arrow, before=premise, proved=proved))
@@ -171,5 +178,5 @@ def _along_chains(arrows: Sequence[tuple[Step, Link]], tutor: Tutor) -> list[Lin
     return found
 
 
-def _follows(start: Line, equation: Line, givens: Givens) -> bool:
+def follows(start: Line, equation: Line, givens: Givens) -> bool:
     return bool((link := judged(start, equation, givens)) and link.proved)

@@ -4,7 +4,8 @@ import re
 from dataclasses import replace
 
 from rp_teach.checker import Step, Tutor, Verdict, printed, read_expression, read_givens
-from rp_teach.course.kit.derivation.links import WRONG, Link, facts_of, judged
+from rp_teach.course.kit.derivation.bridges import bridged
+from rp_teach.course.kit.derivation.links import WRONG, Link
 from rp_teach.course.kit.derivation.readings import MOST_STEPS, Attempt, Reading
 from rp_teach.course.kit.derivation.route import REGROUPING, Progress, Route
 from rp_teach.course.kit.derivation.scheme import Showing, drawn_from
@@ -13,7 +14,6 @@ from rp_teach.course.kit.task import Task
 
 MOST_UNFINISHED_CREDIT = 0.8
 LEAST_FOR_A_SLIP = 0.4  # An answer with a false step that would get less goes to the instructor.
-MOST_OPENINGS = 4  # Chains that are tried as the step after an unwritten start.
 
 _UNREAD = ("notation", "undeclared", "ambiguous")
 _UNDECIDED = "The checker could neither prove nor refute a step. Smaller steps may settle it."
@@ -39,8 +39,7 @@ def mark_derivation(attempt: Attempt) -> Mark:
     if re.search(r"[\a\b\f\v]|\t(op|ilde|ext|imes|r\b)|\r(ight)", text):
         return _open(0, 'Python has eaten a backslash. Put `r` before the quotes: `r"""..."""`.')
     for reading in attempt.readings():
-        links = _opening(reading.links, route) + reading.links
-        links += _gap(links, route)
+        links = bridged(reading, route)
         for asked in filter(None, [route, route.restated(reading.links)]):
             mark = _mark(reading, links if asked is route else reading.links, asked)
             if mark.credit == 1 and (against := _doubted(reading.verdict)):
@@ -49,8 +48,6 @@ def mark_derivation(attempt: Attempt) -> Mark:
             marks.append(replace(mark, verdict=_without_proofs(reading.verdict)))
             if mark.credit == 1:
                 return marks[-1]
-        if reading.verdict and not any(step.conditions for step in reading.steps):
-            break
     if not marks:
         return _open(0, f"The checker marks up to {MOST_STEPS} steps: this has more.")
     best = max(marks, key=_merit)
@@ -88,7 +85,7 @@ def has_form(expression: str, task: Task) -> bool:
 
 
 def _mark(reading: Reading, links: list[Link], route: Route) -> Mark:
-    steps, verdict, _ = reading
+    steps, verdict = reading.steps, reading.verdict
     pairs = list(zip(steps, verdict.steps, strict=True))
     wrong = [pair for pair in pairs if pair[1].status in WRONG]
     if verdict.status in WRONG and not wrong:  # No one step is, yet the two ends differ.
@@ -107,7 +104,7 @@ def _mark(reading: Reading, links: list[Link], route: Route) -> Mark:
     showing = scheme.showing(progress.links, progress.lemmas)
     rubric = scheme.rubric(showing.shown)
     share = sum(x.share for x in rubric if x.shown) if rubric else progress.lines / route.task.steps
-    is_begun = _mentions_start(links, route)
+    is_begun = route.is_begun(links)
     credit = min(share, MOST_UNFINISHED_CREDIT) if is_begun else 0
     if wrong:
         mark = _with_fault(wrong[0][1], credit)
@@ -162,11 +159,11 @@ def _whole(
 def _unfinished(
     reading: Reading, links: list[Link], progress: Progress, route: Route, credit: float
 ) -> Mark:
-    (steps, verdict, _), task, scheme = reading, route.task, route.scheme
+    steps, verdict, task, scheme = reading.steps, reading.verdict, route.task, route.scheme
     lacking = f"${task.goal}$" if task.goal else f"a form with {task.form()}"
     if not all(link.proved for link in links) or len(links) < len(steps):
         return _open(credit, _unsettled(steps, verdict))
-    if not _mentions_start(links, route):
+    if not route.is_begun(links):
         if (other := route.cleared(links)) and other.goal:
             return _open(credit, f"Every step holds. Go on to ${printed(other.goal[0])}$.")
         return _open(credit, "No line is the question's start.", "Begin with it.")
@@ -221,40 +218,3 @@ def _with_fault(verdict: Verdict, credit: float) -> Mark:
         message = f"**Step {verdict.number} cannot be read.**{detail}"
         return Mark(credit, message, WAITING, "The checker cannot read a step, which may be right.")
     return Mark(credit, f"**Step {verdict.number} is false.**{detail}")
-
-
-def _mentions_start(links: list[Link], route: Route) -> bool:
-    key = route.key
-    return any(key(route.start) in (key(link.before), key(link.after)) for link in links)
-
-
-def _opening(links: list[Link], route: Route) -> list[Link]:
-    """Join the start to an answer that begins one step after it, if that step is not wrong."""
-    if _mentions_start(links, route):
-        return []
-    key, start = route.key, route.start
-    heads = [one.before for k, one in enumerate(links) if not k or one.before != links[k - 1].after]
-    for head in heads[:1] + heads[1:][-MOST_OPENINGS:]:
-        first = links[-1].after if route.goal and key(head) == key(route.goal) else head
-        fits = len(first) == len(start) and (len(first) == 2 or first[0].shape == start[0].shape)
-        if fits and (link := judged(start, first, route.tutor.givens)):
-            return [link]
-    return []
-
-
-def _gap(links: list[Link], route: Route) -> list[Link]:
-    """Join the chain from the start to one that ends at the goal, if words stand for that step."""
-    progress, key = route.progress(links), route.key
-    if progress.finished or route.goal is None or not progress.links:
-        return []
-    facts = facts_of(progress.lemmas) if len(route.goal) == 1 else []
-    if facts and route.tutor.only_cites(progress.last[0], route.goal[0], facts):
-        return [*filter(None, [judged(progress.last, route.goal, route.tutor.givens)])]
-    last = [x for x in links if key(route.goal) == key(x.after)]
-    for link in reversed(links):
-        last += (
-            [link] if last and key(link.after) == key(last[-1].before) and link not in last else []
-        )
-    fits = last and len(route.goal) == len(progress.last) == len(last[-1].before)
-    found = judged(progress.last, last[-1].before, route.tutor.givens) if fits else None
-    return [found] if found else []

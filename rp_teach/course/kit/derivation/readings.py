@@ -6,9 +6,9 @@ from dataclasses import replace
 from itertools import pairwise, tee
 from typing import NamedTuple
 
-from rp_teach.checker import Givens, Relation, Step, Verdict, judge_derivation, read_answer
+from rp_teach.checker import Givens, Relation, Step, Verdict, judge_derivation, printed, read_answer
 from rp_teach.course.kit.derivation.assumptions import as_reasons, unfounded
-from rp_teach.course.kit.derivation.links import SECONDS_A_STEP, Link, links_of
+from rp_teach.course.kit.derivation.links import SECONDS_A_STEP, Link, follows, links_of
 from rp_teach.course.kit.derivation.route import Route
 
 MOST_STEPS = 60
@@ -29,6 +29,7 @@ class Reading(NamedTuple):
     steps: list[Step]
     verdict: Verdict
     links: list[Link]
+    mentions: tuple[tuple[int, str], ...] = ()  # formulas with no sign, and the line below each
 
 
 class Attempt:
@@ -48,7 +49,7 @@ def _readings(text: str, route: Route) -> Iterator[Reading]:
     """Yield the answer as it is typed, and then as a teacher might take it. No two are the same."""
     task, givens, is_equation, seen = route.task, route.tutor.givens, len(route.start) == 2, []
     bare = _REMARK.sub("", text)
-    formulas = [x for x in map("".join, _FORMULA.findall(bare)) if "=" in x]
+    formulas, mentions = _formulas_in(bare)
     ways = [
         (text, givens, ""),
         (as_reasons(text), givens, ""),  # "Given P^2 = P" may only quote the question.
@@ -56,7 +57,7 @@ def _readings(text: str, route: Route) -> Iterator[Reading]:
         (bare, givens, ""),
     ]
     if formulas and not _SAYS_MORE.search(_FORMULA.sub("", bare)):  # Words only tell the story.
-        ways.append((" \\\\\n".join(formulas), givens, ""))
+        ways.append((formulas, givens, ""))
     if task.goal and not is_equation:  # As in LHS - RHS = ... = 0.
         ends = {"L": f"({task.start})", "R": f"({task.goal})"}
         ways.append((_SIDE.sub(lambda x: ends[x[1] or x[2]], text), givens, ""))
@@ -67,13 +68,42 @@ def _readings(text: str, route: Route) -> Iterator[Reading]:
         ]
     for typed, known, joiner in ways:
         steps = read_answer(typed, task.start, known, joiner)
-        content = [(x.claim, x.premise, x.conditions, known is givens) for x in steps]
+        steps = [*_with_stray_premises(steps, route)] if is_equation else steps
+        own = mentions if typed is formulas else ()
+        content = [(x.claim, x.premise, x.conditions, known is givens, own) for x in steps]
         if len(steps) <= MOST_STEPS and content not in seen:
             seen.append(content)
-            reading = _judged(steps, known, route)
+            reading = _judged(steps, known, route)._replace(mentions=own)
             # A line that opens with a minus may go on from the one above, with no sign between.
             if reading.verdict or not (joiner and re.search(r"\n\s*-", text)):
                 yield reading
+
+
+def _formulas_in(text: str) -> tuple[str, tuple[tuple[int, str], ...]]:
+    """Return the equations of a text in sentences as rows, and the formulas between them."""
+    rows, mentions = list[str](), []
+    for formula in map("".join, _FORMULA.findall(text)):
+        if "=" in formula:
+            rows.append(formula)
+        else:
+            mentions.append((1 + sum(row.count("\n") + 1 for row in rows), formula))
+    return " \\\\\n".join(rows), tuple(mentions)
+
+
+def _with_stray_premises(steps: list[Step], route: Route) -> Iterator[Step]:
+    """Make a step of each premise that does not follow from the start, so that it is judged."""
+    start, known = Relation(route.start[0], route.start[1]), {route.key(route.start)}
+    for step in steps:
+        for premise in filter(None, (step.premise, *step.also)):
+            is_new = premise.sign == "=" and route.key(premise.sides) not in known
+            if is_new and not follows(route.start, premise.sides, step.givens):
+                lead, sign, tail = printed(start), r"\Rightarrow", printed(premise)
+                text = f"{lead} {sign} {tail}"
+                new = Step("implies", step.givens, step.line, text, premise, start)
+                yield replace(new, lead=lead, sign=sign, tail=tail)
+                step = replace(step, lead="", lead_is_premise=False)
+        known |= {route.key(x.sides) for x in (step.premise, *step.also, step.claim) if x}
+        yield step
 
 
 def _judged(steps: list[Step], givens: Givens, route: Route) -> Reading:

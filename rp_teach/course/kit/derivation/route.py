@@ -81,6 +81,12 @@ class Route:
             and (most is None or sum(not symbol.is_scalar for symbol in symbols) <= most)
         )
 
+    def is_begun(self, links: Sequence[Link]) -> bool:
+        return any(self.key(self.start) in map(self.key, (x.before, x.after)) for x in links)
+
+    def reaches(self, links: Sequence[Link], line: Line) -> bool:
+        return self.key(line) in self._reach(links, self.start)
+
     def progress(self, links: Sequence[Link]) -> Progress:
         """Follow the links. One that is not proved joins its lines, and is no working."""
         key = self.key
@@ -102,7 +108,7 @@ class Route:
         used = [*main, *(link for chain in lemmas for link in chain)]
         found = [x for x in used if x.proved and key(x.before) != key(x.after)]
         lines = {key(line) for x in found for line in (x.before, x.after)} - ends
-        return Progress(finished, found, len(lines) - bool(lemmas), lemmas, own[-1])
+        return Progress(finished, found, max(0, len(lines) - bool(lemmas)), lemmas, own[-1])
 
     def _finish(self, lines: list[Line]) -> Line | None:
         """A last line that only groups the goal's terms otherwise may stand for the goal."""

@@ -109,7 +109,9 @@ class Scheme:
                 needed.add(DEFINITION)
             is_fair = any(link in chain for chain in worked)
             is_leap = [link] in bare or (not is_fair and self._leaps.is_leap(link.ends))
-            if uses is None or is_leap or self._by_lemmas(link, set(), bare):
+            cites_bare = bool(self._by_lemmas(link, set(), bare))
+            is_alone |= cites_bare
+            if uses is None or is_leap or cites_bare:
                 needed |= self._main
                 leap, is_explained = leap or (link if uses else None), is_explained and bool(uses)
                 continue
