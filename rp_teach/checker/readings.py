@@ -15,7 +15,8 @@ from rp_teach.checker.elaborate.empty_sums import with_one_term
 from rp_teach.checker.elaborate.sequences import doubts
 from rp_teach.checker.lazy import defer
 from rp_teach.checker.limits import GiveUp, OutOfTime, metered
-from rp_teach.checker.operators.calculus import Calculus
+from rp_teach.checker.operators.calculus import MOMENTS, Calculus
+from rp_teach.checker.operators.dependence import arguments
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.verdict import Verdict, ill_formed
 from rp_teach.checker.terms import structure
@@ -88,6 +89,7 @@ def _if_no_narrower_holds(step: Step, verdict: Verdict, judge: Judge, deadline: 
         reason = "The time limit was reached before its other readings were tried."
         return Verdict("undecided", verdict.text, verdict.line, row=verdict.row, reason=reason)
     caveats = [*doubts(step), *_of_inequation(step), *_of_functions(step), *_of_laws(step)]
+    caveats += _of_values(step)
     for reading in (x for x in others if verdict.cause == "shapes" or _says_more(x.step, step)):
         if result := judge(reading.step):
             return _disagreement(step, verdict, (reading, result))
@@ -128,6 +130,18 @@ def _of_laws(step: Step) -> list[str]:
     normals = structure.names_in(*(law.variable for law in step.givens.normals))
     laws = sorted(x for x in step.givens.laws if r"\sim" in x and not normals)
     return [f"the subscript ${x}$ was not taken as a given" for x in laws]
+
+
+def _of_values(step: Step) -> list[str]:
+    """An example gives a declared g(x) a value of its own, though x may fix it."""
+    relations = [x for x in (step.claim, step.premise, *step.also) if x]
+    if not (step.premise or structure.contains(relations, "differential", *MOMENTS)):
+        return []
+    return [
+        f"${name}$ was taken to vary apart from ${min(own)}$"
+        for name in structure.variables(*relations, *step.givens.hypotheses)
+        if (own := arguments(name, step.givens))
+    ]
 
 
 def _of_functions(step: Step) -> list[str]:

@@ -14,6 +14,7 @@ from rp_teach.checker.elaborate.steps import Reading, Step
 from rp_teach.checker.operators import Trait, having
 from rp_teach.checker.operators.calculus import MOMENTS
 from rp_teach.checker.operators.dependence import (
+    arguments,
     averaged,
     conditioned_on,
     conditioning,
@@ -307,18 +308,20 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> list[
     """
     own, notes = names_in(f), []
     equations = [one for one in givens.hypotheses if one.sign == "="]
-    sides = {lone(side) for one in equations for side in one.sides} - declared(givens, "constant")
+    terms = {lone(x) for one in equations for x in summands(*one.sides)} - declared(
+        givens, "constant"
+    )
     for x in names:
         if x in parameters(f, givens, givens.hypotheses):
             advice = (
                 "work the moment out first, or give the function another letter for its argument"
             )
             raise ambiguous(f"the distribution may change with {x}, or stay as it is: {advice}")
-        if hidden := sorted(name for name in own if takes(name, x)):
+        if hidden := sorted(name for name in own if x in arguments(name, givens)):
             raise ambiguous(f"{hidden[0]} has no formula in {x}: declare it as a function")
         others = own.difference(names) & tied_to([x], givens.hypotheses, givens)
         notes += [
-            f"A value that is put in for ${x}$ leaves ${y}$ as it is." for y in others & sides
+            f"A value that is put in for ${x}$ leaves ${y}$ as it is." for y in others & terms
         ]
         if x in own:
             others &= _moving_with(x, f, givens)
@@ -479,9 +482,16 @@ def with_lasting_premises(step: Step) -> list[Reading]:
 
 
 def wider_readings(step: Step) -> list[Reading]:
-    """Return the other readings that a proof must cover. One who writes d^2 x lets x bend."""
+    """Return the other readings that a proof must cover.
+
+    One who writes d^2 x lets x bend, and so may one whose premise links two things that move.
+    """
     twice = (x.args[0].args[0] for x in nodes(filter(None, [step.claim])) if _is_second(x))
-    bends = any(x.op == "variable" or step.has_property for x in twice)
+    premises = filter(None, [step.premise, *step.also])
+    are_linked = any(
+        len(names_in(*x.sides) - declared(step.givens, "constant")) > 1 for x in premises
+    )
+    bends = any(x.op == "variable" or step.has_property or are_linked for x in twice)
     return _with_more_random(step) + (with_lasting_premises(step) if bends else [])
 
 

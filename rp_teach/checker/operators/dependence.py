@@ -71,7 +71,9 @@ def in_moments(*roots: Expr) -> set[str]:
 
 def _of_normals(names: set[str], givens: Givens) -> set[str]:
     laws = [law for law in givens.normals if names_in(law.variable) & names]
-    return names_in(*(part for law in laws for part in (law.mean, law.variance)))
+    found = names_in(*(part for law in laws for part in (law.mean, law.variance)))
+    subscripts = {x.partition("_")[2].strip("{}") for x in found} - declared(givens, "random")
+    return with_arguments(found, givens) | subscripts & givens.declarations.keys()
 
 
 def in_subscripts(givens: Givens) -> set[str]:
@@ -89,20 +91,33 @@ def _about(relation: Relation, givens: Givens) -> set[str]:
     """Return a relation's variables, their arguments, and the parameters of its moments' laws."""
     inside, own = in_moments(*relation.sides), set(variables(relation))
     named = in_subscripts(givens) if inside else set()
-    return own.union(*(_arguments(x, givens) for x in own), _of_normals(inside, givens), named)
+    return with_arguments(own | _of_normals(inside, givens) | named, givens)
 
 
-def _arguments(name: str, givens: Givens) -> set[str]:
-    """Return the variables in the brackets of a declared name such as g(x)."""
-    inside = name.partition("(")[2].removesuffix(")")
-    return givens.declarations.keys() & set(re.split(r"\s*[,;]\s*", inside))
+def arguments(name: str, givens: Givens) -> set[str]:
+    """Return the variables on which a declared name such as g(x) or p(y | t) shows that it depends.
+
+    A defined name among its arguments stands for the variables in its formula.
+    """
+    if "(" not in name:
+        return set()
+    scripts = re.split(r"[_^(]", name, maxsplit=1)[1]
+    letters = set(LETTER.findall(re.sub(r"(?<![\\A-Za-z])[A-Za-z]{3,}", " ", scripts)))
+    known = {x: {x} for x in givens.declarations.keys() - {name}}
+    known |= {x: names_in(definition.right) for x, definition in givens.definitions.items()}
+    found = (known[x] for x in known if x in letters or (not LETTER.fullmatch(x) and x in scripts))
+    return set[str]().union(*found)
+
+
+def with_arguments(names: Iterable[str], givens: Givens) -> set[str]:
+    return set[str]().union(*({x, *arguments(x, givens)} for x in names))
 
 
 def tied_to(names: Iterable[str], relations: Sequence[Relation], givens: Givens) -> set[str]:
     """Return the variables that equations tie to these. No tie runs through a constant."""
     constants = declared(givens, "constant").difference(names := set(names))
     ties = [_about(x, givens) for x in relations if x.sign == "="]
-    ties += [{x, *_arguments(x, givens)} for x in givens.declarations if ties and "(" in x]
+    ties += [with_arguments([x], givens) for x in givens.declarations if ties and "(" in x]
     return connected(names, [tie - constants for tie in ties])
 
 
@@ -132,10 +147,13 @@ def parameters(e: Expr, givens: Givens, relations: Sequence[Relation]) -> set[st
     relation sets a moment.
     """
     random = declared(givens, "random")
-    own = connected(in_moments(e) & random, [set(variables(x)) & random for x in relations])
+    relations = [*relations, *(x for _, x in givens.general)]
+    own = with_arguments(in_moments(e), givens) & random
+    own = connected(own, [with_arguments(variables(x), givens) & random for x in relations])
     found = _of_normals(own, givens) | (in_subscripts(givens) if own else set())
     for x in relations:
-        found |= _set_to(x) - random if own.intersection(variables(x)) else set()
+        if own.intersection(variables(x)):
+            found |= with_arguments(_set_to(x), givens) - random
     # An equation ties parameters together if all that is random in it is averaged out.
     ties = [x for x in relations if random.isdisjoint(outside_moments(*x.sides, or_given=True))]
     constants = declared(givens, "constant") - found
@@ -149,9 +167,12 @@ def is_open(relation: Relation) -> bool:
 
 
 def in_givens(givens: Givens) -> set[str]:
-    """Return the variables that a normal distribution binds, or a hypothesis that is not open."""
+    """Return the variables that a normal, their arguments or a hypothesis that is not open bind."""
     laws = (e for law in givens.normals for e in (law.variable, law.mean, law.variance))
-    return names_in(*laws).union(variables(*(x for x in givens.hypotheses if not is_open(x))))
+    values = (x for x in givens.declarations if arguments(x, givens))
+    return names_in(*laws).union(
+        values, variables(*(x for x in givens.hypotheses if not is_open(x)))
+    )
 
 
 def free_variables(givens: Givens) -> set[str]:
