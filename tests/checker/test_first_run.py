@@ -48,7 +48,7 @@ def test_shapes_and_plain_definitions_are_guessed_and_nothing_is_called_false(ru
 def test_the_report_groups_its_findings_on_one_screen(run):
     lines = run(PAPER + "".join(rf"\[ \odd{'z' * k} A = A \]" for k in range(200))).splitlines()
     assert lines[:2] == [
-        "Proved under guessed shapes (2): lines 3, 4",
+        "Proved under guessed givens (2): lines 3, 4",
         "Taken as definitions (1): line 2",
     ]
     assert "    1  A : symmetric: line 5" in lines

@@ -42,7 +42,7 @@ def parts(report: Report) -> Iterator[tuple[str, list[Entry], list[Group]]]:
         finding = {"undeclared": NEEDS_GIVEN, "shapes": "refuted"}.get(fault or "", entry.finding)
         by_finding.setdefault(finding, []).append(entry)
     titles: list[tuple[str, str, Callable[[Entry], str] | None]] = [
-        ("proved", "Proved" + " under guessed shapes" * report.is_guessed, None),
+        ("proved", "Proved" + " under guessed givens" * report.is_guessed, None),
         (FOLLOWS, "Proved from the row above", None),
         (START, "Starting points, not checked: mark with `% premise`", None),
         ("definition", "Taken as definitions", None),

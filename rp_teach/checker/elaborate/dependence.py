@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 
 from rp_teach.checker.elaborate.choices import Choices, ReadAgain, Weight
-from rp_teach.checker.elaborate.names import as_name, names_of, takes
+from rp_teach.checker.elaborate.names import as_name, names_of
 from rp_teach.checker.elaborate.sequences import are_neighbours
 from rp_teach.checker.elaborate.steps import Reading, Step
 from rp_teach.checker.operators import Trait, having
@@ -177,8 +177,8 @@ def _looking_random(claim: Relation, assumed: Sequence[Relation], givens: Givens
         return set()
     # What is conditioned on, unless it is the x of f(x) := x'b, which is a point.
     names = conditioned_on(*(side for x in relations for side in x.sides))
-    for f, arguments in givens.parameters.items():
-        names -= set(arguments) - conditioned_on(givens.definitions[f].right)
+    for f, own in givens.parameters.items():
+        names -= set(own) - conditioned_on(givens.definitions[f].right)
     # What a premise averages.
     names.update(*_nothing_random_in(assumed, givens))
     # What the equations may fix, together or one by one.
@@ -191,11 +191,10 @@ def _looking_random(claim: Relation, assumed: Sequence[Relation], givens: Givens
     # A declared g(x) of a random x, unless every moment is conditioned on x.
     still = [_wholly_given(x) for x in nodes([claim]) if x.op in MOMENTS]
     still = still or [_wholly_given(x) for x in nodes(assumed) if x.op in MOMENTS]
-    varying = [x for x in random | defined if any(x not in given for given in still)]
+    varying = {x for x in random if any(x not in given for given in still)}
     means = (part for law in givens.normals for part in (law.mean, law.variance))
-    names.update(
-        g for g in names_in(*means).union(variables(*relations)) for x in varying if takes(g, x)
-    )
+    used = names_in(*means).union(variables(*relations))
+    names.update(g for g in used if varying & arguments(g, givens))
     return {x for x in names & _unmarked(givens) if not _is_held(x, claim, assumed, givens)}
 
 
@@ -308,9 +307,8 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> list[
     """
     own, notes = names_in(f), []
     equations = [one for one in givens.hypotheses if one.sign == "="]
-    terms = {lone(x) for one in equations for x in summands(*one.sides)} - declared(
-        givens, "constant"
-    )
+    terms = {lone(x) for one in equations for x in summands(*one.sides)}
+    terms -= declared(givens, "constant")
     for x in names:
         if x in parameters(f, givens, givens.hypotheses):
             advice = (
@@ -487,10 +485,8 @@ def wider_readings(step: Step) -> list[Reading]:
     One who writes d^2 x lets x bend, and so may one whose premise links two things that move.
     """
     twice = (x.args[0].args[0] for x in nodes(filter(None, [step.claim])) if _is_second(x))
-    premises = filter(None, [step.premise, *step.also])
-    are_linked = any(
-        len(names_in(*x.sides) - declared(step.givens, "constant")) > 1 for x in premises
-    )
+    premises, still = filter(None, [step.premise, *step.also]), declared(step.givens, "constant")
+    are_linked = any(len(names_in(*x.sides) - still) > 1 for x in premises)
     bends = any(x.op == "variable" or step.has_property or are_linked for x in twice)
     return _with_more_random(step) + (with_lasting_premises(step) if bends else [])
 

@@ -258,12 +258,6 @@ def letters_in(name: str) -> set[str]:
     return set(script_parts(re.sub(r"(?<![\\A-Za-z])[A-Za-z]{3,}|_", " ", "".join(scripts))))
 
 
-def takes(name: str, x: str) -> bool:
-    """Tell whether a declared name such as g(x_t) has this variable among its arguments."""
-    arguments = name.partition("(")[2]
-    return bool(arguments) and (x in letters_in(name) or (len(x) > 1 and x in arguments))
-
-
 def mentioned(used: Iterable[Name], names: frozenset[str]) -> set[str]:
     """Return those of the names that are used, whole or by an entry or a member."""
     found = set()

@@ -170,9 +170,8 @@ def in_givens(givens: Givens) -> set[str]:
     """Return the variables that a normal, their arguments or a hypothesis that is not open bind."""
     laws = (e for law in givens.normals for e in (law.variable, law.mean, law.variance))
     values = (x for x in givens.declarations if arguments(x, givens))
-    return names_in(*laws).union(
-        values, variables(*(x for x in givens.hypotheses if not is_open(x)))
-    )
+    closed = (x for x in givens.hypotheses if not is_open(x))
+    return names_in(*laws).union(values, variables(*closed))
 
 
 def free_variables(givens: Givens) -> set[str]:

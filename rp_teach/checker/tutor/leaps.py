@@ -99,35 +99,38 @@ class Leaps:
             return False
         return not self._leaves_work(step[::-1] if self._runs_backwards(uses) else step, uses)
 
-    def stands_alone(
-        self, step: Step, others: Sequence[Step], lemmas: Sequence[list[Step]]
-    ) -> bool:
-        """Say whether a step has all the work, so that what the others show does not count."""
-        uses = self._uses(step)
+    def lone_steps(self, main: Sequence[Step], lemmas: Sequence[list[Step]]) -> set[Step]:
+        """Return the steps that have all the work, so that what the others show does not count."""
         if not isinstance(self._start, Expr):  # Between equations, to move terms may be the rest.
-            return False
-        if CLEAR in _work(uses) and self.is_leap(step):  # It quotes an identity between inverses.
-            return True
+            return set()
+        # Such a step quotes an identity between inverses.
+        found = {x for x in main if CLEAR in _work(self._uses(x)) and self.is_leap(x)}
         # A lemma of one rule only quotes a given.
-        worked = [x for lemma in lemmas if lemma[1:] or self._uses(lemma[0])[1:] for x in lemma]
-        beside, aside = (
-            {x for one in steps for x in _changes(self._uses(one))} for steps in (others, worked)
-        )
-        if self._is_short or not _own_ideas(uses)[1:] or (self._heart and self._heart <= aside):
+        worked = (x for lemma in lemmas if lemma[1:] or self._uses(lemma[0])[1:] for x in lemma)
+        aside = {idea for step in worked for idea in _changes(self._uses(step))}
+        if self._is_short or (self._heart and self._heart <= aside):
+            return found
+        working = [x for x in main if _changes(self._uses(x)) - {MULTIPLY_OUT}]
+        for step in (x for x in main if _own_ideas(self._uses(x))[1:]):
+            has_all = self._asked and self._asked <= _work(self._uses(step))
+            is_only = has_all and working in ([], [step]) and not any(map(self._lays_bare, step))
+            if is_only or self._jumps_to_the_result(step):
+                found.add(step)
+        return found
+
+    def is_the_claim(self, lemma: Sequence[Step]) -> bool:
+        """Say whether a lemma is one step that needs about all that the question does."""
+        uses = self._uses(lemma[0])
+        if lemma[1:] or not uses or len(uses) < len(self._whole) or READ_OFF in _work(uses):
             return False
-        if self._jumps_to_the_result(step):
-            return True
-        has_all = self._asked and self._asked <= _work(uses)
-        return bool(has_all) and beside <= {MULTIPLY_OUT} and not any(map(self._lays_bare, step))
+        if self._is_short:
+            return len(uses) == SHORT and _own_ideas(uses) == _own_ideas(self._whole)
+        return len(self._asked - _work(uses)) <= len(self._asked) // 2
 
     def is_bare(self, lemma: Sequence[Step]) -> bool:
-        """Say whether a lemma is the question again, unworked. Citing it would show nothing."""
-        uses = self._uses(lemma[0])
-        is_as_long = not (self._is_short or lemma[1:]) and len(uses) >= len(self._whole)
-        is_alike = len(self._asked - _work(uses)) <= len(self._asked) // 2
-        if is_as_long and is_alike and uses and READ_OFF not in _work(uses):
-            return True
-        return any(self.is_leap(x) and not self._only_expands(self._uses(x)) for x in lemma)
+        """Say whether a lemma is the question again, or has a leap. Citing it shows nothing."""
+        leaps = (x for x in lemma if self.is_leap(x) and not self._only_expands(self._uses(x)))
+        return self.is_the_claim(lemma) or any(leaps)
 
     def _uses(self, step: Step) -> list[Use]:
         return self._tutor.uses(*step) or []

@@ -13,6 +13,7 @@ from rp_teach.checker.tutor.lines import key, term_of, terms_of, tidy, times
 from rp_teach.checker.tutor.records import Move, Route, Rule
 from rp_teach.checker.tutor.rules import GOAL_FIRST, RULES
 from rp_teach.checker.tutor.rules.brackets import multiply_out, use_given
+from rp_teach.checker.tutor.rules.inverses import cancel_in_name
 from rp_teach.checker.tutor.rules.traces import cycle, loose
 from rp_teach.checker.tutor.stepper import Stepper
 
@@ -34,9 +35,11 @@ def routes(start: Expr, end: Expr, stepper: Stepper) -> Iterator[Route]:
         if found and _cost(found) > SHORT_ENOUGH and any(x.rule is cycle for x in found.moves):
             other = _in_order(a, b, stepper, [x for x in RULES if x is not cycle])  # A detour?
             found = min(filter(None, [found, other]), key=_cost)
-        if found and _cost(found) > SHORT_ENOUGH and (names := _names(b)):  # Need they be opened?
+        # A name of the goal may stay shut, if the goal's brackets are opened first.
+        if found and _cost(found) > SHORT_ENOUGH and (names := _names(b)):
             other = _from_both_ends(a, b, stepper.aiming_at(b, names), RULES)
-            found = min(filter(None, [found, other]), key=_cost)
+            if other and any(x.rule is cancel_in_name for x in other.moves):
+                found = min(found, other, key=_cost)
         if found is None and stepper.givens.hypotheses:  # They may only lead astray.
             found = _in_order(a, b, stepper, [x for x in RULES if x is not use_given])
         if found:

@@ -7,21 +7,13 @@ from itertools import pairwise, tee
 from typing import NamedTuple
 
 from rp_teach.checker import Givens, Relation, Step, Verdict, judge_derivation, printed, read_answer
+from rp_teach.checker.syntax.sentences import formulas_in, without_side_notes
 from rp_teach.course.kit.derivation.assumptions import as_reasons, unfounded
 from rp_teach.course.kit.derivation.links import SECONDS_A_STEP, Link, follows, links_of
 from rp_teach.course.kit.derivation.route import Route
 
 MOST_STEPS = 60
 SECONDS_IN_ALL = 60  # for one reading
-_FORMULA = re.compile(
-    r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\\begin\{align\*?\}(.+?)\\end\{align\*?\}",
-    re.DOTALL,
-)
-# Words beside a row: in a last column, or in brackets after a gap.
-_REMARK = re.compile(
-    r"(&&|\\q?quad)\s*\\text\{[^=\n]*?(?=\\\\|$)|  [(\[][A-Za-z ,]{12,}[)\]]$", re.M
-)
-_SAYS_MORE = re.compile(r"=|\b(suppos|assum)(e|ing)\b", re.IGNORECASE)
 _SIDE = re.compile(r"\\(?:text|mathrm)\{([LR])HS\}|\b([LR])HS\b")
 
 
@@ -48,15 +40,15 @@ class Attempt:
 def _readings(text: str, route: Route) -> Iterator[Reading]:
     """Yield the answer as it is typed, and then as a teacher might take it. No two are the same."""
     task, givens, is_equation, seen = route.task, route.tutor.givens, len(route.start) == 2, []
-    bare = _REMARK.sub("", text)
-    formulas, mentions = _formulas_in(bare)
+    bare = without_side_notes(text)
+    formulas, mentions = formulas_in(bare)
     ways = [
         (text, givens, ""),
         (as_reasons(text), givens, ""),  # "Given P^2 = P" may only quote the question.
         (text, givens, r"\Rightarrow" if is_equation else "="),  # On paper, a new line is a sign.
         (bare, givens, ""),
     ]
-    if formulas and not _SAYS_MORE.search(_FORMULA.sub("", bare)):  # Words only tell the story.
+    if formulas:
         ways.append((formulas, givens, ""))
     if task.goal and not is_equation:  # As in LHS - RHS = ... = 0.
         ends = {"L": f"({task.start})", "R": f"({task.goal})"}
@@ -77,17 +69,6 @@ def _readings(text: str, route: Route) -> Iterator[Reading]:
             # A line that opens with a minus may go on from the one above, with no sign between.
             if reading.verdict or not (joiner and re.search(r"\n\s*-", text)):
                 yield reading
-
-
-def _formulas_in(text: str) -> tuple[str, tuple[tuple[int, str], ...]]:
-    """Return the equations of a text in sentences as rows, and the formulas between them."""
-    rows, mentions = list[str](), []
-    for formula in map("".join, _FORMULA.findall(text)):
-        if "=" in formula:
-            rows.append(formula)
-        else:
-            mentions.append((1 + sum(row.count("\n") + 1 for row in rows), formula))
-    return " \\\\\n".join(rows), tuple(mentions)
 
 
 def _with_stray_premises(steps: list[Step], route: Route) -> Iterator[Step]:

@@ -63,7 +63,7 @@ class Showing(NamedTuple):
     shown: set[str]
     skipped: set[str]  # needed by the steps, and yet shown by none
     leap: Link | None  # a step that does all the work
-    is_alone: bool  # No other step does any.
+    is_alone: bool  # The leap has all the work, or cites the claim: the other steps do not count.
     is_explained: bool  # The tutor can follow every step.
 
 
@@ -93,25 +93,23 @@ class Scheme:
         leap, is_alone, is_explained = None, False, True
         bare = [chain for chain in lemmas if self._leaps.is_bare([x.ends for x in chain])]
         worked = [chain for chain in lemmas if chain not in bare]
-        main = [x for x in links if not any(x in chain for chain in lemmas)]
-        aside = [[x.ends for x in chain] for chain in worked]
+        copies = [chain for chain in bare if self._leaps.is_the_claim([x.ends for x in chain])]
+        main = [x.ends for x in links if not any(x in chain for chain in lemmas)]
+        lone = self._leaps.lone_steps(main, [[x.ends for x in chain] for chain in worked])
         for link in links:
             uses = self._tutor.uses(*link.ends)
             if cited := self._by_lemmas(link, {idea_of(x.rule) for x in uses or ()}, worked):
                 shown |= cited
                 needed |= self._main if READ_OFF in cited else set()
                 continue
-            others = [x.ends for x in main if x is not link]
-            if link in main and self._leaps.stands_alone(link.ends, others, aside):
+            if link.ends in lone or self._by_lemmas(link, set(), copies):
                 needed, leap, is_alone = needed | self._main, link, True
                 continue
             if not self._may_cite and _takes_on_trust(uses or []):
                 needed.add(DEFINITION)
             is_fair = any(link in chain for chain in worked)
             is_leap = [link] in bare or (not is_fair and self._leaps.is_leap(link.ends))
-            cites_bare = bool(self._by_lemmas(link, set(), bare))
-            is_alone |= cites_bare
-            if uses is None or is_leap or cites_bare:
+            if uses is None or is_leap or self._by_lemmas(link, set(), bare):
                 needed |= self._main
                 leap, is_explained = leap or (link if uses else None), is_explained and bool(uses)
                 continue
