@@ -321,3 +321,16 @@ def test_a_false_identity_stays_refuted_though_the_next_row_follows(run):
 def test_a_row_that_divides_needs_the_given_that_allows_it(run):
     first, second = run(align(*SOLVED[1:]), "--json")["steps"]
     assert first["role"] == "starting point" and second["needs"] == ["X : full column rank"]
+
+
+@pytest.mark.parametrize(
+    "claim",
+    ["(L^{-1})' L^{-1} = (L'L)^{-1}", "(X'X + I)^{-1} X'X B = (X'X)^{-1} B (X'X + I)^{-1}"],
+)
+def test_no_given_is_offered_that_would_hide_a_known_mistake_or_mend_anything(run, claim):
+    assert "(display)" not in run(rf"\[ {claim} \]", "--suggest")
+
+
+def test_an_edit_that_needs_a_guessed_size_is_no_slip(run):
+    text = "% given? X : n x m; k : scalar\n" + r"\[ n - tr((X'X)^{-1} X'X) = n - k \]"
+    assert not slips(run(text, "--json"))

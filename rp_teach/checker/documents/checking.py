@@ -64,12 +64,14 @@ class Checker:
         directives = [directive for found in self.found for directive in found.directives]
         self.is_guessing = all(d.kind != "given" or d.is_guess for d in directives)
         self.hints = True
+        self._with_slips: list[Found] = []  # displays whose slips are sought even with no hints
         self._start()
 
     def with_comments(self, comments: Mapping[int, Sequence[Directive]]) -> Checker:
         """Return a checker for the same document, with comments put before some of `found`."""
         other = copy(self)
         other.hints = False
+        other._with_slips = [self.found[x.display] for x in self._entries if x.slip]
         other._start(comments)
         return other
 
@@ -231,7 +233,7 @@ class Checker:
         entries = [self._entry(found, row) for row in rows]
         if guessed := guessed + self.scopes.guesses_about(found.text):
             entries = [_under_guess(entry, guessed) for entry in entries]
-            if self.hints or any(step.error and step.error.shapes for step in steps):
+            if self.hints or found in self._with_slips:
                 entries = self._explained(entries, rows, found.text)
         entries = [self._unless_derived(entry, found.text, deadline) for entry in entries]
         self.sections[-1].results += [
@@ -279,7 +281,7 @@ class Checker:
             if ended and wanted:
                 stated = [*(given.outline.text for given in ended), *self.scopes.about(text)]
                 steps = read_display(text, guessed_for(text, stated)[1]).steps
-                again = {step.text: step for step in steps if step.claim}
+                again = {x.text: x for x in steps if not x.error or x.error.shapes}
         wider = [row._replace(step=again.get(row.step.text, row.step)) for row in rows]
         for k in sorted(wanted):
             step = again.get(entries[k].text)

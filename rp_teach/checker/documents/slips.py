@@ -10,7 +10,7 @@ from itertools import pairwise
 from rp_teach.checker.decide import Question, proves
 from rp_teach.checker.documents.rows import Judged, consequences, row_above
 from rp_teach.checker.documents.scopes import guessed_for
-from rp_teach.checker.elaborate import Step, read_display
+from rp_teach.checker.elaborate import Step, names_in, read_display
 from rp_teach.checker.hints.refuted import Mend, mends, missing_givens
 from rp_teach.checker.hints.shapes import MAX_READINGS, changed_texts
 from rp_teach.checker.limits import OutOfTime, metered
@@ -47,6 +47,7 @@ def _slip(rows: Sequence[Judged], k: int, deadline: float) -> tuple[Sentence, bo
         found = [
             x for x in mends(question, deadline) if step.lead or x.claim.left == question.claim.left
         ]
+        found = [x for x in found if not _has_guessed_size(x, step)]
         found.sort(key=lambda mend: -len(_oblong(step, question, mend)))
         for mend in found:
             if after and _mends_next(step, question, mend, after, deadline):
@@ -64,6 +65,13 @@ def _slip(rows: Sequence[Judged], k: int, deadline: float) -> tuple[Sentence, bo
             if not givens or any(f"{name} : symmetric" in givens for name in unlikely):
                 return mend.sentence(question), False
     return None
+
+
+def _has_guessed_size(mend: Mend, step: Step) -> bool:
+    """Say whether an edit brings in a size letter that the author has not written there."""
+    old = set(structure.nodes([step.claim] if step.claim else []))
+    new = {x.data for x in structure.nodes([mend.claim]) if x.op == "size" and x not in old}
+    return bool(new - names_in(step.text))
 
 
 def _mends_next(step: Step, question: Question, mend: Mend, after: Step, deadline: float) -> bool:

@@ -23,9 +23,11 @@ from rp_teach.checker.syntax.comments import Directive, read_comment
 from rp_teach.checker.syntax.errors import IllFormed
 
 _OPENS = re.compile(r"\s*(\$\$|\\+\[|\\begin|```)")
+_DRASTIC = re.compile("orthogonal|orthonormal|diagonal")  # These mend many a slip.
 _ADVICE = (
     "These are guesses. Correct them, and add the shapes that are missing and what the text "
-    "defines in words, such as `given M := I - P`. Then delete each ?, which ends the guessing."
+    "defines in words, such as `given M := I - P`. A given knows only the macros above it. Then "
+    "delete each ?, which ends the guessing."
 )
 
 
@@ -85,16 +87,19 @@ def _shapes(checker: Checker, sections: Sequence[Section]) -> Iterator[Offer]:
 
 
 def _mended(entries: Sequence[Entry]) -> str:
-    """Return the steps of a display with its likely slips mended, or "" if it has none."""
-    steps = (x.slip.latex if x.slip else x.text for x in entries)
-    return " \\\\\n".join(steps) if any(x.slip for x in entries) else ""
+    """Return the steps of a display with its likely slips mended, or "" if it has none.
+
+    A mended step that has the guessed size of an I, as in I_n, is of no use here.
+    """
+    steps = [x.slip.latex if x.slip else x.text for x in entries]
+    is_plain = all(names_in(new) <= names_in(x.text) for new, x in zip(steps, entries, strict=True))
+    return " \\\\\n".join(steps) if is_plain and any(x.slip for x in entries) else ""
 
 
 def _for_displays(checker: Checker) -> Iterator[Offer]:
     """Offer a mark for what was taken as a definition, and the givens that prove a step."""
     for entry in checker.report().entries:
-        # A given that proves a likely slip would only hide it.
-        comments = [f"given? (display) {x}" for x in entry.needs or () if not entry.slip]
+        comments = [f"given? (display) {x}" for x in entry.needs or () if not _may_hide(entry)]
         for comment in ["definition"] if entry.is_guess else comments:
             found = checker.found[entry.display]
             # Pasted above a line that opens with words, a mark would be parted from its display.
@@ -103,6 +108,13 @@ def _for_displays(checker: Checker) -> Iterator[Offer]:
             ):
                 continue
             yield Offer(entry.display, f"Before the display at {found.path}:{found.line}", comment)
+
+
+def _may_hide(entry: Entry) -> bool:
+    """Tell whether the givens that prove a step may only hide a slip or a known mistake."""
+    hints = entry.verdict.hints if entry.verdict is not None else ()
+    is_drastic = any(_DRASTIC.search(x) for x in entry.needs or ())
+    return bool(entry.slip or is_drastic or any(hint.rule for hint in hints))
 
 
 def _harmed(checker: Checker, offers: Sequence[Offer]) -> set[int]:
@@ -116,15 +128,13 @@ def _harmed(checker: Checker, offers: Sequence[Offer]) -> set[int]:
         return Counter((x.display, x.line) for x in entries if x.status == status)
 
     worse = count(before, "proved") - count(after, "proved")
-    slips = {(x.display, x.line) for x in before if x.slip}
-    # Under the right shapes a slip may be a clash. That is no harm, if it is listed as before.
-    after = [x for x in after if not (x.slip and (x.display, x.line) in slips)]
+    # Under the right shapes a slip may be a clash, if it is still listed. It may not be proved.
+    old = {(x.display, x.line) for x in before if x.slip}
+    new = {(x.display, x.line) for x in after if x.slip or x.status == "undecided"}
+    others = [x for x in after if not (x.slip and (x.display, x.line) in old)]
     for status in "ill-formed", "refuted", "definition":
-        worse += count(after, status) - count(before, status)
-    # Shapes that are too narrow, as scalars are, may prove a slip.
-    newly_proved = count(after, "proved") - count(before, "proved")
-    hidden = {display for display, _ in slips & newly_proved.keys()}
-    return hidden | {display for display, _ in worse}
+        worse += count(others, status) - count(before, status)
+    return {display for display, _ in [*worse, *(old - new)]}
 
 
 def _blamed(checker: Checker, offers: Sequence[Offer], number: int) -> list[Offer]:

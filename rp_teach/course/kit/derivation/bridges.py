@@ -1,6 +1,5 @@
 """The steps that an answer leaves to its words, as in "the left side is" and "this gives"."""
 
-import math
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -53,12 +52,7 @@ def _entry(ends: tuple[Line, ...], last: Line, route: Route) -> Line:
     open_ends = [x for x in ends if route.key(x) != route.key(route.goal or ())] or [*ends]
     if last == route.start:
         return open_ends[0]
-    return min(open_ends, key=lambda end: _rules_between(last, end, route))
-
-
-def _rules_between(a: Line, b: Line, route: Route) -> float:
-    uses = route.tutor.uses(as_claim(a), as_claim(b))
-    return math.inf if uses is None else len(uses)
+    return min(open_ends, key=lambda end: route.tutor.distance(as_claim(last), as_claim(end)))
 
 
 def _fits(line: Line, start: Line) -> bool:
