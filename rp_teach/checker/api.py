@@ -11,7 +11,7 @@ from typing import Any
 
 from rp_teach.checker.decide import Question, proves
 from rp_teach.checker.elaborate import Step, read_claim, read_givens, read_name
-from rp_teach.checker.elaborate.dependence import check_laws, wider_readings
+from rp_teach.checker.elaborate.dependence import check_formula, check_laws, wider_readings
 from rp_teach.checker.elaborate.relations import expression_with_givens
 from rp_teach.checker.ends import chains_in
 from rp_teach.checker.examples.search import Search
@@ -244,6 +244,7 @@ def gradient(
     if name not in givens.declarations:
         declared = ", ".join(givens.declarations) or "none"
         raise ValueError(f"{name} is not a declared variable. The variables are: {declared}.")
+    check_formula(f, name, givens)
     derivative = ex.gradient(f, givens.declarations[name].variable)
     return _derive(derivative, givens, deadline, expression)
 

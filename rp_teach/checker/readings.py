@@ -135,11 +135,14 @@ def _of_laws(step: Step) -> list[str]:
 def _of_values(step: Step) -> list[str]:
     """An example gives a declared g(x) a value of its own, though x may fix it."""
     relations = [x for x in (step.claim, step.premise, *step.also) if x]
+    names = set(structure.variables(*relations, *step.givens.hypotheses))
     if not (step.premise or structure.contains(relations, "differential", *MOMENTS)):
-        return []
+        # Only a hypothesis on x can fix it, and one that speaks of g(x) says what is meant.
+        assumed = set(structure.variables(*step.givens.hypotheses))
+        names = {x for x in names - assumed if assumed & arguments(x, step.givens)}
     return [
         f"${name}$ was taken to vary apart from ${min(own)}$"
-        for name in structure.variables(*relations, *step.givens.hypotheses)
+        for name in sorted(names)
         if (own := arguments(name, step.givens))
     ]
 

@@ -247,7 +247,9 @@ class Derivation(_Algebra):
         """Return the next step from the last line of an answer that is right so far."""
         if feedback := self.mark(text):
             return checker.Hint(reason="You have reached the goal.")
-        return feedback.next or hint_for(self._attempt(text[:LONGEST_ANSWER]))
+        if feedback.next is None:
+            return hint_for(self._attempt(text[:LONGEST_ANSWER]))
+        return feedback.next
 
     def _attempt(self, text: str) -> Attempt:
         task = self._task(self.start, self.goal, self.working)

@@ -7,7 +7,7 @@ from rp_teach import checker
 from rp_teach.course.kit.practice import draw
 from rp_teach.exercises.algebra import Derivation
 from rp_teach.exercises.base import LONGEST_ANSWER
-from rp_teach.exercises.feedback import Unreadable
+from rp_teach.exercises.feedback import Feedback, Unreadable
 from rp_teach.exercises.markup import html
 
 
@@ -25,6 +25,17 @@ class Practice(Derivation):
         return (
             f"{self.title}\nGiven: {'; '.join(self.given)}\nFrom:  {self.start}\nTo:    {self.goal}"
         )
+
+    def _judge(self, text: str) -> Feedback:
+        """One rule may do it all. Then any line in between will serve, but there must be one."""
+        feedback = super()._judge(text)
+        if feedback and not self.working and len(feedback.verdict.steps) == 1:
+            advice = (
+                f"One rule does it: {self.steps.rules[0]}. Write a line in between to show how."
+            )
+            message = f"This only restates the question. {advice}"
+            return Feedback("wrong", message, next=checker.Hint(reason=advice))
+        return feedback
 
     def _givens(self) -> str:
         return ""

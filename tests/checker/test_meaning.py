@@ -268,9 +268,19 @@ def test_a_proof_says_how_large_the_written_sizes_are(claim, condition):
         (r"A x = b \Rightarrow \nabla_b (b'x) = x", [], "holds x still"),
         (r"\nabla_x (x'p) = p", [r"A p = -\nabla f(x)"], "holds p still"),
         (r"\nabla_x (x'm_x) = m_x", ["m_x : n x 1"], "holds m_x still"),
+        (r"\nabla_x (x'x + x_1) = 2x", ["x_1 : scalar"], "holds x_1 still"),
         ("L(2x) = 2 L(x)", ["A x + b = p", "L(x) := p'x"], "leaves p as it is"),
     ],
 )
 def test_what_is_held_though_it_is_tied_to_what_moves_is_named(claim, more, note):
     verdict = rp.check(claim, ["A : n x n", "x, b, p : n x 1", "f : R^n -> R", *more])
     assert verdict and any(note in x for x in verdict.notes)
+
+
+@pytest.mark.parametrize(
+    ("expression", "more"),
+    [("t m(t)", "m(t) : scalar"), ("t x'x", r"\dot x : n x 1"), ("t x_t'x_t", "x_t : n x 1")],
+)
+def test_a_gradient_is_refused_where_the_claim_about_it_would_be(expression, more):
+    with pytest.raises(ValueError, match="has no formula in t"):
+        rp.gradient(expression, "t", ["t : scalar", "x : n x 1", more])

@@ -10,6 +10,7 @@ import pytest
 
 import rp_teach as rp
 from rp_teach.course.kit.practice import LEVELS, TOPICS, draw
+from rp_teach.exercises.practice import from_link
 from rp_teach.page import respond
 
 DRAWN = "7c3b717f12e90b29"
@@ -302,3 +303,22 @@ def test_the_mark_and_the_hint_name_the_same_false_equation(text):
     exercise = replace(rp.exercise("6.3"), given=given, start="A X B + C = 0", goal=goal)
     bad = exercise.mark(text).verdict.first_bad
     assert bad.status == "refuted" and f"Step {bad.number} is false" in exercise.hint(text).reason
+
+
+def test_a_step_that_a_hint_gave_is_no_leap():
+    exercise, text = rp.exercise("3.5"), "B B = B A (A'A)^{-1} A'"
+    while (hint := exercise.hint(text)) and not hint.reason:
+        text += f" = {hint.latex}"
+    assert exercise.mark(text)
+
+
+def test_an_exercise_of_one_rule_still_asks_for_a_line():
+    exercise = from_link(["A : n x n, skew-symmetric", "x : n x 1"], "x'Ax", "0")
+    assert not exercise.mark("x'Ax = 0") and "One rule" in exercise.hint("x'Ax = 0").reason
+    assert exercise.mark("x'Ax = (x'Ax + x'A'x)/2 = 0")
+
+
+@pytest.mark.parametrize(("right", "goal"), [("A", "B^{-1}"), ("A + B", "B^{-1} + A^{-1}")])
+def test_a_hint_multiplies_by_the_inverses_of_the_outer_factors(right, goal):
+    given = ["A, B : n x n, invertible", "C : n x n"]
+    assert rp.next_step(f"A C B = {right}", f"C = {goal}", given).rule == "multiply both sides"

@@ -82,7 +82,8 @@ def _need(entry: Entry) -> str:
     assert entry.verdict is not None
     if entry.needs:
         marked = (re.sub(r"(.+?)( : .*|$)", r"$\1$\2", x, count=1) for x in entry.needs)
-        return Sentence("; ".join(marked))
+        is_doubtful = any(hint.rule for hint in entry.verdict.hints)
+        return Sentence("; ".join(marked) + ", or else it is a known mistake" * is_doubtful)
     if entry.verdict.status == "ill-formed":
         return "shapes, which could not be guessed" if entry.needs is not None else cause(entry)
     if as_definitions(entry.text, ()) != entry.text:

@@ -9,6 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from rp_teach.checker.documents.findings import Entry
 from rp_teach.checker.documents.scan import read_file
 from rp_teach.checker.documents.scopes import shapes_for
 from rp_teach.checker.elaborate import names_in
+from rp_teach.checker.elaborate.derivation import as_definitions
 from rp_teach.checker.elaborate.givens import outline
 from rp_teach.checker.syntax.comments import Directive, read_comment
 from rp_teach.checker.syntax.errors import IllFormed
@@ -132,6 +134,11 @@ def _harmed(checker: Checker, offers: Sequence[Offer]) -> set[int]:
     old = {(x.display, x.line) for x in before if x.slip}
     new = {(x.display, x.line) for x in after if x.slip or x.status == "undecided"}
     others = [x for x in after if not (x.slip and (x.display, x.line) in old)]
+    # The mark of a definition may also take in an equation that could only be meant as one.
+    naming = (
+        x for x in before if x.needs == () and not x.slip and as_definitions(x.text, ()) != x.text
+    )
+    before = [*before, *(replace(x, status="definition") for x in naming)]
     for status in "ill-formed", "refuted", "definition":
         worse += count(others, status) - count(before, status)
     return {display for display, _ in [*worse, *(old - new)]}

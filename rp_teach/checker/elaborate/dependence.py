@@ -25,13 +25,14 @@ from rp_teach.checker.operators.dependence import (
     parameters,
     summands,
     tied_to,
+    with_arguments,
 )
 from rp_teach.checker.printing import to_latex
 from rp_teach.checker.syntax.errors import Span, ambiguous, undeclared, unread
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.claims import Givens, Normal, Relation
 from rp_teach.checker.terms.expr import Expr
-from rp_teach.checker.terms.sizes import ONE
+from rp_teach.checker.terms.sizes import ONE, describe
 from rp_teach.checker.terms.structure import (
     contains,
     names_in,
@@ -61,7 +62,7 @@ def _unmarked(givens: Givens) -> set[str]:
 
 def with_models(givens: Givens) -> Givens:
     """Make y random if a given such as y = X b + u sets it to something random."""
-    equations = [x for x in givens.hypotheses if x.sign == "="]
+    equations = [x for x in givens.all_hypotheses if x.sign == "="]
     while random := declared(givens, "random"):
         modelled = {lone(x.left) for x in equations if outside_moments(x.right) & random}
         if not (new := modelled - {""} - random):
@@ -218,7 +219,7 @@ def _is_held(name: str, claim: Relation, assumed: Sequence[Relation], givens: Gi
 
 def _with_more_random(step: Step) -> list[Reading]:
     """Return the wider reading, if there is one, in which names that look random are."""
-    assumed = [*step.givens.hypotheses, *filter(None, [step.premise]), *step.also]
+    assumed = [*step.givens.all_hypotheses, *filter(None, [step.premise]), *step.also]
     givens, names = step.givens, set[str]()
     while step.claim and (new := _looking_random(step.claim, assumed, givens)):
         givens, names = _as_random(givens, new), names | new
@@ -256,7 +257,7 @@ def check_case(claim: Relation, conditions: Sequence[Relation], givens: Givens) 
 # What moves with what
 
 
-def with_a_rate(x: str, givens: Givens) -> set[str]:
+def _with_a_rate(x: str, givens: Givens) -> set[str]:
     """Return the variables that are said to change with x, and those that equations set by them.
 
     That is said by a given such as dz = z dx or, if x is the time t, by a dot over the name
@@ -277,6 +278,15 @@ def with_a_rate(x: str, givens: Givens) -> set[str]:
     while new := {lone(one.left) for one in equations if names_in(one.right) & found} - {x, *found}:
         found |= new
     return found - {""} - declared(givens, "constant")
+
+
+def check_formula(f: Expr, x: str, givens: Givens) -> None:
+    """Refuse a derivative in x of a name that is said to change with x, and has no formula."""
+    moving = {x} | _with_a_rate(x, givens)
+    for name in sorted(names_in(f) | parameters(f, givens, givens.hypotheses)):
+        if name != x and with_arguments([name], givens) & moving:
+            advice = f"add `% given {name} := ...`, or declare it constant"
+            raise undeclared(name, f"{name} has no formula in {x}: {advice}")
 
 
 def is_noise(term: Expr, givens: Givens) -> bool:
@@ -305,7 +315,7 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> list[
 
     Return notes on what is held still, though a given sets it equal to something that moves.
     """
-    own, notes = names_in(f), []
+    own, notes = with_arguments(names_in(f), givens), []
     equations = [one for one in givens.hypotheses if one.sign == "="]
     terms = {lone(x) for one in equations for x in summands(*one.sides)}
     terms -= declared(givens, "constant")
@@ -318,9 +328,8 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> list[
         if hidden := sorted(name for name in own if x in arguments(name, givens)):
             raise ambiguous(f"{hidden[0]} has no formula in {x}: declare it as a function")
         others = own.difference(names) & tied_to([x], givens.hypotheses, givens)
-        notes += [
-            f"A value that is put in for ${x}$ leaves ${y}$ as it is." for y in others & terms
-        ]
+        held = others & terms | {y for y in own if as_name(y).index == x}
+        notes += [f"A value that is put in for ${x}$ leaves ${y}$ as it is." for y in held]
         if x in own:
             others &= _moving_with(x, f, givens)
         if others:
@@ -364,7 +373,7 @@ def check_earlier(
     setting = (x for x in earlier if x.left.op == "variable" and _head(x) == x.left.data)
     for z in (x.left for x in setting if x not in premises):
         inputs = tied_to([z.data], earlier, givens) - {z.data}
-        for node in (x for x in nodes([claim]) if z.data in names_in(*x.args[:1]) - still):
+        for node in (x for x in nodes([claim]) if z.data in _inputs(x, givens) - still):
             if node.op in having(Trait.ENTRYWISE):
                 is_held = not inputs.isdisjoint(names_in(node.args[1]))
             elif _is_second(node):  # The line above may give dz, and then this differentiates it.
@@ -374,6 +383,11 @@ def check_earlier(
                 is_held = node.op in MOMENTS and z.data not in random and bool(inputs & random)
             if is_held:
                 raise ambiguous(_MAY_MOVE.format(z.data))
+
+
+def _inputs(node: Expr, givens: Givens) -> set[str]:
+    """Return the names in a node's first operand, and the parameters of its moments."""
+    return {x for f in node.args[:1] for x in names_in(f) | parameters(f, givens, ())}
 
 
 def _formulas(
@@ -456,6 +470,13 @@ def check_reasons(
             raise ambiguous("a premise sets a name in this remark's derivative: define it with :=")
 
 
+def _is_named_after(y: Expr, x: str) -> bool:
+    """Tell whether a name looks like a function of x, as mu_x, x bar and a scalar x_i do."""
+    own, letter = as_name(y.data), as_name(x).letter
+    is_entry = y.is_scalar and own.index and own.letter == x
+    return bool(own.index == x or is_entry or own.letter == rf"\bar{{{letter}}}")
+
+
 def held_still(relations: Sequence[Relation], givens: Givens) -> tuple[str, ...]:
     """Say what a derivative holds still, though an equation or a subscript ties it to its variable.
 
@@ -464,7 +485,7 @@ def held_still(relations: Sequence[Relation], givens: Givens) -> tuple[str, ...]
     notes = []
     for f, x in (node.args for node in nodes(relations) if node.op in having(Trait.ENTRYWISE)):
         tied = tied_to([x.data], [*givens.hypotheses, *relations[:-1]], givens)
-        tied |= {name for name in names_in(f) if as_name(name).index == x.data}
+        tied |= {y.data for y in f.walk() if y.op == "variable" and _is_named_after(y, x.data)}
         if held := sorted(tied & names_in(f) - {x.data} - declared(givens, "constant")):
             notes.append(f"The derivative in ${x.data}$ holds ${', '.join(held)}$ still.")
     return tuple(notes)
@@ -488,7 +509,18 @@ def wider_readings(step: Step) -> list[Reading]:
     premises, still = filter(None, [step.premise, *step.also]), declared(step.givens, "constant")
     are_linked = any(len(names_in(*x.sides) - still) > 1 for x in premises)
     bends = any(x.op == "variable" or step.has_property or are_linked for x in twice)
-    return _with_more_random(step) + (with_lasting_premises(step) if bends else [])
+    lasting = with_lasting_premises(step) if bends else []
+    return _with_more_random(step) + lasting + _without_induction(step)
+
+
+def _without_induction(step: Step) -> list[Reading]:
+    """Return the reading in which an x_{k+1} that a premise sets has none of x_k's properties."""
+    premises, old = [*filter(None, [step.premise]), *step.also], step.givens.declarations
+    names = {lone(x.left) for x in premises if x.sign == "="} & step.givens.neighbours
+    new = {x: replace(old[x], properties=old[x].properties & {"random"}) for x in names}
+    givens = replace(step.givens, declarations=old | new)
+    lines = tuple(f"{x} : {describe(old[x].variable.shape)}" for x in sorted(names))
+    return [Reading(replace(step, givens=givens), lines)] if names else []
 
 
 def _is_second(node: Expr) -> bool:

@@ -10,12 +10,12 @@ from typing import NamedTuple
 from rp_teach.checker.elaborate import indices, moments
 from rp_teach.checker.elaborate.algebra import Placed, constant_value, substitute
 from rp_teach.checker.elaborate.context import Context, builds
-from rp_teach.checker.elaborate.dependence import check_substitution, is_noise, with_a_rate
+from rp_teach.checker.elaborate.dependence import check_formula, check_substitution, is_noise
 from rp_teach.checker.elaborate.functions import space_name
 from rp_teach.checker.elaborate.names import as_name, spell
 from rp_teach.checker.elaborate.sizes import is_open, resized
 from rp_teach.checker.operators.calculus import MOMENTS
-from rp_teach.checker.operators.dependence import arguments, conditioned_on, tied_to
+from rp_teach.checker.operators.dependence import conditioned_on, tied_to
 from rp_teach.checker.syntax import tree as t
 from rp_teach.checker.syntax.errors import IllFormed, ambiguous, undeclared, unread
 from rp_teach.checker.syntax.tree import Node
@@ -301,13 +301,12 @@ def _derive(context: Context, node: t.Derivative, y: Expr, variables: list[_Vari
                 f"derivatives in {'a defined name' if x.op == 'named' else 'a member of a family'}"
             )
         _check_moving(context, y, x)
+        check_formula(y, x.data, context.givens)
         # What has no formula in x, and yet is differentiated, is meant to be a function of x.
-        hidden = sorted(name for name in own if x.data in arguments(name, context.givens))
         is_stem = not x.is_scalar and x.data not in own  # as of an x_i that is declared by itself
-        hidden += sorted(name for name in own if is_stem and name == f"{x.data}_i")
+        hidden = sorted(name for name in own if is_stem and name == f"{x.data}_i")
         is_lone = (y.args[0] if y.op == "transpose" else y).op == "variable"
         is_unsaid = context.scope.is_guessed or own & context.givens.neighbours
-        hidden += sorted(with_a_rate(x.data, context.givens).intersection(own))
         is_total = x.data == "t" or (x.is_scalar and node.symbol.op not in (r"\partial", r"\nabla"))
         if (is_lone or is_unsaid or is_total) and x.data not in own:
             declarations = context.givens.declarations

@@ -71,9 +71,17 @@ def in_moments(*roots: Expr) -> set[str]:
 
 def _of_normals(names: set[str], givens: Givens) -> set[str]:
     laws = [law for law in givens.normals if names_in(law.variable) & names]
-    found = names_in(*(part for law in laws for part in (law.mean, law.variance)))
-    subscripts = {x.partition("_")[2].strip("{}") for x in found} - declared(givens, "random")
-    return with_arguments(found, givens) | subscripts & givens.declarations.keys()
+    return _with_scripts(names_in(*(x for law in laws for x in (law.mean, law.variance))), givens)
+
+
+def _with_scripts(names: set[str], givens: Givens) -> set[str]:
+    """Add to some parameters their arguments, and the theta of a mean called mu_theta."""
+    scripts = {y for x in names for y in x.partition("_")[2].strip("{}").split(",")}
+    return with_arguments(names, givens) | {*map(str.strip, scripts)} & _fixed(givens)
+
+
+def _fixed(givens: Givens) -> set[str]:
+    return givens.declarations.keys() - declared(givens, "random")
 
 
 def in_subscripts(givens: Givens) -> set[str]:
@@ -117,7 +125,7 @@ def tied_to(names: Iterable[str], relations: Sequence[Relation], givens: Givens)
     """Return the variables that equations tie to these. No tie runs through a constant."""
     constants = declared(givens, "constant").difference(names := set(names))
     ties = [_about(x, givens) for x in relations if x.sign == "="]
-    ties += [with_arguments([x], givens) for x in givens.declarations if ties and "(" in x]
+    ties += [with_arguments([x], givens) for x in givens.declarations if "(" in x]
     return connected(names, [tie - constants for tie in ties])
 
 
@@ -147,13 +155,13 @@ def parameters(e: Expr, givens: Givens, relations: Sequence[Relation]) -> set[st
     relation sets a moment.
     """
     random = declared(givens, "random")
-    relations = [*relations, *(x for _, x in givens.general)]
+    relations = [*relations, *(x for x in givens.all_hypotheses if x not in givens.hypotheses)]
     own = with_arguments(in_moments(e), givens) & random
     own = connected(own, [with_arguments(variables(x), givens) & random for x in relations])
     found = _of_normals(own, givens) | (in_subscripts(givens) if own else set())
     for x in relations:
         if own.intersection(variables(x)):
-            found |= with_arguments(_set_to(x), givens) - random
+            found |= _with_scripts(_set_to(x), givens) - random
     # An equation ties parameters together if all that is random in it is averaged out.
     ties = [x for x in relations if random.isdisjoint(outside_moments(*x.sides, or_given=True))]
     constants = declared(givens, "constant") - found
@@ -170,7 +178,7 @@ def in_givens(givens: Givens) -> set[str]:
     """Return the variables that a normal, their arguments or a hypothesis that is not open bind."""
     laws = (e for law in givens.normals for e in (law.variable, law.mean, law.variance))
     values = (x for x in givens.declarations if arguments(x, givens))
-    closed = (x for x in givens.hypotheses if not is_open(x))
+    closed = (x for x in givens.all_hypotheses if not is_open(x))
     return names_in(*laws).union(values, variables(*closed))
 
 
@@ -223,6 +231,9 @@ def _why_undefined(e: Expr, problem: Problem) -> str:
         fixed = tied_to(_of_normals(still, givens) - still, problem.relations[1:], givens)
         own = in_moments(e) & bound | names_in(e) & fixed
         moving = (parameters(e, givens, ()) | own) - still
+        for f in sorted(x.args[0].data for x in e.walk() if x.op == "call"):
+            if hidden := arguments(f, givens) - still:  # as in f_theta(x)
+                return _has_no_formula(f, min(hidden))
         return _of_a_moment(min(moving), "differential") if moving else ""
     f, x = e.args
     return _cannot_move_alone(f, x, problem) if x.op == "variable" else ""
@@ -238,19 +249,22 @@ def _cannot_move_alone(f: Expr, x: Expr, problem: Problem) -> str:
             f"({', '.join(found)}): its entries cannot vary one at a time, and textbooks "
             "disagree on what the gradient then means. Use the differential instead."
         )
-    if any(name in _about(h, givens) for h in givens.hypotheses if _binds(h, x, f)):
+    if any(name in _about(h, givens) for h in givens.all_hypotheses if _binds(h, x, f)):
         return (
             f"The gradient in {name} is refused because a hypothesis constrains {name}: "
             "its entries cannot vary one at a time. Use the differential or, if the hypothesis "
             "holds at one point only, write the step as hypothesis \\Rightarrow claim."
         )
-    stated = [*givens.hypotheses, *problem.premises]
+    stated = [*givens.all_hypotheses, *problem.premises]
     # Where f shows x, the premise x = E[u] only names the point, while E[u] = x describes u.
     names_point = {p for p in problem.premises if name in names_in(f) & names_in(p.left)}
     relevant = [p for p in stated if not (p in names_point and uses([p], Trait.MOMENT))]
     if name in parameters(f, givens, relevant) | (in_moments(f) & declared(givens, "random")):
         return _of_a_moment(name, "derivative")
-    others = names_in(f) & tied_to([name], stated, givens)
+    others = names_in(f) & (tied := tied_to([name], stated, givens))
+    for value in sorted(tied - {name}) if others - {name} else ():
+        if arguments(value, givens) & tied:
+            return _has_no_formula(value, name)
     if others and name not in others:
         return (
             f"The derivative in {name} is refused because it would hold {min(others)} still, "
@@ -269,6 +283,13 @@ def _binds(hypothesis: Relation, x: Expr, f: Expr) -> bool:
         return True
     is_square = not x.is_scalar and x.shape[0] == x.shape[1]  # an order asks for symmetry
     return is_square and hypothesis.sign != "!=" and not hypothesis.left.is_scalar
+
+
+def _has_no_formula(value: str, name: str) -> str:
+    return (
+        f"The derivative is refused because {value} may move with {name}, and has no formula in "
+        f"it. Define it with :=, or declare a function that takes all its arguments."
+    )
 
 
 def _of_a_moment(name: str, operation: str) -> str:

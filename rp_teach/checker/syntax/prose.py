@@ -31,6 +31,7 @@ from rp_teach.checker.syntax.tokens import (
     split_at,
     trimmed,
 )
+from rp_teach.checker.syntax.tree import Name, bare
 from rp_teach.checker.syntax.words import Names
 
 _NUMBERED = re.compile(r"[A-Z]\.\d+|[\d.]+|\*+|\\(ast|star|dagger)")
@@ -122,7 +123,7 @@ class _RowReader:
         for note in notes:
             self.note(note)
         row = self.row
-        assumed = [x for x in row.remarks if x.role in _SUPPOSED and x.links]
+        assumed = [x for x in row.remarks if x.role in _SUPPOSED and not self.only_names(x)]
         # "For symmetric matrices AB = BA." is a whole sentence, so its equation may be the claim.
         is_whole = has(tokens[-1:], {"stop"}) and any(
             x.role != "let" and link.sign.text == "=" for x in assumed for link in x.links
@@ -130,6 +131,17 @@ class _RowReader:
         if assumed and row.unread and (is_whole or has(row.claims, SIGNS)):
             message = f'"{" ".join(row.unread)}" may change the condition: state it as a given'
             raise ambiguous(message).at(assumed[0])
+
+    def only_names(self, remark: Remark) -> bool:
+        """Tell whether a remark assumes nothing, as in "let C = RA be the rotated points"."""
+        return all(
+            remark.role == "let"
+            and link.sign.text == "="
+            and isinstance(head := bare(link.left), Name)
+            and head.letter not in self.names.declared
+            and bool(self.names.declared)
+            for link in remark.links
+        )
 
     # Brackets that hold a remark or a tag
 

@@ -90,6 +90,8 @@ class Givens:
     normals: tuple[Normal, ...] = ()
     independent: tuple[tuple[str, ...], ...] = ()  # groups of mutually independent variables
     law_letters: frozenset[str] = frozenset()  # those in the subscripts of moments
+    # Hypotheses "for all". Those over a set are missing above, since they serve only some steps.
+    general: tuple[tuple[Quantifier, Relation], ...] = ()
     # Only reading needs the rest.
     sizes: frozenset[str] = frozenset()  # the size letters met
     parameters: dict[str, tuple[str, ...]] = field(default_factory=dict)  # of definitions
@@ -102,9 +104,12 @@ class Givens:
     starts: frozenset[str] = frozenset()  # the lower limits of sums, with "" for one that has none
     layout: str = ""  # of derivatives: "numerator" or "denominator", if a given says so
     flat: frozenset[str] = frozenset()  # the columns that are 1-D arrays, as in x : (n,)
-    # Hypotheses "for all". Those over a set are missing above, since they serve only some steps.
-    general: tuple[tuple[Quantifier, Relation], ...] = ()
     laws: frozenset[str] = frozenset()  # the subscripts met on expectations
+
+    @property
+    def all_hypotheses(self) -> tuple[Relation, ...]:
+        """With those over a set. They serve only some steps, but tie their variables in all."""
+        return tuple(dict.fromkeys([*self.hypotheses, *(x for _, x in self.general)]))
 
     @property
     def functions(self) -> list[str]:

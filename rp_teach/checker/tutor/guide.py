@@ -148,6 +148,11 @@ class Tutor:
         way = self._first_way(line, goal)
         return None if way is None else [use for leg in way for use in _uses_in(leg)]
 
+    def next_line(self, line: Line, goal: Line) -> Line | None:
+        """Return the line that the first rule gives, if that is not yet the goal."""
+        way = self._first_way(line, goal) or []
+        return way[0].after if way[1:] else None
+
     def distance(self, line: Line, goal: Line) -> float:
         """Count the rules between two lines, without those that are applied to both."""
         uses = self.uses(line, goal)
@@ -202,7 +207,8 @@ class Tutor:
     def _share(self, name: Expr, gained: Counter[Expr]) -> float:
         """Return the share of the symbols in a name's formula that a line has gained."""
         inner = self._symbols(name.args[0]) if name.op == "named" else Counter()
-        return sum(x in gained or self._share(x, gained) == 1 for x in inner) / (len(inner) or 1)
+        found = (n if self._share(x, gained) == 1 else min(n, gained[x]) for x, n in inner.items())
+        return sum(found) / (inner.total() or 1)
 
     def _symbols(self, line: Line) -> Counter[Expr]:
         sides = [line] if isinstance(line, Expr) else line.sides

@@ -99,6 +99,12 @@ class Leaps:
             return False
         return not self._leaves_work(step[::-1] if self._runs_backwards(uses) else step, uses)
 
+    def is_hinted(self, step: Step) -> bool:
+        """Say whether a step is the first of several by which a hint would go on from its line."""
+        after = self._tutor.next_line(step[0], self._finish)
+        is_circular = self._tutor.cites_a_fact_on(self._start, *step)
+        return after is not None and self._is_same(after, step[1]) and not is_circular
+
     def lone_steps(self, main: Sequence[Step], lemmas: Sequence[list[Step]]) -> set[Step]:
         """Return the steps that have all the work, so that what the others show does not count."""
         if not isinstance(self._start, Expr):  # Between equations, to move terms may be the rest.

@@ -46,15 +46,15 @@ def deduce(start: Relation, goal: Relation, stepper: Stepper) -> list[Deduction]
     for state in cleared(*goal.sides):
         if (found := _rearranged(start, Relation(*state.sides), stepper)) is not None:
             return [*found, Deduction(MULTIPLY, goal, (Citation(multiplying(state)),))]
-    for state in _multiples(start, goal):
+    for state in _multiples(start, goal, stepper.aiming_at(None)):
         if (found := _rearranged(Relation(*state.sides), goal, stepper)) is not None:
             after = Relation(*state.sides) if found else goal
             return [Deduction(MULTIPLY, after, (Citation(multiplying(state)),)), *found]
     return None
 
 
-def _multiples(start: Relation, goal: Relation) -> Iterator[Cleared]:
-    """Multiply the start by factors that stand first or last in a term of the goal."""
+def _multiples(start: Relation, goal: Relation, stepper: Stepper) -> Iterator[Cleared]:
+    """Multiply the start by the outer factors of the goal's terms, or to undo those of its own."""
     left, right = map(tidy, start.sides)
     products = [term_of(x).factors for side in goal.sides for x in terms_of(tidy(side))]
     firsts = [x[:k] for k in (1, 2) for x in products if x]
@@ -62,7 +62,15 @@ def _multiples(start: Relation, goal: Relation) -> Iterator[Cleared]:
     firsts = [*dict.fromkeys(x for x in firsts if x[-1].shape[1] == left.shape[0])]
     lasts = [*dict.fromkeys(x for x in lasts if x[0].shape[0] == left.shape[1])]
     one_side = [*product(firsts, [()]), *product([()], lasts)]
-    for before, after in [*one_side, *product(firsts[:2], lasts[:2])]:
+    longest = max(
+        (term_of(x).factors for x in (*terms_of(left), *terms_of(right))), key=len, default=()
+    )
+    undoing = [
+        [(ex.inverse(x),) for x in end if stepper.has(x, "invertible")] + [()]
+        for end in (longest[:-1][:1], longest[1:][-1:])
+    ]
+    both_sides = [*product(firsts[:2], lasts[:2]), *filter(any, product(*undoing))]
+    for before, after in [*one_side, *both_sides]:
         sides = times(*before, left, *after), times(*before, right, *after)
         yield Cleared(sides, before, after)
 

@@ -94,7 +94,7 @@ def _mark(reading: Reading, links: list[Link], route: Route) -> Mark:
     if sound.finished and not route.task.working and not wrong:
         return Mark(1, _proved(verdict))
     scheme = route.scheme
-    if sound.finished and all(one.cause in _UNREAD for _, one in wrong):
+    if sound.finished and all(x.cause in _UNREAD and not (s.claim or s.rivals) for s, x in wrong):
         # A remark that cannot be read costs nothing, if the proof is whole without it.
         showing = scheme.showing(sound.links, sound.lemmas)
         if (mark := _whole(sound, showing, route, 0, verdict)).credit:
@@ -133,9 +133,8 @@ def _whole(
     missed = [x for x in scheme.points if task.ideas or x in showing.skipped]
     missed = [f"${x}$" if "=" in x else x for x in missed if x not in showing.shown]
     if showing.leap and (missed or showing.is_alone):
-        step = (
-            f"step {showing.leap.number}" if showing.leap.number else "a step that is not written"
-        )
+        number = showing.leap.number
+        step = f"step {number}" if number else "a step that is not written"
         reason = f"Every step holds, but {step} does all the work."
         if progress.lemmas or len(progress.links) + 1 < len(verdict.steps):
             reason = f"Every step holds, but the marker cannot tell what accounts for {step}."
@@ -147,9 +146,7 @@ def _whole(
     if missed:
         return _open(credit, f"Every step holds, but none shows where you: {'; '.join(missed)}.")
     if progress.lines < task.working:
-        reason = (
-            f"This has {progress.lines} of the {task.working} or more lines of working asked for."
-        )
+        reason = f"This has {progress.lines} of the {task.working} lines of working asked for."
         return _open(credit, reason, "Writing a line again in another way is no step.")
     if not (scheme.points or showing.is_explained):
         return _open(credit, "Every step holds, but one is too large for the tutor to follow.")

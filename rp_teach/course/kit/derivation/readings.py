@@ -61,6 +61,8 @@ def _readings(text: str, route: Route) -> Iterator[Reading]:
     for typed, known, joiner in ways:
         steps = read_answer(typed, task.start, known, joiner)
         steps = [*_with_stray_premises(steps, route)] if is_equation else steps
+        if known is not givens:
+            steps = [replace(x, notes=(*x.notes, "The start is assumed.")) for x in steps]
         own = mentions if typed is formulas else ()
         content = [(x.claim, x.premise, x.conditions, known is givens, own) for x in steps]
         if len(steps) <= MOST_STEPS and content not in seen:

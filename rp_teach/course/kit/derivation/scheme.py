@@ -102,12 +102,13 @@ class Scheme:
                 shown |= cited
                 needed |= self._main if READ_OFF in cited else set()
                 continue
-            if link.ends in lone or self._by_lemmas(link, set(), copies):
+            is_hinted = self._may_cite and self._leaps.is_hinted(link.ends)
+            if not is_hinted and (link.ends in lone or self._by_lemmas(link, set(), copies)):
                 needed, leap, is_alone = needed | self._main, link, True
                 continue
             if not self._may_cite and _takes_on_trust(uses or []):
                 needed.add(DEFINITION)
-            is_fair = any(link in chain for chain in worked)
+            is_fair = any(link in chain for chain in worked) or is_hinted
             is_leap = [link] in bare or (not is_fair and self._leaps.is_leap(link.ends))
             if uses is None or is_leap or self._by_lemmas(link, set(), bare):
                 needed |= self._main
@@ -132,7 +133,7 @@ class Scheme:
         facts = {self._facts.get(key_of(x, self._tutor), "") for x in stated}
         opened = self._tutor.written_out(*link.ends)
         is_long = len(uses) > SHORT and not self._may_cite
-        is_shut = not opened and "differentiate a definition" not in ideas
+        is_shut = opened < 1 / 2 and "differentiate a definition" not in ideas
         if opened == 1 and _takes_on_trust(uses):  # The tutor would cite what this works out.
             ideas.add(DEFINITION)
         elif is_long and is_shut and DEFINITION in forwards | backwards:
