@@ -247,9 +247,10 @@ class Derivation(_Algebra):
         """Return the next step from the last line of an answer that is right so far."""
         if feedback := self.mark(text):
             return checker.Hint(reason="You have reached the goal.")
-        if feedback.next is None:
-            return hint_for(self._attempt(text[:LONGEST_ANSWER]))
-        return feedback.next
+        return feedback.next or self._next(self._attempt(text[:LONGEST_ANSWER]), feedback.verdict)
+
+    def _next(self, attempt: Attempt, verdict: checker.Verdict | None) -> checker.Hint:
+        return hint_for(attempt, verdict)
 
     def _attempt(self, text: str) -> Attempt:
         task = self._task(self.start, self.goal, self.working)
@@ -268,10 +269,13 @@ class Derivation(_Algebra):
             return Feedback("unread", verdict=shown)
         if verdict.status == "undecided":
             return Feedback(
-                "undecided", "Smaller steps may settle it.", shown, next=hint_for(attempt, verdict)
+                "undecided",
+                "Smaller steps may settle it.",
+                shown,
+                next=self._next(attempt, verdict),
             )
         return Feedback(
-            "wrong", mark.message if verdict else "", shown, next=hint_for(attempt, verdict)
+            "wrong", mark.message if verdict else "", shown, next=self._next(attempt, verdict)
         )
 
 

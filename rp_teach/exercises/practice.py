@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rp_teach import checker
+from rp_teach.course.kit.derivation import Attempt
 from rp_teach.course.kit.practice import draw
 from rp_teach.exercises.algebra import Derivation
 from rp_teach.exercises.base import LONGEST_ANSWER
@@ -30,12 +31,17 @@ class Practice(Derivation):
         """One rule may do it all. Then any line in between will serve, but there must be one."""
         feedback = super()._judge(text)
         if feedback and not self.working and len(feedback.verdict.steps) == 1:
-            advice = (
-                f"One rule does it: {self.steps.rules[0]}. Write a line in between to show how."
-            )
-            message = f"This only restates the question. {advice}"
-            return Feedback("wrong", message, next=checker.Hint(reason=advice))
+            return Feedback("wrong", f"This only restates the question. {self._only_rule}")
         return feedback
+
+    def _next(self, attempt: Attempt, verdict: checker.Verdict | None) -> checker.Hint:
+        if self.working:
+            return super()._next(attempt, verdict)
+        return checker.Hint(reason=self._only_rule)  # Its line would be the goal.
+
+    @property
+    def _only_rule(self) -> str:
+        return f"One rule does it: {self.steps.rules[0]}. Write a line in between to show how."
 
     def _givens(self) -> str:
         return ""

@@ -284,3 +284,14 @@ def test_what_is_held_though_it_is_tied_to_what_moves_is_named(claim, more, note
 def test_a_gradient_is_refused_where_the_claim_about_it_would_be(expression, more):
     with pytest.raises(ValueError, match="has no formula in t"):
         rp.gradient(expression, "t", ["t : scalar", "x : n x 1", more])
+
+
+@pytest.mark.parametrize(
+    ("claim", "given", "note"),
+    [
+        (r"\sqrt{t^2} = t \quad \forall t", "t : scalar, positive", "only the t that meet"),
+        ("E[u_i^2] = 0", "u_i : scalar, random; E[u_i u_j] = 0", "where they are equal"),
+    ],
+)
+def test_a_proof_says_how_far_a_quantifier_or_an_index_goes(claim, given, note):
+    assert any(note in x for x in rp.check(claim, given.split("; ")).notes)

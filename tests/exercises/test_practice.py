@@ -314,7 +314,7 @@ def test_a_step_that_a_hint_gave_is_no_leap():
 
 def test_an_exercise_of_one_rule_still_asks_for_a_line():
     exercise = from_link(["A : n x n, skew-symmetric", "x : n x 1"], "x'Ax", "0")
-    assert not exercise.mark("x'Ax = 0") and "One rule" in exercise.hint("x'Ax = 0").reason
+    assert not exercise.mark("x'Ax = 0") and "One rule" in exercise.hint().reason
     assert exercise.mark("x'Ax = (x'Ax + x'A'x)/2 = 0")
 
 
@@ -322,3 +322,17 @@ def test_an_exercise_of_one_rule_still_asks_for_a_line():
 def test_a_hint_multiplies_by_the_inverses_of_the_outer_factors(right, goal):
     given = ["A, B : n x n, invertible", "C : n x n"]
     assert rp.next_step(f"A C B = {right}", f"C = {goal}", given).rule == "multiply both sides"
+
+
+@pytest.mark.parametrize(
+    ("number", "middle"), [("3.5", "B'"), ("3.5", "B'B"), ("3.5", "BB'"), ("2.3", "M_1 M_1 x")]
+)
+def test_the_goal_or_the_start_disguised_by_a_small_fact_is_no_working(number, middle):
+    exercise = rp.exercise(number)
+    assert not exercise.mark(f"= {middle} = {exercise.goal}")
+
+
+def test_a_sum_that_is_multiplied_out_may_be_differentiated_term_by_term():
+    given, goal = ["X : n x k, constant", "y : n x 1, constant", "b : k x 1"], "-2(y - Xb)'X db"
+    exercise = from_link(given, "d((y - Xb)'(y - Xb))", goal)
+    assert exercise.mark(f"= d(y'y - 2y'Xb + b'X'Xb) = -2y'X db + 2b'X'X db = {goal}")

@@ -14,6 +14,7 @@ from rp_teach.checker.elaborate.conditions import (
     check_condition,
     check_quantifier,
     is_bound,
+    restricted_by_givens,
 )
 from rp_teach.checker.elaborate.context import Scope
 from rp_teach.checker.elaborate.definitions import (
@@ -41,6 +42,7 @@ from rp_teach.checker.elaborate.dependence import (
 from rp_teach.checker.elaborate.descriptions import described
 from rp_teach.checker.elaborate.names import names_of, spell
 from rp_teach.checker.elaborate.relations import Linked, linked, settled, single_facts
+from rp_teach.checker.elaborate.sequences import check_inherited
 from rp_teach.checker.elaborate.steps import Kind, Reading, Step
 from rp_teach.checker.limits import GiveUp, spend
 from rp_teach.checker.operators.calculus import Calculus
@@ -61,6 +63,15 @@ _DIALECT_NOTES = {
     "R": "Read as R, in which * and ^ work entry by entry.",
 }
 _STAR_NOTE = "Read as plain text, in which * is the matrix product."
+
+
+def _with_equal_indices(claim: Relation, givens: Givens) -> tuple[str, ...]:
+    """Say that a given such as Cov(u_i, u_j) = 0, which may be meant for i != j, holds at i = j."""
+    for given in givens.hypotheses:
+        ranges = [unit.shape for unit in free_indices(*given.sides)]
+        if len(set(ranges)) < len(ranges) and set(variables(given)) & set(variables(claim)):
+            return ("A given with two indices is also assumed where they are equal.",)
+    return ()
 
 
 class Chains:
@@ -121,6 +132,7 @@ class Chains:
             found.append(linked(claim, within, choices, shape))
             relations = [supposed.restricted(x.relation) for x in found]
             check_laws(relations[-1], scope.givens)
+            check_inherited(hypotheses, scope.givens)
             used = variables(*relations, *supposed.relations)
             known = replace(within.givens, hypotheses=(*hypotheses, *earlier))
             check_substitutions(used, known, scope.substitutions)
@@ -133,6 +145,7 @@ class Chains:
             notes = () if scope.guesses else held_still(relations, scope.givens)
             if free_indices(*(side for x in relations[:-1] for side in x.sides)):
                 notes += ("A premise is assumed for every value of its indices.",)
+            notes += _with_equal_indices(relations[-1], scope.givens)
             pairs = zip(found, relations, strict=True)
             return [replace(x, relation=new, notes=x.notes + notes) for x, new in pairs]
 
@@ -226,8 +239,9 @@ class Chains:
         )
         caveats += tuple(f"it may lie outside ${x}$" for x in self.supposed.sets)
         caveats += tuple(f"`{x.text}` was not tested in general" for _, x in self.givens.general)
+        notes = restricted_by_givens(remarks, self.givens)
         for k in range(start, len(self.steps)):
-            self.change(k, caveats=caveats)
+            self.change(k, caveats=caveats, notes=self.steps[k].notes + notes)
         if statement.is_consequence:
             self.offer_implication(start)
         self.cases = [*self.cases, self.supposed] if self.supposed.shown else []

@@ -212,6 +212,17 @@ def check_condition(quantifier: Remark, remarks: Sequence[Remark], givens: Given
         raise unread('"for all" inside a condition').at(quantifier)
 
 
+def restricted_by_givens(remarks: Sequence[Remark], givens: Givens) -> tuple[str, ...]:
+    """Say that "for all x" goes no further than the givens on x allow, if there are any."""
+    bound = {spell(x) for remark in remarks if remark.role == "all" for x in remark.bound}
+    own = {name for name, x in givens.declarations.items() if x.properties - {"random", "constant"}}
+    general = {relation for _, relation in givens.general}
+    own |= names_in(*(side for x in givens.hypotheses if x not in general for side in x.sides))
+    return tuple(
+        f'"For all" takes in only the ${x}$ that meet the givens.' for x in sorted(bound & own)
+    )
+
+
 def check_quantifier(remark: Remark, statement: Statement, givens: Givens) -> None:
     """Refuse "for all x" where a given ties x to other names, or x stands before an arrow."""
     general = {relation: quantifier.names for quantifier, relation in givens.general}

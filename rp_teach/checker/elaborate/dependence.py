@@ -32,7 +32,7 @@ from rp_teach.checker.syntax.errors import Span, ambiguous, undeclared, unread
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.claims import Givens, Normal, Relation
 from rp_teach.checker.terms.expr import Expr
-from rp_teach.checker.terms.sizes import ONE, describe
+from rp_teach.checker.terms.sizes import ONE
 from rp_teach.checker.terms.structure import (
     contains,
     names_in,
@@ -509,18 +509,7 @@ def wider_readings(step: Step) -> list[Reading]:
     premises, still = filter(None, [step.premise, *step.also]), declared(step.givens, "constant")
     are_linked = any(len(names_in(*x.sides) - still) > 1 for x in premises)
     bends = any(x.op == "variable" or step.has_property or are_linked for x in twice)
-    lasting = with_lasting_premises(step) if bends else []
-    return _with_more_random(step) + lasting + _without_induction(step)
-
-
-def _without_induction(step: Step) -> list[Reading]:
-    """Return the reading in which an x_{k+1} that a premise sets has none of x_k's properties."""
-    premises, old = [*filter(None, [step.premise]), *step.also], step.givens.declarations
-    names = {lone(x.left) for x in premises if x.sign == "="} & step.givens.neighbours
-    new = {x: replace(old[x], properties=old[x].properties & {"random"}) for x in names}
-    givens = replace(step.givens, declarations=old | new)
-    lines = tuple(f"{x} : {describe(old[x].variable.shape)}" for x in sorted(names))
-    return [Reading(replace(step, givens=givens), lines)] if names else []
+    return _with_more_random(step) + (with_lasting_premises(step) if bends else [])
 
 
 def _is_second(node: Expr) -> bool:

@@ -7,7 +7,7 @@ that hypothesis for every k, and then a counterexample is reported with a caveat
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -19,7 +19,7 @@ from rp_teach.checker.syntax import notation
 from rp_teach.checker.syntax import tree as t
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms import structure
-from rp_teach.checker.terms.claims import Givens
+from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.structure import names_in
 
 _SHIFT = re.compile(r"(\\?[a-z]+)[+-][1-9]\d*")  # as in k+1
@@ -66,6 +66,24 @@ def _with_neighbour(name: str, kin: str, givens: Givens) -> Givens:
     starts = {"0"} if old.ranges and not _SHIFT.search(name) else set()
     givens = replace(givens, neighbours=givens.neighbours | {name}, starts=givens.starts | starts)
     return replace(givens, declarations=givens.declarations | new)
+
+
+def check_inherited(assumed: Iterable[Relation], givens: Givens) -> None:
+    """Read again without x_k's properties for an x_{k+1} that is in an assumed equation.
+
+    That equation may be its update rule, and to keep them would assume what induction must show.
+    """
+    names = givens.neighbours.intersection(
+        structure.variables(*(x for x in assumed if x.sign == "="))
+    )
+    if names := frozenset(x for x in names if givens.declarations[x].properties - {"random"}):
+        raise ReadAgain(partial(_with_shape_only, names))
+
+
+def _with_shape_only(names: Iterable[str], givens: Givens) -> Givens:
+    old = givens.declarations
+    new = {x: replace(old[x], properties=old[x].properties & {"random"}) for x in names}
+    return replace(givens, declarations=old | new)
 
 
 def _set_freely(step: Step) -> tuple[str, ...]:

@@ -30,6 +30,7 @@ Step = tuple[Line, Line]
 
 _DISGUISES = ("transpose", TURN, DEFINITION)  # They change how a line looks, and do no work.
 _ROUTINE = {MULTIPLY_OUT, COLLECT, CLEAR}  # Work that nearly every question has.
+_DERIVING = {READ_OFF, "use the product rule"}
 _PADDING = {COLLECT, "cancel an inverse"}
 _SHORTENING = {*_PADDING, "use idempotence", "use orthonormality"}
 _UNDOING = {*_SHORTENING, "transpose", MULTIPLY_OUT}  # All that it takes to undo any usual padding.
@@ -41,6 +42,11 @@ _LONG = 7  # rules in the whole of a long question, where a step that leaves one
 
 def _own_ideas(uses: list[Use]) -> list[str]:
     return [idea_of(x.rule) for x in uses if not x.is_aside]
+
+
+def _both_ways(uses: list[Use]) -> tuple[list[str], ...]:
+    """Return the ideas that are applied to the earlier line, and those applied to the later."""
+    return tuple(_own_ideas([x for x in uses if x.is_backwards == k]) for k in (False, True))
 
 
 def _work(uses: list[Use]) -> set[str]:
@@ -63,7 +69,7 @@ def _is_undone(uses: list[Use]) -> bool:
 
 def _is_ahead(uses: list[Use]) -> bool:
     """Say whether a line leaves an inverse to cancel, yet has the result of later rules."""
-    forwards, backwards = (_own_ideas([x for x in uses if x.is_backwards == k]) for k in (0, 1))
+    forwards, backwards = _both_ways(uses)
     last = [x for x in forwards if x not in CHORES][-1:]
     return backwards == ["cancel an inverse"] and backwards[0] in forwards and last != backwards
 
@@ -89,11 +95,14 @@ class Leaps:
             return False
         if self._is_another_zero(before, after, uses) or self._is_claim_moved(before, after):
             return True
+        if self._overshoots(uses):
+            return True
         if self._only_expands(uses) and self._lays_bare(after):
             return False
-        if self._is_no_easier(uses):
-            return True
         ideas = _own_ideas(uses)
+        is_term_by_term = _DERIVING & set(ideas) and self._lays_bare(before)
+        if self._is_no_easier(uses) and not is_term_by_term:
+            return True
         is_most = len(ideas) >= _MOST_OF_IT * len(_own_ideas(self._whole))
         if not (self._main and self._main <= set(ideas) and is_most):
             return False
@@ -180,7 +189,7 @@ class Leaps:
                 _own_ideas([x for x in self._uses(step) if not x.is_backwards])
                 for step in ((first, line), (line, last))
             )
-            if READ_OFF in left and MULTIPLY_OUT in done:  # It can now go term by term.
+            if _DERIVING & set(left) and MULTIPLY_OUT in done:  # It can now go term by term.
                 return True
             at_once = set(takewhile(lambda x: x not in (MULTIPLY_OUT, DEFINITION), left))
             cancels = at_once & {*_SHORTENING, CITE, "use a given", "count the ones"}
@@ -201,7 +210,7 @@ class Leaps:
             )
             return self._is_short or (asked & used).total() < _NEARLY_ALL * asked.total()
         own = [x for x in _own_ideas(uses) if x not in CHORES]
-        if left and READ_OFF in own and self._lays_bare(before):
+        if left and _DERIVING & set(own) and self._lays_bare(before):
             return True
         # In a question of one transposition, the only middle line is one that does half of it.
         is_half = len(self._whole) == 1 and set(own) == {"transpose"}
@@ -232,6 +241,10 @@ class Leaps:
         spared = int(len(_own_ideas(self._whole)) >= _LONG)
         is_all = not self._is_short and (asked - used).total() <= spared
         return is_all and is_direct and READ_OFF not in used
+
+    def _overshoots(self, uses: list[Use]) -> bool:
+        """Say whether a step goes all the way, and then pads the end by a small fact."""
+        return _both_ways(uses) == (_own_ideas(self._whole), [CITE])
 
     def _is_claim_moved(self, before: Line, after: Line) -> bool:
         """Say whether a step is the whole claim, with some terms moved to the other side."""

@@ -132,11 +132,10 @@ class Scheme:
         stated: list[Line] = [(*link.before, *link.after), *(f for x in uses for f in x.facts)]
         facts = {self._facts.get(key_of(x, self._tutor), "") for x in stated}
         opened = self._tutor.written_out(*link.ends)
-        is_long = len(uses) > SHORT and not self._may_cite
         is_shut = opened < 1 / 2 and "differentiate a definition" not in ideas
         if opened == 1 and _takes_on_trust(uses):  # The tutor would cite what this works out.
             ideas.add(DEFINITION)
-        elif is_long and is_shut and DEFINITION in forwards | backwards:
+        elif len(uses) > SHORT and is_shut and DEFINITION in forwards | backwards:
             return (ideas - {DEFINITION}) | facts, bool(ideas - {"transpose"})
         return ideas | facts, False
 
