@@ -11,11 +11,19 @@ from typing import Any
 
 from rp_teach.checker.decide import Question, proves
 from rp_teach.checker.elaborate import Step, read_claim, read_givens, read_name
-from rp_teach.checker.elaborate.dependence import check_formula, check_laws, wider_readings
+from rp_teach.checker.elaborate.dependence import check_formula, wider_readings
+from rp_teach.checker.elaborate.randomness import check_laws
 from rp_teach.checker.elaborate.relations import expression_with_givens
 from rp_teach.checker.ends import chains_in
 from rp_teach.checker.examples.search import Search
-from rp_teach.checker.judge import is_legible, judge_derivation, judge_equation, rows_of, unreadable
+from rp_teach.checker.judge import (
+    at_the_sizes_of,
+    is_legible,
+    judge_derivation,
+    judge_equation,
+    rows_of,
+    unreadable,
+)
 from rp_teach.checker.kernel import replay as kernel
 from rp_teach.checker.limits import (
     DEFAULT_TIME_LIMIT,
@@ -110,7 +118,11 @@ def replay(claim: Any, given: Iterable[Any] | str, certificate: Any) -> bool:
             return True
         steps = read_claim(claim, given).steps
         parts = certificate["steps"] if len(steps) > 1 else [certificate]
-        assumed = [_replayed_step(*pair) for pair in zip(steps, parts, strict=True)]
+        sized = (
+            (part.get("earlier sizes") and at_the_sizes_of(steps[:k], step)) or step
+            for k, (step, part) in enumerate(zip(steps, parts, strict=True))
+        )
+        assumed = list(map(_replayed_step, sized, parts))
         return all(
             kernel.replay_ends(
                 ends, [x for k in ks for x in assumed[k]], parts[ks[-1]].get(f"ends {ks[0]}")

@@ -84,8 +84,8 @@ def judge_derivation(
     for k, (step, row) in enumerate(zip(steps, rows_of(steps, givens), strict=True), 1):
         deadline = judge.deadline if k == len(steps) else part_of(judge.deadline, 0.6)
         verdict = judge.step(step, row, deadline)
-        if verdict.status == "refuted" and (sized := _at_the_sizes_of(steps[: k - 1], step)):
-            verdict = judge.step(sized, row, deadline)
+        if verdict.status == "refuted" and (sized := at_the_sizes_of(steps[: k - 1], step)):
+            verdict = _noting_sizes(judge.step(sized, row, deadline))
         verdicts.append(verdict)
     for links, ends in chains_in(steps):
         judge.settle_ends(ends, links, verdicts, steps)
@@ -93,7 +93,7 @@ def judge_derivation(
     return defer(whole, givens=lambda: stated(_bearing(steps, givens or steps[0].givens)))
 
 
-def _at_the_sizes_of(earlier: Sequence[Step], step: Step) -> Step | None:
+def at_the_sizes_of(earlier: Sequence[Step], step: Step) -> Step | None:
     """Assume that n > k, if an earlier step has written I_{n-k} and this one has not."""
     claims, before = ([x.claim for x in group if x.claim] for group in ([step], earlier))
     own, needed, known = least_sizes(claims), least_sizes(before), set(letters(nodes(claims)))
@@ -105,6 +105,12 @@ def _at_the_sizes_of(earlier: Sequence[Step], step: Step) -> Step | None:
     givens = replace(step.givens, hypotheses=step.givens.hypotheses + bounds)
     conditions = (*step.conditions, *map(relation_to_latex, bounds))
     return replace(step, givens=givens, conditions=conditions) if bounds else None
+
+
+def _noting_sizes(verdict: Verdict) -> Verdict:
+    """Let `replay` know that a proof is of the step at the sizes of the earlier ones."""
+    noted = defer(verdict, certificate=lambda: verdict.certificate | {"earlier sizes": True})
+    return noted if verdict else verdict
 
 
 def rows_of(steps: Sequence[Step], givens: Givens | None) -> list[Row]:

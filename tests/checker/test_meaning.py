@@ -258,8 +258,9 @@ def test_that_test_finds_a_premise_that_is_handed_over_as_a_given():
     [(r"\sum_{i=1}^n w_i^2 \ge w_5^2", r"n \ge 5"), ("tr(I_{n-k}) = n - k > 0", r"n - k \ge 1")],
 )
 def test_a_proof_says_how_large_the_written_sizes_are(claim, condition):
-    verdict = rp.check(claim, ["w_i : scalar", "n, k : positive integer"])
-    assert verdict and condition in verdict.steps[0].conditions
+    verdict = rp.check(claim, given := ["w_i : scalar", "n, k : positive integer"])
+    assert condition in verdict.steps[-1].conditions
+    assert verdict and rp.checker.replay(claim, given, verdict.certificate)
 
 
 @pytest.mark.parametrize(

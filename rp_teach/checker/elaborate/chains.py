@@ -29,10 +29,8 @@ from rp_teach.checker.elaborate.definitions import (
     with_sign,
 )
 from rp_teach.checker.elaborate.dependence import (
-    check_case,
     check_differentiable,
     check_earlier,
-    check_laws,
     check_reasons,
     check_substitutions,
     held_still,
@@ -41,6 +39,7 @@ from rp_teach.checker.elaborate.dependence import (
 )
 from rp_teach.checker.elaborate.descriptions import described
 from rp_teach.checker.elaborate.names import names_of, spell
+from rp_teach.checker.elaborate.randomness import check_case, check_laws
 from rp_teach.checker.elaborate.relations import Linked, linked, settled, single_facts
 from rp_teach.checker.elaborate.sequences import check_inherited
 from rp_teach.checker.elaborate.steps import Kind, Reading, Step

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rp_teach.checker.elaborate.choices import Choices
 from rp_teach.checker.elaborate.context import Context, Gauge, Scope
 from rp_teach.checker.elaborate.definitions import DEFINING, check_head, define, name_of, parted
-from rp_teach.checker.elaborate.dependence import check_substitutions, with_models
+from rp_teach.checker.elaborate.dependence import check_substitutions
 from rp_teach.checker.elaborate.descriptions import compared_with_zero, described, facts
 from rp_teach.checker.elaborate.families import extended, starts_in, with_ranges
 from rp_teach.checker.elaborate.functions import signature_in, with_functions
@@ -25,6 +25,7 @@ from rp_teach.checker.elaborate.names import (
     names_within,
     spell,
 )
+from rp_teach.checker.elaborate.randomness import with_models
 from rp_teach.checker.elaborate.relations import (
     expression_of,
     relation_of,

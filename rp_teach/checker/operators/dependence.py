@@ -77,11 +77,8 @@ def _of_normals(names: set[str], givens: Givens) -> set[str]:
 def _with_scripts(names: set[str], givens: Givens) -> set[str]:
     """Add to some parameters their arguments, and the theta of a mean called mu_theta."""
     scripts = {y for x in names for y in x.partition("_")[2].strip("{}").split(",")}
-    return with_arguments(names, givens) | {*map(str.strip, scripts)} & _fixed(givens)
-
-
-def _fixed(givens: Givens) -> set[str]:
-    return givens.declarations.keys() - declared(givens, "random")
+    fixed = givens.declarations.keys() - declared(givens, "random")
+    return with_arguments(names, givens) | fixed.intersection(map(str.strip, scripts))
 
 
 def in_subscripts(givens: Givens) -> set[str]:
