@@ -97,14 +97,11 @@ def at_the_sizes_of(earlier: Sequence[Step], step: Step) -> Step | None:
     """Assume that n > k, if an earlier step has written I_{n-k} and this one has not."""
     claims, before = ([x.claim for x in group if x.claim] for group in ([step], earlier))
     own, needed, known = least_sizes(claims), least_sizes(before), set(letters(nodes(claims)))
-    bounds = tuple(
-        Relation(number(k), count(size), "<=", is_local=True)
-        for size, k in needed.items()
-        if k > own.get(size, 0) and known.issuperset(size.letters)
-    )
-    givens = replace(step.givens, hypotheses=step.givens.hypotheses + bounds)
-    conditions = (*step.conditions, *map(relation_to_latex, bounds))
-    return replace(step, givens=givens, conditions=conditions) if bounds else None
+    more = {x: k for x, k in needed.items() if k > own.get(x, 0) and known.issuperset(x.letters)}
+    bounds = (Relation(number(k), count(x), "<=", is_local=True) for x, k in more.items())
+    givens = replace(step.givens, hypotheses=(*step.givens.hypotheses, *bounds))
+    conditions = (*step.conditions, *size_conditions(more))
+    return replace(step, givens=givens, conditions=conditions) if more else None
 
 
 def _noting_sizes(verdict: Verdict) -> Verdict:

@@ -28,16 +28,27 @@ class Practice(Derivation):
         )
 
     def _judge(self, text: str) -> Feedback:
-        """One rule may do it all. Then any line in between will serve, but there must be one."""
         feedback = super()._judge(text)
-        if feedback and not self.working and len(feedback.verdict.steps) == 1:
+        if feedback and self._lacks_a_line(self._attempt(text)):
             return Feedback("wrong", f"This only restates the question. {self._only_rule}")
         return feedback
 
     def _next(self, attempt: Attempt, verdict: checker.Verdict | None) -> checker.Hint:
-        if self.working:
-            return super()._next(attempt, verdict)
-        return checker.Hint(reason=self._only_rule)  # Its line would be the goal.
+        if self._lacks_a_line(attempt):
+            return checker.Hint(reason=self._only_rule)  # Its line would be the goal.
+        return super()._next(attempt, verdict)
+
+    def _lacks_a_line(self, attempt: Attempt) -> bool:
+        """If one rule does it all, a line between the ends may just write one of them out."""
+        route = attempt.route
+
+        def form(line: tuple[checker.Expr, ...]) -> tuple[str, int]:
+            parts = (x for side in line for x in route.tutor.parts(side))
+            return route.key(line), sum(x.op in ("variable", "named") for x in parts)
+
+        links = (link for reading in attempt.readings() for link in reading.links if link.proved)
+        ends = {form(route.start), form(route.goal or ())}
+        return not self.working and all({form(x.before), form(x.after)} <= ends for x in links)
 
     @property
     def _only_rule(self) -> str:

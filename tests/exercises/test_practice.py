@@ -315,7 +315,10 @@ def test_a_step_that_a_hint_gave_is_no_leap():
 def test_an_exercise_of_one_rule_still_asks_for_a_line():
     exercise = from_link(["A : n x n, skew-symmetric", "x : n x 1"], "x'Ax", "0")
     assert not exercise.mark("x'Ax = 0") and "One rule" in exercise.hint().reason
-    assert exercise.mark("x'Ax = (x'Ax + x'A'x)/2 = 0")
+    assert not exercise.mark("x'Ax = 0 + 0 = 0") and not exercise.mark("x'Ax = x'Ax + 0 = 0")
+    assert exercise.mark("x'Ax = (x'Ax + x'A'x)/2 = 0") and exercise.hint("x'Ax = -x'Ax").latex
+    exercise = from_link(["D, P : n x n, invertible"], "(P D P^{-1})^2", "P D^2 P^{-1}")
+    assert exercise.mark("= P D P^{-1} P D P^{-1} = P D^2 P^{-1}")
 
 
 @pytest.mark.parametrize(("right", "goal"), [("A", "B^{-1}"), ("A + B", "B^{-1} + A^{-1}")])
