@@ -296,3 +296,9 @@ def test_a_gradient_is_refused_where_the_claim_about_it_would_be(expression, mor
 )
 def test_a_proof_says_how_far_a_quantifier_or_an_index_goes(claim, given, note):
     assert any(note in x for x in rp.check(claim, given.split("; ")).notes)
+
+
+def test_an_estimate_that_only_a_bound_ties_to_the_data_is_said_to_be_fixed():
+    given = ["u : scalar, random", "b, c : scalar", "E[u] = 0", r"(u - b)^2 \le (u - c)^2"]
+    verdict = rp.check("E[u b] = 0", given)
+    assert verdict and "takes b not to be random" in verdict.notes[0]

@@ -11,7 +11,7 @@ from rp_teach.checker.elaborate.choices import ReadAgain
 from rp_teach.checker.elaborate.names import as_name
 from rp_teach.checker.elaborate.sequences import are_neighbours
 from rp_teach.checker.elaborate.steps import Reading, Step
-from rp_teach.checker.operators import Trait, having
+from rp_teach.checker.operators import Trait, having, uses
 from rp_teach.checker.operators.calculus import MOMENTS
 from rp_teach.checker.operators.dependence import (
     arguments,
@@ -19,6 +19,7 @@ from rp_teach.checker.operators.dependence import (
     conditioned_on,
     conditioning,
     declared,
+    in_moments,
     lone,
     outside_moments,
     summands,
@@ -219,6 +220,16 @@ def with_more_random(step: Step) -> list[Reading]:
     )
     line = f"{', '.join(sorted(names))} : random"
     return [Reading(replace(step, givens=givens), (line,))] if names else []
+
+
+def taken_as_fixed(claim: Relation, assumed: Sequence[Relation], givens: Givens) -> tuple[str, ...]:
+    """Name what is averaged as fixed, though a bound ties it to something random."""
+    random, unmarked = declared(givens, "random"), _unmarked(givens) & in_moments(*claim.sides)
+    bounds = (
+        outside_moments(*x.sides) for x in assumed if x.sign != "=" or uses([x], Trait.SUBSPACE)
+    )
+    names = sorted({name for bound in bounds if bound & random for name in bound & unmarked})
+    return (f"This takes ${', '.join(names)}$ not to be random.",) if names else ()
 
 
 def check_laws(claim: Relation, givens: Givens) -> None:

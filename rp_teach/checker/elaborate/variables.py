@@ -137,6 +137,12 @@ def _is_variable(x: About, variables: Collection[str], others: Collection[str]) 
     return is_new and (isinstance(inner, t.Name) or x.said.may_be_scalar)
 
 
+def _is_a_formula(link: Link, names: Collection[str]) -> bool:
+    """Tell whether the arguments in f(x) = ... are new plain letters, used on the right."""
+    used = {x.name for x in names_within(link.right) if not (x.index or x.mark)}
+    return set(name_of(link.left, None)[1]) <= used.difference(names)
+
+
 def with_declarations(lines: Lines, givens: Givens) -> Givens:
     """Take out the givens that declare variables."""
     shaped = {x.name for x in lines.declared if x.said.shape and could_be_name(x.subject)}
@@ -148,8 +154,9 @@ def with_declarations(lines: Lines, givens: Givens) -> Givens:
         may_define = spell(stated.link.left) not in numbers and could_define(stated.link, names)
         if may_define or is_definition(stated.link, names):
             head = parted(stated.link)[0]
-            if stated in lines.stated and name_of(head, variables)[0] in functions:
-                continue  # After f : R -> R, the given f(x) = 0 is about this x.
+            is_declared = stated in lines.stated and name_of(head, None)[0] in functions
+            if is_declared and not _is_a_formula(stated.link, names):
+                continue  # After f : R -> R, the given f(x_0) = 0 is about this point.
             defined |= {spell(head), name_of(head, variables)[0]}
             if stated in lines.stated:
                 lines.stated.remove(stated)
