@@ -270,7 +270,8 @@ def test_a_proof_says_how_large_the_written_sizes_are(claim, condition):
         (r"\nabla_x (x'p) = p", [r"A p = -\nabla f(x)"], "holds p still"),
         (r"\nabla_x (x'm_x) = m_x", ["m_x : n x 1"], "holds m_x still"),
         (r"\nabla_x (x'x + x_1) = 2x", ["x_1 : scalar"], "holds x_1 still"),
-        ("L(2x) = 2 L(x)", ["A x + b = p", "L(x) := p'x"], "leaves p as it is"),
+        ("L(2x) = 2 L(x)", ["A x + b = p", "L(x) := p'x"], "holds p still"),
+        ("L(2x) = 2 L(x)", ["A p = x", "L(x) := p'x"], "holds p still"),
     ],
 )
 def test_what_is_held_though_it_is_tied_to_what_moves_is_named(claim, more, note):
@@ -301,4 +302,5 @@ def test_a_proof_says_how_far_a_quantifier_or_an_index_goes(claim, given, note):
 def test_an_estimate_that_only_a_bound_ties_to_the_data_is_said_to_be_fixed():
     given = ["u : scalar, random", "b, c : scalar", "E[u] = 0", r"(u - b)^2 \le (u - c)^2"]
     verdict = rp.check("E[u b] = 0", given)
-    assert verdict and "takes b not to be random" in verdict.notes[0]
+    assert verdict and "takes b not to be random" in verdict.notes[1]
+    assert "at almost every outcome" in verdict.notes[0]

@@ -339,3 +339,35 @@ def test_a_sum_that_is_multiplied_out_may_be_differentiated_term_by_term():
     given, goal = ["X : n x k, constant", "y : n x 1, constant", "b : k x 1"], "-2(y - Xb)'X db"
     exercise = from_link(given, "d((y - Xb)'(y - Xb))", goal)
     assert exercise.mark(f"= d(y'y - 2y'Xb + b'X'Xb) = -2y'X db + 2b'X'X db = {goal}")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "= det(Q') det(A) det(Q) = det(Q'Q) det(A) = det(A)",
+        "= det(Q Q' A) = det(I A) = det(A)",
+    ],
+)
+def test_determinants_are_joined_where_their_matrices_cancel(text):
+    exercise = from_link(["Q : n x n, orthogonal", "A : n x n"], "det(Q' A Q)", "det(A)")
+    assert "join the determinants" in exercise.steps.rules and exercise.mark(text)
+
+
+def test_a_proof_that_the_tutor_cannot_follow_passes_in_self_study_with_two_lines():
+    exercise = from_link(
+        ["A : n x n", "P : n x n, invertible"], "det(P^{-1} A P - I)", "det(A - I)"
+    )
+    middle = "det(P^{-1} (A - I) P)"
+    assert not exercise.steps and not exercise.mark(f"= {exercise.goal}")
+    assert exercise.mark(f"= {middle} = det(P^{{-1}}) det(A - I) det(P) = {exercise.goal}")
+
+
+def test_a_hint_stops_at_a_line_that_cannot_be_read():
+    hint = rp.exercise("2.3").hint("= M_1 x + tr(I) x = 1 M_1 x = M_1 x")
+    assert "Step 1 cannot be read" in hint.reason
+
+
+def test_a_cleared_equation_is_finished_only_at_its_other_side():
+    exercise = from_link(["A : n x n", "A^2 = 0"], "(I - A)^{-1}", "I + A")
+    text = "(I - A)(I + A) = I + A - A - A^2 = I + A - A"
+    assert not exercise.mark(text) and exercise.mark(f"{text} = I")

@@ -97,12 +97,9 @@ def _moving_with(x: str, f: Expr, givens: Givens) -> set[str]:
 def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> list[str]:
     """Refuse to put values in for variables on which `f` depends in a way that it does not show.
 
-    Return notes on what is held still, though a given sets it equal to something that moves.
+    Return notes on what is held still, though a given ties it to what is replaced.
     """
     own, notes = with_arguments(names_in(f), givens), []
-    equations = [one for one in givens.hypotheses if one.sign == "="]
-    terms = {lone(x) for one in equations for x in summands(*one.sides)}
-    terms -= declared(givens, "constant")
     for x in names:
         if x in parameters(f, givens, givens.hypotheses):
             advice = (
@@ -112,8 +109,8 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> list[
         if hidden := sorted(name for name in own if x in arguments(name, givens)):
             raise ambiguous(f"{hidden[0]} has no formula in {x}: declare it as a function")
         others = own.difference(names) & tied_to([x], givens.hypotheses, givens)
-        held = others & terms | {y for y in own if as_name(y).index == x}
-        notes += [f"A value that is put in for ${x}$ leaves ${y}$ as it is." for y in held]
+        if held := sorted(others | {y for y in own if as_name(y).index == x}):
+            notes.append(f"A value that is put in for ${x}$ holds ${', '.join(held)}$ still.")
         if x in own:
             others &= _moving_with(x, f, givens)
         if others:
@@ -121,7 +118,7 @@ def check_substitution(f: Expr, names: Collection[str], givens: Givens) -> list[
             raise ambiguous(
                 f"a given ties {min(others)} to {x}, so it may change with it: {advice}"
             )
-    return sorted(notes)
+    return notes
 
 
 def check_substitutions(
@@ -136,10 +133,10 @@ def check_substitutions(
 def check_differentiable(
     earlier: Sequence[Relation], relations: Sequence[Relation], givens: Givens
 ) -> None:
-    """Refuse to take d of a line that was drawn from a condition, or from a premise like x = 0."""
+    """Refuse to take d of a line that was drawn from a condition, or a premise on one variable."""
     *premises, claim = relations
     brings_in_d = contains([claim], "differential") and not any(map(order, premises))
-    points = [x for x in earlier if lone(x.left) and not names_in(x.right)]
+    points = [x for x in earlier if len(names_in(*x.sides) - declared(givens, "constant")) == 1]
     if earlier and brings_in_d and (points or any(x.is_local for x in givens.hypotheses)):
         advice = "make that a given if it holds as the variables move"
         raise ambiguous(f"the line above may hold only where what it assumed does: {advice}")

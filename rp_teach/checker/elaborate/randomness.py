@@ -222,14 +222,17 @@ def with_more_random(step: Step) -> list[Reading]:
     return [Reading(replace(step, givens=givens), (line,))] if names else []
 
 
-def taken_as_fixed(claim: Relation, assumed: Sequence[Relation], givens: Givens) -> tuple[str, ...]:
-    """Name what is averaged as fixed, though a bound ties it to something random."""
-    random, unmarked = declared(givens, "random"), _unmarked(givens) & in_moments(*claim.sides)
-    bounds = (
-        outside_moments(*x.sides) for x in assumed if x.sign != "=" or uses([x], Trait.SUBSPACE)
-    )
-    names = sorted({name for bound in bounds if bound & random for name in bound & unmarked})
-    return (f"This takes ${', '.join(names)}$ not to be random.",) if names else ()
+def on_bounds(claim: Relation, assumed: Sequence[Relation], givens: Givens) -> tuple[str, ...]:
+    """Say how a bound on something random is taken beside a moment: as no event or model."""
+    random, averaged_names = declared(givens, "random"), in_moments(*claim.sides)
+    bounds = [x for x in assumed if x.sign != "=" or uses([x], Trait.SUBSPACE)]
+    tied = [names for x in bounds if (names := outside_moments(*x.sides)) & random]
+    notes = []
+    if any(names & random & averaged_names for names in tied):
+        notes.append("A bound on something random is assumed at almost every outcome.")
+    if fixed := sorted(set[str]().union(*tied) & averaged_names & _unmarked(givens)):
+        notes.append(f"This takes ${', '.join(fixed)}$ not to be random.")
+    return tuple(notes)
 
 
 def check_laws(claim: Relation, givens: Givens) -> None:

@@ -58,6 +58,7 @@ RULES = (
     functions.det_of_multiple,
     functions.det_of_product,
     functions.det_of_inverse,
+    functions.join_dets,
     functions.det_of_transpose,
     functions.log_of_product,
     functions.exp_of_sum,

@@ -1,5 +1,7 @@
 """Determinants, roots, logarithms and exponentials."""
 
+from itertools import combinations
+
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE, Size
@@ -59,6 +61,27 @@ def det_of_multiple(e: Expr, situation: Situation) -> Expr | None:
 @Rule("take the determinant of the identity", places.DETERMINANTS, r"\det(I_n) = 1", on="det")
 def det_of_identity(e: Expr, situation: Situation) -> Expr | None:
     return ex.number(1) if e.args[0].op == "identity" else None
+
+
+@Rule(
+    "join the determinants",
+    places.DETERMINANTS,
+    r"\det(Q^\top) \det(Q) = \det(Q^\top Q)",
+    "Q : n x n, orthogonal",
+    "scale",
+    "split the determinant",
+)
+def join_dets(e: Expr, situation: Situation) -> Expr | None:
+    """Only where the product of the two matrices comes to I."""
+    term = term_of(e)
+    for a, b in combinations([x for x in term.scalars if x.op == "det"], 2):
+        fits = a.args[0].shape == b.args[0].shape
+        if fits and situation.shortened(both := times(*a.args, *b.args)).op == "identity":
+            others = [*term.scalars]
+            others.remove(a)
+            others.remove(b)
+            return term._replace(scalars=(ex.det(both), *others)).written(e.shape)
+    return None
 
 
 _TURN = "transpose inside the determinant"

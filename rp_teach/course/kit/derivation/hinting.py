@@ -71,7 +71,8 @@ def _plan_to_clear(start: Expr, finish: Expr, enough: tuple[Expr, Expr], tutor: 
 
 
 def _before_any_fault(reading: Reading) -> list[Link]:
-    return [*takewhile(lambda link: link.proved, reading.links)]
+    good = len([*takewhile(bool, reading.verdict.steps)])
+    return [*takewhile(lambda link: link.proved and link.number <= good, reading.links)]
 
 
 def _onward(lines: list[Line], start: Line, finish: Line, route: Route) -> tuple[Hint, bool]:

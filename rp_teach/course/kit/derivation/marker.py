@@ -148,7 +148,8 @@ def _whole(
     if progress.lines < task.working:
         reason = f"This has {progress.lines} of the {task.working} lines of working asked for."
         return _open(credit, reason, "Writing a line again in another way is no step.")
-    if not (scheme.points or showing.is_explained):
+    # In self-study nobody reviews a proof that the tutor cannot follow, so two lines are enough.
+    if not (scheme.points or showing.is_explained or (route.is_self_study and progress.lines > 1)):
         return _open(credit, "Every step holds, but one is too large for the tutor to follow.")
     return Mark(1, _proved(verdict))
 
@@ -176,9 +177,7 @@ def _unfinished(
         and route.key(route.goal or ()) not in ends
     ):
         return Mark(credit, message)
-    return Mark(
-        credit, message, WAITING, "The steps hold, and may be as good as reaching the finish."
-    )
+    return Mark(credit, message, WAITING, "The steps hold, and may be as good as the finish.")
 
 
 def _doubt_of_slip(pairs: list[tuple[Step, Verdict]], sound: Progress, credit: float) -> str:

@@ -34,7 +34,7 @@ class Route:
         self, task: Task, tutor: Tutor, start: Line, goal: Line | None, is_self_study: bool
     ) -> None:
         self.task, self.tutor, self.start, self.goal = task, tutor, start, goal
-        self._is_self_study = is_self_study
+        self.is_self_study = is_self_study
 
     @classmethod
     def of(cls, task: Task, is_self_study: bool = False) -> "Route":
@@ -54,7 +54,7 @@ class Route:
     def scheme(self) -> Scheme:
         """The author's scheme, or else one that is drawn from the tutor's solution."""
         finish = self.model_finish() or ()
-        return Scheme(self.task.ideas, self.start, finish, self.tutor, self._is_self_study)
+        return Scheme(self.task.ideas, self.start, finish, self.tutor, self.is_self_study)
 
     def key(self, line: Line) -> str:
         return key_of(line, self.tutor)
@@ -118,7 +118,7 @@ class Route:
             return self.goal
         ways = [self.tutor.uses(x[0], self.goal[0]) for x in (lines[-1], self.start)]
         # To turn a trace round is no mere grouping where the question asks for it.
-        free = {"split the trace"} if self._is_self_study else REGROUPING
+        free = {"split the trace"} if self.is_self_study else REGROUPING
         free = free - ({TURN} & {idea_of(use.rule) for use in ways[1] or ()})
         is_close = [x is not None and {idea_of(use.rule) for use in x} <= free for x in ways]
         if ways[1] and self.tutor.is_spelling(lines[-1][0], self.goal[0]):
@@ -132,6 +132,8 @@ class Route:
         """
         if self.goal is None or len(self.start) == 2:
             return None
+        if self.is_self_study and (other := self.cleared(links)):
+            return other
         claim, proved = (self.start[0], self.goal[0]), [x for x in links if x.proved]
         wanted = {self.tutor.difference(*pair) for pair in [claim, *self.tutor.cleared(*claim)]}
         for first in (x.before for x in proved if self.key(x.before) != self.key(self.start)):
@@ -152,7 +154,7 @@ class Route:
         return None
 
     def _between(self, start: Line, goal: Line) -> "Route":
-        return Route(self.task, self.tutor, start, goal, self._is_self_study)
+        return Route(self.task, self.tutor, start, goal, self.is_self_study)
 
     def _lemmas(self, others: list[Link], main: list[Link]) -> list[list[Link]]:
         """Return the side calculations that bear on the question."""
