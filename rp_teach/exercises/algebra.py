@@ -11,11 +11,12 @@ import sympy
 
 from rp_teach import checker
 from rp_teach.checker import check
-from rp_teach.course.kit.derivation import Attempt, Route, has_form, hint_for, mark_derivation
+from rp_teach.course.kit.derivation import Attempt, Route, has_form, mark_derivation
 from rp_teach.course.kit.marks import verbatim
 from rp_teach.course.kit.task import OPERATIONS, Task
 from rp_teach.exercises.base import LONGEST_ANSWER, Checked
 from rp_teach.exercises.feedback import Feedback, Unreadable
+from rp_teach.exercises.hinting import hint_for
 from rp_teach.exercises.markup import given_in_words, html, literal
 from rp_teach.exercises.matrices import to_latex
 

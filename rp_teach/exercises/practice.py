@@ -44,7 +44,7 @@ class Practice(Derivation):
 
         def form(line: tuple[checker.Expr, ...]) -> tuple[str, int]:
             parts = (x for side in line for x in route.tutor.parts(side))
-            return route.key(line), sum(x.op in ("variable", "named") for x in parts)
+            return route.key(line), sum(x.op in ("variable", "named", "transpose") for x in parts)
 
         links = (link for reading in attempt.readings() for link in reading.links if link.proved)
         ends = {form(route.start), form(route.goal or ())}

@@ -371,3 +371,25 @@ def test_a_cleared_equation_is_finished_only_at_its_other_side():
     exercise = from_link(["A : n x n", "A^2 = 0"], "(I - A)^{-1}", "I + A")
     text = "(I - A)(I + A) = I + A - A - A^2 = I + A - A"
     assert not exercise.mark(text) and exercise.mark(f"{text} = I")
+
+
+def test_a_counterexample_to_a_first_line_with_no_arrow_meets_the_start():
+    given = ["X : n x k, full column rank", "y : n x 1", "b : k x 1"]
+    verdict = from_link(given, "X'(y - X b) = 0", "b = (X'X)^{-1} X'y").mark("y - X b = 0").verdict
+    X, y, b = (verdict.counterexample[name] for name in "Xyb")
+    assert (X.T * (y - X * b)).is_zero_matrix and not (y - X * b).is_zero_matrix
+
+
+def test_a_hint_shows_the_working_of_the_fact_that_it_cites():
+    exercise = rp.exercise("2.3")
+    (aside,) = (hint := exercise.hint("= M_1 x + M_1 P_1 x")).asides
+    assert aside.count("=") > 2 and rp.check(aside, exercise.given)
+    assert "Aside" in hint._repr_html_()
+
+
+def test_to_work_out_a_small_fact_in_place_is_no_leap():
+    given = ["X : n x k, full column rank", "H := X (X'X)^{-1} X'", "M := I_n - H"]
+    exercise = from_link([*given, "b : k x 1", "u : n x 1"], "M (X b + u)", "M u")
+    terms = "M X", "(I - H) X", "(X - X (X'X)^{-1} X'X)", "(X - X)"
+    for middle in terms, terms[:1] + terms[2:]:
+        assert exercise.mark("".join(f"= {x} b + M u " for x in middle) + "= M u")

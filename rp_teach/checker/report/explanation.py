@@ -152,6 +152,7 @@ class Hint:
     place: str = ""
     where: str = ""  # the student's line, with the part to change underlined
     cites: str = ""
+    asides: tuple[str, ...] = ()  # the side calculations of the facts that it cites
     marked: str = ""  # the next line, with the new part underlined
     sign: str = "="
     reason: str = ""  # why there is no step, or why it is not from the last line
@@ -171,6 +172,7 @@ class Hint:
         law += f", where {words(self.law_needs)}" if self.law and self.law_needs else ""
         where = line(wrapping(self.where, True))
         where += line(f"Here: {words(self.cites)}.") if self.cites and self.law else ""
+        where += "".join(line(f"Aside: {wrapping(x)}") for x in self.asides)
         last = fold("Show the line", line(wrapping(f"{self.sign} {self.marked}", True)))
         first = line(words(self.reason)) * bool(self.reason)
         first += line(f"<strong>Next:</strong> {link(self.rule, self.place)}{law}.")

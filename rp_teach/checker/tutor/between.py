@@ -54,7 +54,8 @@ def is_on_the_way(start: Expr, line: Expr, end: Expr, stepper: Stepper) -> bool:
         return is_unfinished(term) and (is_left_over(term) or fits_opened(term))
 
     spread = _terms(stepper.end(line, _SPREADING))
-    has_end = bool(wanted) and wanted <= own  # Then its other terms come to nothing.
+    # If it newly has the end's terms, its others come to nothing.
+    has_end = bool(wanted) and wanted <= own and not wanted <= Counter(map(ln.key, _terms(start)))
     if len(spread) > len(_terms(line)) and all(map(is_left_over, spread)):
         return not has_end and any(map(is_unfinished, spread))
     is_known = all(_word(x) in known for x in _terms(line))

@@ -18,7 +18,7 @@ from rp_teach.checker.terms.structure import rewritten
 from rp_teach.checker.tutor import ideas, plans
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.between import is_on_the_way
-from rp_teach.checker.tutor.records import Citation, Move, Rule
+from rp_teach.checker.tutor.records import Citation, Move, Route, Rule
 from rp_teach.checker.tutor.routes import routes
 from rp_teach.checker.tutor.rules import RULES, brackets, places
 from rp_teach.checker.tutor.solving import MULTIPLY, REARRANGE, deduce
@@ -127,7 +127,7 @@ class Tutor:
                 first, *others = way or [Leg(FREE.name, FREE, goal)]
                 after, rule = first.after if others else goal, first.rule
                 cited = [x.route for x in first.cites if x.route and x.words]
-                claims = [f"{printed(x.start)} = {printed(x.end)}" for x in cited]
+                claims = list(map(_as_a_chain, cited))
                 claims.append(f"{printed(self._plain(line))} {sign} {printed(after)}")
                 if is_proved(" \\\\\n".join(claims), self.givens, deadline):
                     return Hint(
@@ -138,6 +138,7 @@ class Tutor:
                         place=rule.place,
                         where=printed(line, after),
                         cites=Sentence("; ".join(x.words for x in first.cites if x.words)),
+                        asides=tuple(claims[:-1]) if rule is brackets.use_fact else (),
                         marked=printed(after, line),
                         sign=sign,
                     )
@@ -258,6 +259,12 @@ class Tutor:
 # What these cite says more than their laws do.
 _OBVIOUS: tuple[Rule, ...] = (brackets.use_given, brackets.use_fact, brackets.name_as_in_goal)
 _OBVIOUS += (brackets.unfold, brackets.unfold_unwanted)
+
+
+def _as_a_chain(route: Route) -> str:
+    """Write out the side calculation of a small fact. Of a derivative, give only the ends."""
+    middle = () if ln.has_differential(route.start) else route.moves[:-1]
+    return " = ".join(map(printed, [route.start, *(x.after for x in middle), route.end]))
 
 
 def _is_little(uses: list[Use]) -> bool:

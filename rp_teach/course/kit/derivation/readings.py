@@ -14,6 +14,7 @@ from rp_teach.course.kit.derivation.route import Route
 
 MOST_STEPS = 60
 SECONDS_IN_ALL = 60  # for one reading
+_ASSUMED = "The start is assumed."
 _SIDE = re.compile(r"\\(?:text|mathrm)\{([LR])HS\}|\b([LR])HS\b")
 
 
@@ -62,15 +63,21 @@ def _readings(text: str, route: Route) -> Iterator[Reading]:
         steps = read_answer(typed, task.start, known, joiner)
         steps = [*_with_stray_premises(steps, route)] if is_equation else steps
         if known is not givens:
-            steps = [replace(x, notes=(*x.notes, "The start is assumed.")) for x in steps]
+            steps = [replace(x, notes=(*x.notes, _ASSUMED)) for x in steps]
         own = mentions if typed is formulas else ()
         content = [(x.claim, x.premise, x.conditions, known is givens, own) for x in steps]
         if len(steps) <= MOST_STEPS and content not in seen:
             seen.append(content)
             reading = _judged(steps, known, route)._replace(mentions=own)
-            # A line that opens with a minus may go on from the one above, with no sign between.
-            if reading.verdict or not (joiner and re.search(r"\n\s*-", text)):
+            if not _is_misread(reading, bool(joiner and re.search(r"\n\s*-", text)), route):
                 yield reading
+
+
+def _is_misread(reading: Reading, may_run_on: bool, route: Route) -> bool:
+    """A line with a minus may run on from the one above. No example may break the start."""
+    pairs = zip(reading.steps, reading.verdict.steps, strict=True)
+    alone = any(v.status == "refuted" and not (x.premise or _ASSUMED in x.notes) for x, v in pairs)
+    return (may_run_on and not reading.verdict) or (alone and len(route.start) == 2)
 
 
 def _with_stray_premises(steps: list[Step], route: Route) -> Iterator[Step]:
