@@ -39,7 +39,7 @@ from rp_teach.checker.elaborate.dependence import (
 )
 from rp_teach.checker.elaborate.descriptions import described
 from rp_teach.checker.elaborate.names import names_of, spell
-from rp_teach.checker.elaborate.randomness import check_case, check_laws, on_bounds
+from rp_teach.checker.elaborate.randomness import check_case, check_laws, notes_on_moments
 from rp_teach.checker.elaborate.relations import Linked, linked, settled, single_facts
 from rp_teach.checker.elaborate.sequences import check_inherited
 from rp_teach.checker.elaborate.steps import Kind, Reading, Step
@@ -145,7 +145,7 @@ class Chains:
             if free_indices(*(side for x in relations[:-1] for side in x.sides)):
                 notes += ("A premise is assumed for every value of its indices.",)
             assumed = (*scope.givens.all_hypotheses, *relations[:-1])
-            notes += on_bounds(relations[-1], assumed, scope.givens)
+            notes += notes_on_moments(relations[-1], assumed, scope.givens)
             notes += _with_equal_indices(relations[-1], scope.givens)
             pairs = zip(found, relations, strict=True)
             return [replace(x, relation=new, notes=x.notes + notes) for x, new in pairs]

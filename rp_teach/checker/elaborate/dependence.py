@@ -282,15 +282,9 @@ def with_lasting_premises(step: Step) -> list[Reading]:
 
 
 def wider_readings(step: Step) -> list[Reading]:
-    """Return the other readings that a proof must cover.
-
-    One who writes d^2 x lets x bend, and so may one whose premise links two things that move.
-    """
-    twice = (x.args[0].args[0] for x in nodes(filter(None, [step.claim])) if _is_second(x))
-    premises, still = filter(None, [step.premise, *step.also]), declared(step.givens, "constant")
-    are_linked = any(len(names_in(*x.sides) - still) > 1 for x in premises)
-    bends = any(x.op == "variable" or step.has_property or are_linked for x in twice)
-    return with_more_random(step) + (with_lasting_premises(step) if bends else [])
+    """Return the other readings that a proof must cover. Under d^2, a premise may be a curve."""
+    is_second = step.claim is not None and order(step.claim) > 1
+    return with_more_random(step) + (with_lasting_premises(step) if is_second else [])
 
 
 def _is_second(node: Expr) -> bool:

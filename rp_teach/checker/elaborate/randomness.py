@@ -98,7 +98,7 @@ def _may_be_random(equation: Relation, random: set[str], averaged_alone: set[str
 
 def _has_running_index(name: str) -> bool:
     """Tell the s_i or u_{t-k} of one observation from a parameter such as s_u or s_0."""
-    return bool(re.fullmatch(r"[ijst]([+-]\w+)?", as_name(name).index))
+    return bool(re.fullmatch(r"[ijst][ijt]?([-+|,\\].*)?", as_name(name).index))
 
 
 def _are_members(a: str, b: str) -> bool:
@@ -222,15 +222,18 @@ def with_more_random(step: Step) -> list[Reading]:
     return [Reading(replace(step, givens=givens), (line,))] if names else []
 
 
-def on_bounds(claim: Relation, assumed: Sequence[Relation], givens: Givens) -> tuple[str, ...]:
-    """Say how a bound on something random is taken beside a moment: as no event or model."""
+def notes_on_moments(
+    claim: Relation, assumed: Sequence[Relation], givens: Givens
+) -> tuple[str, ...]:
+    """Say how a bound on something random, and the m of E[y | x] = m, are taken beside a moment."""
     random, averaged_names = declared(givens, "random"), in_moments(*claim.sides)
     bounds = [x for x in assumed if x.sign != "=" or uses([x], Trait.SUBSPACE)]
     tied = [names for x in bounds if (names := outside_moments(*x.sides)) & random]
     notes = []
     if any(names & random & averaged_names for names in tied):
         notes.append("A bound on something random is assumed at almost every outcome.")
-    if fixed := sorted(set[str]().union(*tied) & averaged_names & _unmarked(givens)):
+    means = {lone(x.right) for x in assumed if conditioned_on(x.left) and averaged_names}
+    if fixed := sorted((set[str]().union(*tied) & averaged_names | means) & _unmarked(givens)):
         notes.append(f"This takes ${', '.join(fixed)}$ not to be random.")
     return tuple(notes)
 
