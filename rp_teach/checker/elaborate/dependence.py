@@ -282,9 +282,15 @@ def with_lasting_premises(step: Step) -> list[Reading]:
 
 
 def wider_readings(step: Step) -> list[Reading]:
-    """Return the other readings that a proof must cover. Under d^2, a premise may be a curve."""
-    is_second = step.claim is not None and order(step.claim) > 1
-    return with_more_random(step) + (with_lasting_premises(step) if is_second else [])
+    """Return the other readings that a proof must cover. Under d^2, a premise may be a curve.
+
+    One that gives the differential of a formula is none, unless the claim has a bare d^2 x.
+    """
+    claims, premises = [*filter(None, [step.claim])], filter(None, [step.premise, *step.also])
+    is_bare = any(_is_second(x) and lone(x.args[0].args[0]) for x in nodes(claims))
+    are_worked = all(x.left.op == "differential" and not lone(x.left.args[0]) for x in premises)
+    bends = any(order(x) > 1 for x in claims) and (is_bare or not are_worked)
+    return with_more_random(step) + (with_lasting_premises(step) if bends else [])
 
 
 def _is_second(node: Expr) -> bool:
