@@ -231,3 +231,9 @@ def test_advice_on_shapes_works_when_it_is_followed():
     assert "b : N x 1" in rp.check("y - X b = y", ["X : T x N", "y : T x 1"]).reason
     given = ["A, B : m x n", "x : n x 1"]
     assert "Drop a transpose" in rp.check("(A + B) @ x = A.T @ x + B @ x", given).hints[0]
+
+
+def test_a_step_cites_the_properties_that_it_uses_and_no_others():
+    given = ["X : n x n", "A : n x n, constant", "S : n x n, symmetric, constant"]
+    steps = str(rp.explain("d tr((SX - A)'(SX - A)) = 2 tr((SX - A)' S dX)", given))
+    assert "symmetric" not in steps and "A is constant" in steps

@@ -36,7 +36,7 @@ def moves(e: Expr, situation: Situation) -> bool:
 
 
 def _cite_constants(product: Expr, situation: Situation) -> None:
-    for x in (product, *ln.factors_of(product)):
+    for x in (product, *term_of(product).factors):
         situation.has(x, "constant")
 
 

@@ -87,10 +87,13 @@ def flip(a: Expr, situation: Situation) -> Expr:
 
     if a.op == "matmul" and not a.is_scalar:
         return ln.times(*(flip(x, situation) for x in a.args[::-1]))
-    new = tidy(inwards(ex.transpose(a)))
-    if key(new) == key(a):
+    cited = len(situation.cited)
+    if key(new := tidy(inwards(ex.transpose(a)))) == key(a):
         return a
-    return ex.transpose(a) if a.op == "add" else new
+    if a.op != "add":
+        return new
+    del situation.cited[cited:]  # Nothing inside the brackets is used.
+    return ex.transpose(a)
 
 
 def neighbours(e: Expr) -> list[tuple[int, Expr, Expr]]:
