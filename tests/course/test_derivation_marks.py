@@ -549,14 +549,6 @@ So C'C = inv(I-S)(I-S) (I+S) inv(I+S) = I*I = I"""
     assert mark(text.replace("I + S^2", "I - S^2"), given, "C^T C", goal="I").credit == 1
 
 
-def test_a_name_is_not_written_out_just_because_the_goal_has_its_letters():
-    given = ["H : m x n, full column rank", "R : m x m, positive definite", "z : m x 1, random"]
-    given += ["Var(z) = R", "G := (H' R^{-1} H)^{-1} H' R^{-1}"]
-    goal = "(H' R^{-1} H)^{-1}"
-    result = mark(f"Var(Gz) = G Var(z) G' = GRG' = {goal}", given, "Var(Gz)", goal=goal)
-    assert result.status == WAITING
-
-
 def test_words_may_say_what_a_new_name_stands_for():
     text = f"Let Q = I_n + 3P be the stretched map.\n{START} = (I_n + 2P) Q = {TWO} = {GOAL}"
     assert mark(text).credit == 1

@@ -208,8 +208,7 @@ class Tutor:
     def _share(self, name: Expr, gained: Counter[Expr]) -> float:
         """Return the share of the symbols in a name's formula that a line has gained."""
         inner = self._symbols(name.args[0]) if name.op == "named" else Counter()
-        found = (n if self._share(x, gained) == 1 else min(n, gained[x]) for x, n in inner.items())
-        return sum(found) / (inner.total() or 1)
+        return sum(x in gained or self._share(x, gained) == 1 for x in inner) / (len(inner) or 1)
 
     def _symbols(self, line: Line) -> Counter[Expr]:
         sides = [line] if isinstance(line, Expr) else line.sides

@@ -106,11 +106,12 @@ def _mark(reading: Reading, links: list[Link], route: Route) -> Mark:
     share = sum(x.share for x in rubric if x.shown) if rubric else progress.lines / route.task.steps
     is_begun = route.is_begun(links)
     credit = min(share, MOST_UNFINISHED_CREDIT) if is_begun else 0
+    is_idle = is_begun or all(route.key(x.before) == route.key(x.after) for x in links)
     if wrong:
         mark = _with_fault(wrong[0][1], credit)
         if mark.status != WAITING and (reason := _doubt_of_slip(pairs, sound, credit)):
             mark = replace(mark, status=WAITING, doubt=reason)
-    elif verdict and len(links) == len(steps) == 1 and is_begun and not progress.lines:
+    elif verdict and len(links) == len(steps) == 1 and is_idle and not progress.lines:
         mark = Mark(0, "This only restates the question. Show the working between its two ends.")
     elif sound.finished:
         mark = _whole(sound, showing, route, credit, verdict)

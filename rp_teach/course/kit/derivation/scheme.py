@@ -132,7 +132,7 @@ class Scheme:
         stated: list[Line] = [(*link.before, *link.after), *(f for x in uses for f in x.facts)]
         facts = {self._facts.get(key_of(x, self._tutor), "") for x in stated}
         opened = self._tutor.written_out(*link.ends)
-        is_shut = opened < 1 / 2 and "differentiate a definition" not in ideas
+        is_shut = not opened and "differentiate a definition" not in ideas
         if opened == 1 and _takes_on_trust(uses):  # The tutor would cite what this works out.
             ideas.add(DEFINITION)
         elif len(uses) > SHORT and is_shut and DEFINITION in forwards | backwards:
