@@ -83,6 +83,8 @@ def _is_misread(reading: Reading, may_run_on: bool, route: Route) -> bool:
 def _with_stray_premises(steps: list[Step], route: Route) -> Iterator[Step]:
     """Make a step of each premise that does not follow from the start, so that it is judged."""
     start, known = Relation(route.start[0], route.start[1]), {route.key(route.start)}
+    if steps[0].premise and not route.is_self_study:  # Another start may be another question's.
+        known.add(route.key(steps[0].premise.sides))
     for step in steps:
         for premise in filter(None, (step.premise, *step.also)):
             is_new = premise.sign == "=" and route.key(premise.sides) not in known
