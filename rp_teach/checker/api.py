@@ -17,12 +17,12 @@ from rp_teach.checker.elaborate.relations import expression_with_givens
 from rp_teach.checker.ends import chains_in
 from rp_teach.checker.examples.search import Search
 from rp_teach.checker.judge import (
-    at_the_sizes_of,
     is_legible,
     judge_derivation,
     judge_equation,
     rows_of,
     unreadable,
+    with_earlier_sizes,
 )
 from rp_teach.checker.kernel import replay as kernel
 from rp_teach.checker.limits import (
@@ -118,11 +118,7 @@ def replay(claim: Any, given: Iterable[Any] | str, certificate: Any) -> bool:
             return True
         steps = read_claim(claim, given).steps
         parts = certificate["steps"] if len(steps) > 1 else [certificate]
-        sized = (
-            (part.get("earlier sizes") and at_the_sizes_of(steps[:k], step)) or step
-            for k, (step, part) in enumerate(zip(steps, parts, strict=True))
-        )
-        assumed = list(map(_replayed_step, sized, parts))
+        assumed = [_replayed_step(*x) for x in zip(with_earlier_sizes(steps), parts, strict=True)]
         return all(
             kernel.replay_ends(
                 ends, [x for k in ks for x in assumed[k]], parts[ks[-1]].get(f"ends {ks[0]}")

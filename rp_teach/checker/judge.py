@@ -1,6 +1,6 @@
 """Verdicts on steps that have already been read."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -25,14 +25,15 @@ from rp_teach.checker.printing import relation_to_latex, to_latex
 from rp_teach.checker.proving import prove_ends
 from rp_teach.checker.readings import with_other_readings
 from rp_teach.checker.report import evidence
-from rp_teach.checker.report.givens import bearing_on, least_sizes, size_conditions, stated
+from rp_teach.checker.report.givens import bearing_on, size_conditions, stated
 from rp_teach.checker.report.result import Row
 from rp_teach.checker.report.sentence import Sentence
 from rp_teach.checker.report.verdict import Verdict, combined, ill_formed
 from rp_teach.checker.syntax.errors import IllFormed
 from rp_teach.checker.terms.claims import Givens, Problem, Relation
 from rp_teach.checker.terms.expr import count, number
-from rp_teach.checker.terms.structure import letters, nodes
+from rp_teach.checker.terms.sizes import Size
+from rp_teach.checker.terms.structure import least_sizes, letters, nodes
 from rp_teach.checker.tutor.worked import proved_steps
 
 EXCERPT = 300  # characters of the source on each side of a fault
@@ -80,34 +81,28 @@ def judge_derivation(
     With the `givens` that the derivation began from, its own definitions are shown in it. With
     `worked`, a proved step has the tutor's steps among its evidence.
     """
-    judge, verdicts = _Judge(time_limit, hints, worked), []
-    for k, (step, row) in enumerate(zip(steps, rows_of(steps, givens), strict=True), 1):
+    judge, verdicts, sized = _Judge(time_limit, hints, worked), [], with_earlier_sizes(steps)
+    for k, (step, row) in enumerate(zip(sized, rows_of(steps, givens), strict=True), 1):
         deadline = judge.deadline if k == len(steps) else part_of(judge.deadline, 0.6)
-        verdict = judge.step(step, row, deadline)
-        if verdict.status == "refuted" and (sized := at_the_sizes_of(steps[: k - 1], step)):
-            verdict = _noting_sizes(judge.step(sized, row, deadline))
-        verdicts.append(verdict)
+        verdicts.append(judge.step(step, row, deadline))
     for links, ends in chains_in(steps):
         judge.settle_ends(ends, links, verdicts, steps)
     whole = combined(verdicts, "\n".join(step.text for step in steps))
     return defer(whole, givens=lambda: stated(_bearing(steps, givens or steps[0].givens)))
 
 
-def at_the_sizes_of(earlier: Sequence[Step], step: Step) -> Step | None:
-    """Assume that n > k, if an earlier step has written I_{n-k} and this one has not."""
-    claims, before = ([x.claim for x in group if x.claim] for group in ([step], earlier))
-    own, needed, known = least_sizes(claims), least_sizes(before), set(letters(nodes(claims)))
-    more = {x: k for x, k in needed.items() if k > own.get(x, 0) and known.issuperset(x.letters)}
-    bounds = (Relation(number(k), count(x), "<=", is_local=True) for x, k in more.items())
-    givens = replace(step.givens, hypotheses=(*step.givens.hypotheses, *bounds))
-    conditions = (*step.conditions, *size_conditions(more))
-    return replace(step, givens=givens, conditions=conditions) if more else None
-
-
-def _noting_sizes(verdict: Verdict) -> Verdict:
-    """Let `replay` know that a proof is of the step at the sizes of the earlier ones."""
-    noted = defer(verdict, certificate=lambda: verdict.certificate | {"earlier sizes": True})
-    return noted if verdict else verdict
+def with_earlier_sizes(steps: Sequence[Step]) -> Iterator[Step]:
+    """Let a step assume that n > k, if an earlier one has written I_{n-k} and it has not."""
+    needed: dict[Size, int] = {}
+    for step in steps:
+        written = list(nodes(filter(None, [step.claim])))
+        own, known = least_sizes(written), set(letters(written))
+        more = {x: k for x, k in needed.items() if k > own.get(x, 0) and known >= {*x.letters}}
+        needed |= {x: k for x, k in own.items() if k > needed.get(x, 0)}
+        bounds = (Relation(number(k), count(x), "<=", is_local=True) for x, k in more.items())
+        givens = replace(step.givens, hypotheses=(*step.givens.hypotheses, *bounds))
+        conditions = (*step.conditions, *size_conditions(more))
+        yield replace(step, givens=givens, conditions=conditions) if more else step
 
 
 def rows_of(steps: Sequence[Step], givens: Givens | None) -> list[Row]:
@@ -246,7 +241,7 @@ class _Judge:
     def question(self, question: Question, deadline: float) -> Verdict:
         """Judge a question, and say what it takes for granted."""
         givens = bearing_on(question.equations, question.givens)
-        conditions = size_conditions(least_sizes([*question.equations, *givens.hypotheses]))
+        conditions = size_conditions(least_sizes(nodes([*question.equations, *givens.hypotheses])))
         verdict = self._decided(question, deadline)
         verdict = replace(verdict, conditions=(*conditions, *verdict.conditions))
         return defer(verdict, givens=partial(stated, givens))
@@ -296,8 +291,8 @@ class _Judge:
                 return
             verdicts[k] = link = evidence.ends_unproved(link, needed)
         # A size such as n - k between the ends rules out sizes that they would allow.
-        between = least_sizes(x for k in links if (x := steps[k].claim))
-        may_refute = between.items() <= least_sizes(ends.relations).items()
+        between = least_sizes(nodes(x for k in links if (x := steps[k].claim)))
+        may_refute = between.items() <= least_sizes(nodes(ends.relations)).items()
         may_refute &= not any(doubts(steps[k]) for k in links)
         if may_refute and (apart := separate_ends(ends, self.deadline)):
             verdicts[k] = evidence.ends_differ(link, apart, self.budget)

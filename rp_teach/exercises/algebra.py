@@ -258,7 +258,10 @@ class Derivation(_Algebra):
         return Attempt(self._steps(text), Route.of(task, is_self_study=True))
 
     def _judge(self, text: str) -> Feedback:
-        mark = mark_derivation(attempt := self._attempt(text))
+        return self._marked(self._attempt(text))
+
+    def _marked(self, attempt: Attempt) -> Feedback:
+        mark = mark_derivation(attempt)
         verdict = mark.verdict
         if mark.credit == 1:
             return Feedback("right", verdict=verdict)

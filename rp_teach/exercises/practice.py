@@ -27,9 +27,9 @@ class Practice(Derivation):
             f"{self.title}\nGiven: {'; '.join(self.given)}\nFrom:  {self.start}\nTo:    {self.goal}"
         )
 
-    def _judge(self, text: str) -> Feedback:
-        feedback = super()._judge(text)
-        if feedback and self._lacks_a_line(self._attempt(text)):
+    def _marked(self, attempt: Attempt) -> Feedback:
+        feedback = super()._marked(attempt)
+        if feedback and self._lacks_a_line(attempt):
             return Feedback("wrong", f"This only restates the question. {self._only_rule}")
         return feedback
 

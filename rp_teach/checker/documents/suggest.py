@@ -21,11 +21,11 @@ from rp_teach.checker.documents.scopes import shapes_for
 from rp_teach.checker.elaborate import names_in
 from rp_teach.checker.elaborate.derivation import as_definitions
 from rp_teach.checker.elaborate.givens import outline
+from rp_teach.checker.hints.hypotheses import DRASTIC
 from rp_teach.checker.syntax.comments import Directive, read_comment
 from rp_teach.checker.syntax.errors import IllFormed
 
 _OPENS = re.compile(r"\s*(\$\$|\\+\[|\\begin|```)")
-_DRASTIC = re.compile("orthogonal|orthonormal|diagonal")  # These mend many a slip.
 _ADVICE = (
     "These are guesses. Correct them, and add the shapes that are missing and what the text "
     "defines in words, such as `given M := I - P`. A given knows only the macros above it. Then "
@@ -115,7 +115,7 @@ def _for_displays(checker: Checker) -> Iterator[Offer]:
 def _may_hide(entry: Entry) -> bool:
     """Tell whether the givens that prove a step may only hide a slip or a known mistake."""
     hints = entry.verdict.hints if entry.verdict is not None else ()
-    is_drastic = any(_DRASTIC.search(x) for x in entry.needs or ())
+    is_drastic = any(x.endswith(DRASTIC) for x in entry.needs or ())
     return bool(entry.slip or is_drastic or any(hint.rule for hint in hints))
 
 

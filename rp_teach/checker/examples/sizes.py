@@ -22,12 +22,7 @@ def may_vanish(size: Size) -> bool:
 
 def floors(expressions: Iterable[Expr]) -> set[Size]:
     """Return what must be at least 1 for these expressions, not looked into, to make sense."""
-    found: set[Size] = set()
-    for e in expressions:
-        found.update(size for size in e.shape if may_vanish(size))
-        if e.op == "unit" and isinstance(e.data, int) and e.data > 1:
-            found.add(e.shape[0] - Size.of(e.data) + ONE)
-    return found
+    return {n - Size.of(k) + ONE for n, k in structure.least_sizes(expressions).items()}
 
 
 def letters_of(rule: SizeRule) -> Sequence[str]:

@@ -16,6 +16,7 @@ from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.sizes import ONE, SCALAR
 
 Assumption = tuple[str, str]  # a variable's name and a property
+DRASTIC = ("orthogonal", "orthonormal columns", "diagonal")  # These mend many a slip.
 _PHRASES = {
     "full column rank": "has full column rank",
     "orthonormal columns": "has orthonormal columns",
@@ -79,8 +80,8 @@ def candidates(question: Question) -> Iterator[list[Addition]]:
     pairs = [(a, b) for a, b in combinations(plain, 2) if shapes[a] == shapes[b]]
     yield [_commuting(givens, a, b) for a, b in pairs]
     unsigned = [name for name in square if not givens.declarations[name].properties & signed]
-    strong = lacking(unsigned, "orthogonal") + lacking(oblong, "orthonormal columns")
-    yield [_with_properties(givens, extra) for extra in strong + lacking(square, "diagonal")]
+    drastic = map(lacking, (unsigned, oblong, square), DRASTIC)
+    yield [_with_properties(givens, extra) for extras in drastic for extra in extras]
 
 
 def for_domain(question: Question, needs: list[Expr]) -> Iterator[Addition]:

@@ -158,18 +158,14 @@ def _fails(at: Evaluator, claim: Relation) -> bool | None:
         return None
 
 
-def _defined_in(e: ex.Expr) -> set[str]:
-    return {x.data for x in e.walk() if x.op == "named"}
-
-
 def _mistakes(question: Question) -> Iterator[Mend]:
     """A step has used a wrong rule if that makes one of its sides equal to the other."""
     claim = question.claim
     sides = claim.sides[:: -1 if question.first == claim.right else 1]
     for own, other in (sides, sides[::-1]) if claim.sign == "=" and not question.premises else ():
         for mistake, line in misapplied(own, question.givens):
-            if _defined_in(line) - _defined_in(other):  # They may agree only by a name's value.
-                continue
+            if structure.defined_in(line) - structure.defined_in(other):
+                continue  # They may agree only by a name's value.
             words = (
                 f"A known mistake, {mistake.name}: ${mistake.wrong}$ is no rule. {mistake.instead}"
             )

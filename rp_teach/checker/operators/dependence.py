@@ -81,13 +81,18 @@ def _with_scripts(names: set[str], givens: Givens) -> set[str]:
     return with_arguments(names, givens) | fixed.intersection(map(str.strip, scripts))
 
 
+def _behind_names(givens: Givens) -> dict[str, set[str]]:
+    """Return the variables that each name stands for: itself, or those in its formula."""
+    defined = {x: names_in(definition.right) for x, definition in givens.definitions.items()}
+    return {x: {x} for x in givens.declarations} | defined
+
+
 def in_subscripts(givens: Givens) -> set[str]:
     """Return the parameters that the subscript of a moment names, as theta in E_{p(z | theta)}.
 
     Any name that shares a letter with the subscript counts, and so does all that defines one.
     """
-    names = {x: {x} for x in givens.declarations}
-    names |= {x: names_in(definition.right) for x, definition in givens.definitions.items()}
+    names = _behind_names(givens)
     found = (names[x] for x in names if givens.law_letters.intersection(LETTER.findall(x)))
     return set[str]().union(*found) - declared(givens, "random")
 
@@ -108,8 +113,8 @@ def arguments(name: str, givens: Givens) -> set[str]:
         return set()
     scripts = re.split(r"[_^(]", name, maxsplit=1)[1]
     letters = set(LETTER.findall(re.sub(r"(?<![\\A-Za-z])[A-Za-z]{3,}", " ", scripts)))
-    known = {x: {x} for x in givens.declarations.keys() - {name}}
-    known |= {x: names_in(definition.right) for x, definition in givens.definitions.items()}
+    known = _behind_names(givens)
+    known.pop(name, None)
     found = (known[x] for x in known if x in letters or (not LETTER.fullmatch(x) and x in scripts))
     return set[str]().union(*found)
 

@@ -1,6 +1,6 @@
 """Givens as sentences, and which of them bear on a claim."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from rp_teach.checker.printing import relation_to_latex, to_latex
@@ -69,17 +69,6 @@ def stated(givens: Givens) -> tuple[Sentence, ...]:
         lines.append(rf"${name} \sim N({mean}, {variance})$")
     lines += [f"${', '.join(group)}$ : independent" for group in givens.independent]
     return tuple(map(Sentence, lines))
-
-
-def least_sizes(relations: Iterable[Relation]) -> dict[Size, int]:
-    """Return how large sizes must be for all to be written: n - k is at least 1, the n of x_5 5."""
-    found: dict[Size, int] = {}
-    for node in structure.nodes(relations):
-        least = [(size, 1) for size in node.shape if size.is_difference]
-        if node.op == "unit" and isinstance(node.data, int) and node.data > 1:
-            least += [(size, node.data) for size in node.shape if size.letters]
-        found |= {size: k for size, k in least if k > found.get(size, 0)}
-    return found
 
 
 def size_conditions(least: Mapping[Size, int]) -> tuple[Sentence, ...]:

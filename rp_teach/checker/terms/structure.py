@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import CALL_DEGREE, Expr, with_operands
+from rp_teach.checker.terms.sizes import Size
 
 T = TypeVar("T")
 NOT_POLYNOMIAL = 1_000
@@ -90,6 +91,22 @@ def letters(expressions: Iterable[Expr]) -> list[str]:
         if node.op == "size":
             found.add(node.data)
     return sorted(found)
+
+
+def least_sizes(expressions: Iterable[Expr]) -> dict[Size, int]:
+    """Return how large sizes must be, without looking inside: n - k is 1, the n of x_5 is 5."""
+    found: dict[Size, int] = {}
+    for node in expressions:
+        least = [(size, 1) for size in node.shape if size.is_difference or not size.terms]
+        if node.op == "unit" and isinstance(node.data, int) and node.data > 1:
+            least += [(size, node.data) for size in node.shape if size.letters]
+        found |= {size: k for size, k in least if k > found.get(size, 0)}
+    return found
+
+
+def defined_in(*roots: Expr) -> set[Expr]:
+    """Return the defined names in some expressions, and those inside their definitions."""
+    return {part for root in roots for part in root.walk() if part.op == "named"}
 
 
 def contains(equations: Iterable[Relation], *ops: str) -> bool:

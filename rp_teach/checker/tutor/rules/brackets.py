@@ -9,6 +9,7 @@ from rp_teach.checker.printing import relation_to_latex
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.claims import Relation
 from rp_teach.checker.terms.expr import Expr, with_operands
+from rp_teach.checker.terms.structure import defined_in
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, signed, term_of, terms_of, tidy, times, total
 from rp_teach.checker.tutor.records import Citation, Rule, Situation
@@ -164,11 +165,6 @@ def name_as_in_goal(e: Expr, situation: Situation) -> Expr | None:
     return None
 
 
-def _names(*roots: Expr) -> set[Expr]:
-    """Return the defined names in some expressions, and those inside their definitions."""
-    return {part for root in roots for part in root.walk() if part.op == "named"}
-
-
 @Rule(
     "use the definition",
     places.BRACKETS,
@@ -190,12 +186,12 @@ def unfold_unwanted(line: Expr, situation: Situation) -> Expr | None:
 
 
 def _unwanted(names: list[Expr], situation: Situation) -> list[Expr]:
-    wanted = _names(situation.goal) if situation.goal else set()
+    wanted = defined_in(situation.goal) if situation.goal else set()
     return [x for x in names if x not in wanted]
 
 
 def _opened(line: Expr, names: list[Expr], situation: Situation) -> Expr | None:
-    inner = _names(*(x.args[0] for x in names))
+    inner = defined_in(*(x.args[0] for x in names))
     names = [x for x in names if x not in inner]
     # Square matrices come last, since a small fact about them may spare opening them.
     names = [x for x in names if x.is_scalar or x.shape[0] != x.shape[1]] or names
