@@ -7,6 +7,7 @@ from functools import partial
 
 from rp_teach.checker.decide import Question, decide, proves, separate_ends
 from rp_teach.checker.elaborate import Step
+from rp_teach.checker.elaborate.empty_sums import one_less
 from rp_teach.checker.elaborate.sequences import doubts
 from rp_teach.checker.ends import chains_in
 from rp_teach.checker.hints import hints_for_gap, hints_for_refuted, hints_for_shapes
@@ -95,9 +96,12 @@ def with_earlier_sizes(steps: Sequence[Step]) -> Iterator[Step]:
     """Let a step assume that n > k, if an earlier one has written I_{n-k} and it has not."""
     needed: dict[Size, int] = {}
     for step in steps:
-        written = list(nodes(filter(None, [step.claim])))
-        own, known = least_sizes(written), set(letters(written))
+        written = [x for x in (step.claim, step.premise, *step.also) if x]
+        own, assumed = least_sizes(nodes(written)), bearing_on(written, step.givens).hypotheses
+        known = set(letters(nodes([*written, *assumed])))
         more = {x: k for x, k in needed.items() if k > own.get(x, 0) and known >= {*x.letters}}
+        if "0" in step.givens.starts:  # A sum from 0 to n - 1 allows n = 1.
+            own = {x: k for x, k in own.items() if not one_less(x)}
         needed |= {x: k for x, k in own.items() if k > needed.get(x, 0)}
         bounds = (Relation(number(k), count(x), "<=", is_local=True) for x, k in more.items())
         givens = replace(step.givens, hypotheses=(*step.givens.hypotheses, *bounds))

@@ -304,3 +304,9 @@ def test_an_estimate_that_only_a_bound_ties_to_the_data_is_said_to_be_fixed():
     verdict = rp.check("E[u b] = 0", given)
     assert verdict and "takes b not to be random" in verdict.notes[1]
     assert "at almost every outcome" in verdict.notes[0]
+
+
+@pytest.mark.parametrize("mean", [r"E[y \mid x] = m", r"E[y - m \mid x] = 0"])
+def test_a_conditional_mean_is_said_to_be_fixed(mean):
+    verdict = rp.check("Var(m) = 0", ["x, y : scalar, random", "m : scalar", mean])
+    assert verdict and "takes m not to be random" in verdict.notes[-1]

@@ -31,6 +31,7 @@ from rp_teach.checker.elaborate.definitions import (
 from rp_teach.checker.elaborate.dependence import (
     check_differentiable,
     check_earlier,
+    check_earlier_laws,
     check_reasons,
     check_substitutions,
     held_still,
@@ -54,7 +55,7 @@ from rp_teach.checker.syntax.tokens import Token
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.claims import Declaration, Givens, Relation
 from rp_teach.checker.terms.sizes import Shape
-from rp_teach.checker.terms.structure import free_indices, variables
+from rp_teach.checker.terms.structure import free_indices, order, variables
 
 FOLLOWS, IFF = r"\Leftarrow", r"\Leftrightarrow"
 _DIALECT_NOTES = {
@@ -138,6 +139,7 @@ class Chains:
             if is_case:
                 check_case(relations[-1], supposed.relations, scope.givens)
             if premises and not scope.guesses:
+                check_earlier_laws(earlier, relations[-1], scope.givens)
                 relations = with_defining_premises(relations, scope.givens, choices, sign)
                 check_differentiable(earlier, relations, scope.givens)
                 check_earlier(earlier, relations, scope.givens)
@@ -167,6 +169,7 @@ class Chains:
                 first=first,
                 notes=notes,
                 has_property=any(map(described, premises)),
+                is_continued=not all(map(order, earlier)),
             )
 
         def as_readings(found: Sequence[tuple[Any, Choices]]) -> list[Reading]:

@@ -142,6 +142,14 @@ def check_differentiable(
         raise ambiguous(f"the line above may hold only where what it assumed does: {advice}")
 
 
+def check_earlier_laws(earlier: Sequence[Relation], claim: Relation, givens: Givens) -> None:
+    """Refuse a derivative in a name to which an earlier premise has set one of its moments."""
+    for f, x in (node.args for node in nodes([claim]) if node.op in having(Trait.ENTRYWISE)):
+        laws = [one for one in earlier if x.data not in names_in(one.left)]
+        if x.data in parameters(f, givens, laws) - parameters(f, givens, ()):
+            raise ambiguous(f"an earlier line sets a moment to {x.data}: work the moment out first")
+
+
 def check_earlier(
     earlier: Sequence[Relation], relations: Sequence[Relation], givens: Givens
 ) -> None:
@@ -284,13 +292,20 @@ def with_lasting_premises(step: Step) -> list[Reading]:
 def wider_readings(step: Step) -> list[Reading]:
     """Return the other readings that a proof must cover. Under d^2, a premise may be a curve.
 
-    One that gives the differential of a formula is none, unless the claim has a bare d^2 x.
+    One that works out the differential of a formula is none, unless the claim has a bare d^2 x.
     """
     claims, premises = [*filter(None, [step.claim])], filter(None, [step.premise, *step.also])
     is_bare = any(_is_second(x) and lone(x.args[0].args[0]) for x in nodes(claims))
-    are_worked = all(x.left.op == "differential" and not lone(x.left.args[0]) for x in premises)
+    are_worked = not step.is_continued and all(_works_out(x, step.givens) for x in premises)
     bends = any(order(x) > 1 for x in claims) and (is_bare or not are_worked)
     return with_more_random(step) + (with_lasting_premises(step) if bends else [])
+
+
+def _works_out(premise: Relation, givens: Givens) -> bool:
+    """Tell whether a premise gives d of a formula, and ties it to no other variable that moves."""
+    left, right = premise.sides
+    others = names_in(right) - names_in(left) - declared(givens, "constant")
+    return left.op == "differential" and not lone(left.args[0]) and not others
 
 
 def _is_second(node: Expr) -> bool:

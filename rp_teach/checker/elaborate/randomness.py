@@ -232,7 +232,9 @@ def notes_on_moments(
     notes = []
     if any(names & random & averaged_names for names in tied):
         notes.append("A bound on something random is assumed at almost every outcome.")
-    means = {lone(x.right) for x in assumed if conditioned_on(x.left) and averaged_names}
+    conditional = [x for x in assumed if conditioned_on(x.left) and averaged_names]
+    inside = (x.left.args[0] for x in conditional if x.left.op == "expectation")
+    means = {lone(x) for x in (*summands(*inside), *(one.right for one in conditional))}
     if fixed := sorted((set[str]().union(*tied) & averaged_names | means) & _unmarked(givens)):
         notes.append(f"This takes ${', '.join(fixed)}$ not to be random.")
     return tuple(notes)
