@@ -34,7 +34,7 @@ from rp_teach.checker.syntax.errors import IllFormed
 from rp_teach.checker.terms.claims import Givens, Problem, Relation
 from rp_teach.checker.terms.expr import count, number
 from rp_teach.checker.terms.sizes import Size
-from rp_teach.checker.terms.structure import least_sizes, letters, nodes
+from rp_teach.checker.terms.structure import connected, least_sizes, letters, nodes
 from rp_teach.checker.tutor.worked import proved_steps
 
 EXCERPT = 300  # characters of the source on each side of a fault
@@ -92,14 +92,22 @@ def judge_derivation(
     return defer(whole, givens=lambda: stated(_bearing(steps, givens or steps[0].givens)))
 
 
+def _relations(step: Step) -> list[Relation]:
+    return [x for x in (step.claim, step.premise, *step.also) if x]
+
+
+def _least_sizes(steps: Sequence[Step]) -> dict[Size, int]:
+    return least_sizes(nodes(x for step in steps for x in _relations(step)))
+
+
 def with_earlier_sizes(steps: Sequence[Step]) -> Iterator[Step]:
     """Let a step assume that n > k, if an earlier one has written I_{n-k} and it has not."""
     needed: dict[Size, int] = {}
     for step in steps:
-        written = [x for x in (step.claim, step.premise, *step.also) if x]
-        own, assumed = least_sizes(nodes(written)), bearing_on(written, step.givens).hypotheses
-        known = set(letters(nodes([*written, *assumed])))
-        more = {x: k for x, k in needed.items() if k > own.get(x, 0) and known >= {*x.letters}}
+        own, assumed = _least_sizes([step]), step.givens.hypotheses
+        used = letters(nodes([*_relations(step), *step.reasons, *assumed]))
+        tied = connected(used, [{*x.letters} for x in needed])
+        more = {x: k for x, k in needed.items() if k > own.get(x, 0) and tied >= {*x.letters}}
         if "0" in step.givens.starts:  # A sum from 0 to n - 1 allows n = 1.
             own = {x: k for x, k in own.items() if not one_less(x)}
         needed |= {x: k for x, k in own.items() if k > needed.get(x, 0)}
@@ -294,8 +302,8 @@ class _Judge:
                 )
                 return
             verdicts[k] = link = evidence.ends_unproved(link, needed)
-        # A size such as n - k between the ends rules out sizes that they would allow.
-        between = least_sizes(nodes(x for k in links if (x := steps[k].claim)))
+        # A size such as n - k before the last line rules out sizes that the ends would allow.
+        between = _least_sizes(steps[: links[-1] + 1])
         may_refute = between.items() <= least_sizes(nodes(ends.relations)).items()
         may_refute &= not any(doubts(steps[k]) for k in links)
         if may_refute and (apart := separate_ends(ends, self.deadline)):

@@ -120,8 +120,9 @@ def _matrix_attempts(k: Knowledge, a: Form) -> Iterator[Fact | None]:
     short = k.reduce(a)
     for fact, form in itertools.product(k.known("invertible").values(), dict.fromkeys([a, short])):
         for side in dict.fromkeys([fact.form, fact.form.T]):
-            if (c := k.ratio(form, side)) and k.rewriter.unit(c):
-                same = side == fact.form
+            same = side == fact.form
+            c = k.ratio(form, side) or (None if same else k.ratio(form, k.reduce(side)))
+            if c and k.rewriter.unit(c):
                 own = fact if same else lemma("invertible_transpose", (fact.form,), fact)
                 yield k.transferred(_multiple(k, c, own), a)
     if a == a.identity:
