@@ -13,7 +13,7 @@ from rp_teach.checker.tutor import worked
 from rp_teach.checker.tutor.lines import key, tidy
 from rp_teach.checker.tutor.mistakes import MISTAKES
 from rp_teach.checker.tutor.records import Rule
-from rp_teach.checker.tutor.rules import GOAL_FIRST, brackets, inverses, places
+from rp_teach.checker.tutor.rules import GOAL_FIRST, brackets, inverses, places, traces
 from rp_teach.checker.tutor.stepper import Stepper
 
 BOOK = Path(__file__).parents[2] / "book"
@@ -30,6 +30,9 @@ def test_a_rule_turns_the_left_side_of_its_law_into_the_right(rule):
     seeks = rule in (brackets.factor_as_in_goal, brackets.name_as_in_goal, inverses.cancel_in_name)
     kept = [x for x in right.walk() if x.op in ("add", "named")] if seeks else []
     stepper = Stepper(givens).aiming_at(None, kept)
+    if rule is traces.cycle:  # It turns a trace only for a purpose.
+        assert key(stepper.apply(traces.aimed(rule, right), left).after) == key(right)
+        return
     moves = (stepper.apply(x, left) for x in GOAL_FIRST if (x.name, x.law) == (rule.name, rule.law))
     assert key(right) in {key(move.after) for move in moves if move}
 

@@ -552,3 +552,42 @@ So C'C = inv(I-S)(I-S) (I+S) inv(I+S) = I*I = I"""
 def test_words_may_say_what_a_new_name_stands_for():
     text = f"Let Q = I_n + 3P be the stretched map.\n{START} = (I_n + 2P) Q = {TWO} = {GOAL}"
     assert mark(text).credit == 1
+
+
+GLS = ["H : m x n, full column rank", "R : m x m, positive definite", "z : m x 1, random"]
+GLS += ["Var(z) = R", "G := (H' R^{-1} H)^{-1} H' R^{-1}"]
+
+
+@pytest.mark.parametrize(
+    ("middle", "expected"),
+    [("", "review"), ("(H'R^{-1}H)^{-1} H'R^{-1} R R^{-1} H (H'R^{-1}H)^{-1} =", 1)],
+)
+def test_a_last_step_that_hides_a_long_calculation_is_a_leap(middle, expected):
+    goal = "(H'R^{-1}H)^{-1}"
+    text = f"Var(Gz) = G Var(z) G' = GRG' = {middle} {goal}"
+    assert outcome(text, GLS, "Var(G z)", goal=goal) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Two facts:\n(1) P' = P\n(2) PP = P, P being a projector\n{START} = {TWO} = {GOAL}",
+        f"There is no inverse here: {START} = {TWO} as P isn't oblique\n= {GOAL}, ok",
+    ],
+)
+def test_the_words_and_list_numbers_of_plain_text_cost_nothing(text):
+    assert outcome(text) == 1
+    assert outcome(text.replace("6P^2", "5P^2")) != 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Call it f. Expanding,\nf = x'Ax - 2b'Ax + b'Ab\ngrad f = 2Ax - 2Ab = 2A(x - b)",
+        r"df = dx'A(x - b) + (x - b)'A dx = 2(x - b)'A dx \\ \nabla f = 2A(x - b)",
+    ],
+)
+def test_beside_a_gradient_its_function_and_its_variable_need_no_introduction(text):
+    given, start = ["A : n x n, symmetric", "x, b : n x 1"], r"\nabla_x ((x - b)'A(x - b))"
+    assert outcome(text, given, start, goal="2A(x - b)") == 1
+    assert outcome(text.replace("f = 2A", "f = A"), given, start, goal="2A(x - b)") != 1

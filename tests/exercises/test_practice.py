@@ -393,3 +393,22 @@ def test_to_work_out_a_small_fact_in_place_is_no_leap():
     terms = "M X", "(I - H) X", "(X - X (X'X)^{-1} X'X)", "(X - X)"
     for middle in terms, terms[:1] + terms[2:]:
         assert exercise.mark("".join(f"= {x} b + M u " for x in middle) + "= M u")
+
+
+def test_a_name_that_is_written_out_and_collected_in_one_step_counts_as_used():
+    working = "(I - 2P_1)(I - 2P_1) = I - 4P_1 + 4P_1 P_1 = I - 4P_1 + 4P_1"
+    assert rp.exercise("2.5").mark(f"(M_1 - P_1)(M_1 - P_1) = {working} = I")
+
+
+@pytest.mark.parametrize(
+    ("number", "text"), [("2.5", "M_1 + P_1 = I"), ("2.3", "M_1 x + 0 = M_1 x")]
+)
+def test_lines_at_the_goal_alone_are_sent_back_to_the_start(number, text):
+    exercise = rp.exercise(number)
+    assert not exercise.mark(text)
+    assert exercise.hint(text).latex == exercise.hint().latex
+
+
+def test_a_hint_does_not_shut_the_name_that_the_reader_has_just_opened():
+    hint = rp.exercise("2.3").hint("M_1 (x + P_1 x) = (I - P_1)(x + P_1 x)")
+    assert hint.rule == "multiply out"

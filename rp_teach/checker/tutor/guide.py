@@ -154,6 +154,11 @@ class Tutor:
         way = self._first_way(line, goal) or []
         return way[0].after if way[1:] else None
 
+    def lengths(self, line: Line, goal: Line) -> list[int]:
+        """Count the symbols in two lines, and in those on the way between them."""
+        between = (leg.after for leg in self._first_way(line, goal) or ())
+        return [self._symbols(x).total() for x in (line, *between, goal)]
+
     def distance(self, line: Line, goal: Line) -> float:
         """Count the rules between two lines, without those that are applied to both."""
         uses = self.uses(line, goal)

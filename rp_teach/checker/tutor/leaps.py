@@ -6,10 +6,9 @@ review, or ask for one more line. It never takes a mark away.
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import product, takewhile
 
 from rp_teach.checker.terms.expr import Expr
-from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.guide import Tutor, Use
 from rp_teach.checker.tutor.ideas import (
     CHORES,
@@ -36,12 +35,17 @@ _SHORTENING = {*_PADDING, "use idempotence", "use orthonormality"}
 _UNDOING = {*_SHORTENING, "transpose", MULTIPLY_OUT}  # All that it takes to undo any usual padding.
 _MOST_OF_IT = 0.6  # A step with a smaller share of the rules in the solution is no leap.
 _NEARLY_ALL = 0.8  # A lemma with this share of them is one.
+_SWELLING = 3  # times the longer of two lines: nobody checks so long a line in their head
 _MANY = 3  # kinds of work in one step
 _LONG = 7  # rules in the whole of a long question, where a step that leaves one rule is no easier
 
 
 def _own_ideas(uses: list[Use]) -> list[str]:
     return [idea_of(x.rule) for x in uses if not x.is_aside]
+
+
+def _steps_of_work(uses: list[Use]) -> list[str]:
+    return [x for x in _own_ideas(uses) if x not in CHORES and x != "transpose"]
 
 
 def _both_ways(uses: list[Use]) -> tuple[list[str], ...]:
@@ -93,7 +97,7 @@ class Leaps:
             return True
         if self._is_same(after, self._finish) and self._is_halfway(before):
             return False
-        if self._is_another_zero(before, after, uses) or self._is_claim_moved(before, after):
+        if self._is_claim_moved(before, after):
             return True
         if self._overshoots(uses):
             return True
@@ -107,6 +111,19 @@ class Leaps:
         if not (self._main and self._main <= set(ideas) and is_most):
             return False
         return not self._leaves_work(step[::-1] if self._runs_backwards(uses) else step, uses)
+
+    def swells(self, step: Step) -> bool:
+        """Say whether a step at one end has half the work, and passes a far longer line."""
+        own, asked = (len(_steps_of_work(x)) for x in (self._uses(step), self._whole))
+        first, *between, last = self._tutor.lengths(*step)
+        is_long = max([0, *between]) >= _SWELLING * max(first, last)
+        at_an_end = any(self._is_same(*x) for x in product(step, (self._start, self._finish)))
+        return is_long and at_an_end and own >= max(2, asked / 2)
+
+    def is_only_work(self, step: Step, main: Sequence[Step]) -> bool:
+        """Say whether a step needs several rules, and the others only disguise or collect."""
+        others = (_work(self._uses(x)) - {COLLECT} for x in main if x != step)
+        return bool(self._uses(step)[1:]) and not any(others)
 
     def is_hinted(self, step: Step) -> bool:
         """Say whether a step is the first of several by which a hint would go on from its line."""
@@ -253,16 +270,6 @@ class Leaps:
             return False
         is_moved = not any(self._tutor.cancels_to(x, lines[2]) for x in lines[:2])
         return is_moved and self._tutor.difference(*lines[:2]) == self._tutor.difference(*lines[2:])
-
-    def _is_another_zero(self, before: Line, after: Line, uses: list[Use]) -> bool:
-        """Say whether a line drops names, and equals the one above only as both come to 0."""
-        end = self._finish
-        if not (isinstance(before, Expr) and isinstance(after, Expr) and isinstance(end, Expr)):
-            return False
-        down, up = (self._tutor.uses(x, end) if ln.is_zero(end) else None for x in (before, after))
-        is_apart = down and up and _is_undone(uses) and len(uses) == len(down) + len(up)
-        was, now = ({x for x in e.walk() if x.op == "variable"} for e in (before, after))
-        return bool(is_apart and was - now)
 
     def _runs_backwards(self, uses: list[Use]) -> bool:
         """Say whether the first of two lines is the simpler, as in a chain from the goal."""

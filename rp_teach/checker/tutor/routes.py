@@ -11,14 +11,15 @@ from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.tutor import lines as ln
 from rp_teach.checker.tutor.lines import key, term_of, terms_of, tidy, times
 from rp_teach.checker.tutor.records import Move, Route, Rule
-from rp_teach.checker.tutor.rules import GOAL_FIRST, RULES
-from rp_teach.checker.tutor.rules.brackets import multiply_out, use_given
+from rp_teach.checker.tutor.rules import GOAL_FIRST, RULES, SHORTEN
+from rp_teach.checker.tutor.rules.brackets import collect, multiply_out, unfold_unwanted, use_given
 from rp_teach.checker.tutor.rules.inverses import cancel_in_name
 from rp_teach.checker.tutor.rules.traces import cycle, loose
 from rp_teach.checker.tutor.stepper import Stepper
 
 Frame = Callable[[Expr], Expr]
 SHORT_ENOUGH = 7  # For a route that costs more, the second order of the rules is tried too
+_ALONE = ([multiply_out], [collect, unfold_unwanted])
 _OUTER = ("trace", "vec", "inverse", "det", "log", "differential")
 
 
@@ -27,7 +28,10 @@ def routes(start: Expr, end: Expr, stepper: Stepper) -> Iterator[Route]:
     for a, b, frame in reversed(list(_differences(tidy(start), tidy(end), lambda e: e))):
         found = _in_order(a, b, stepper, RULES)
         if found and found.moves[2:]:  # The order of the rules may hide that one is enough.
-            other = _from_both_ends(a, b, stepper.aiming_at(b), [multiply_out])
+            others = (_from_both_ends(a, b, stepper.aiming_at(b), x) for x in _ALONE)
+            found = min(filter(None, [found, *others]), key=_cost)
+        if found and (twice := _done_to_both(found)):
+            other = _in_order(a, b, stepper, [x for x in RULES if x not in twice])
             found = min(filter(None, [found, other]), key=_cost)
         if found is None or _cost(found) > SHORT_ENOUGH:
             other = _in_order(a, b, stepper, GOAL_FIRST)
@@ -45,6 +49,11 @@ def routes(start: Expr, end: Expr, stepper: Stepper) -> Iterator[Route]:
         if found:
             down, up = (_within(frame, x) for x in (found.from_start, found.from_end))
             yield Route(start, end, down, up)
+
+
+def _done_to_both(route: Route) -> set[Rule]:
+    """Return the rules that shorten both lines. The step itself may need none of them."""
+    return {x.rule for x in route.from_start} & {x.rule for x in route.from_end} & {*SHORTEN}
 
 
 def _cost(route: Route) -> float:

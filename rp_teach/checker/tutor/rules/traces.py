@@ -162,9 +162,9 @@ def aimed(rule: Rule, target: Expr) -> Rule:
 _CYCLE, _INSIDE, _NUMBER = "cycle the trace", "transpose inside the trace", "transpose a number"
 
 
-cycle = Rule(
-    _CYCLE, places.TRACE, f"{_TR}(A B A^{{-1}}) = {_TR}(A^{{-1}} A B)", "A, B : n x n", back=_CYCLE
-)(_turning(False, "trace"))
+cycle = Rule(_CYCLE, places.TRACE, f"{_TR}(A B C) = {_TR}(C A B)", "A, B, C : n x n", back=_CYCLE)(
+    _turning(False, "trace")
+)
 flip_trace = Rule(_INSIDE, places.TRACE, rf"{_TR}(A^\top) = {_TR}(A)", "A : n x n", back=_INSIDE)(
     _turning(True, "trace")
 )

@@ -134,10 +134,11 @@ def _whole(
     missed = [x for x in scheme.points if task.ideas or x in showing.skipped]
     missed = [f"${x}$" if "=" in x else x for x in missed if x not in showing.shown]
     if showing.leap and (missed or showing.is_alone):
-        number = showing.leap.number
-        step = f"step {number}" if number else "a step that is not written"
+        step = f"step {showing.leap.number}"
         reason = f"Every step holds, but {step} does all the work."
-        if progress.lemmas or len(progress.links) + 1 < len(verdict.steps):
+        if not showing.leap.number:
+            reason = "Every step holds, but the main one is not written."
+        elif progress.lemmas or len(progress.links) + 1 < len(verdict.steps):
             reason = f"Every step holds, but the marker cannot tell what accounts for {step}."
         return _open(
             credit,

@@ -7,6 +7,7 @@ from itertools import pairwise, tee
 from typing import NamedTuple
 
 from rp_teach.checker import Givens, Relation, Step, Verdict, judge_derivation, printed, read_answer
+from rp_teach.checker.syntax.notation import FUNCTION_LETTERS, LIKELY_FUNCTIONS
 from rp_teach.checker.syntax.sentences import formulas_in, without_side_notes
 from rp_teach.course.kit.derivation.assumptions import as_reasons, unfounded
 from rp_teach.course.kit.derivation.links import SECONDS_A_STEP, Link, follows, links_of
@@ -14,7 +15,7 @@ from rp_teach.course.kit.derivation.route import Route
 
 MOST_STEPS = 60
 SECONDS_IN_ALL = 60  # for one reading
-_ASSUMED = "The start is assumed."
+_FUNCTIONS = FUNCTION_LETTERS | LIKELY_FUNCTIONS
 _SIDE = re.compile(r"\\(?:text|mathrm)\{([LR])HS\}|\b([LR])HS\b")
 
 
@@ -54,6 +55,8 @@ def _readings(text: str, route: Route) -> Iterator[Reading]:
     if task.goal and not is_equation:  # As in LHS - RHS = ... = 0.
         ends = {"L": f"({task.start})", "R": f"({task.goal})"}
         ways.append((_SIDE.sub(lambda x: ends[x[1] or x[2]], text), givens, ""))
+    if not is_equation and route.start[0].op == "gradient":
+        ways += [(_of_the_function(x, route), givens, "") for x in (text, formulas) if x]
     if is_equation:  # The start holds all the way through.
         start = Relation(route.start[0], route.start[1])
         ways += [
@@ -63,21 +66,31 @@ def _readings(text: str, route: Route) -> Iterator[Reading]:
         steps = read_answer(typed, task.start, known, joiner)
         steps = [*_with_stray_premises(steps, route)] if is_equation else steps
         if known is not givens:
-            steps = [replace(x, notes=(*x.notes, _ASSUMED)) for x in steps]
+            steps = [replace(x, notes=(*x.notes, "The start is assumed.")) for x in steps]
         own = mentions if typed is formulas else ()
         content = [(x.claim, x.premise, x.conditions, known is givens, own) for x in steps]
         if len(steps) <= MOST_STEPS and content not in seen:
             seen.append(content)
             reading = _judged(steps, known, route)._replace(mentions=own)
-            if not _is_misread(reading, bool(joiner and re.search(r"\n\s*-", text)), route):
+            # A line with a minus may run on from the one above.
+            runs_on = joiner and re.search(r"\n\s*-", text) and not reading.verdict
+            if not (runs_on or is_equation and known is givens and _fails_alone(reading)):
                 yield reading
 
 
-def _is_misread(reading: Reading, may_run_on: bool, route: Route) -> bool:
-    """A line with a minus may run on from the one above. No example may break the start."""
+def _of_the_function(text: str, route: Route) -> str:
+    """Beside a gradient, a bare "grad" is in its variable, and an unknown f is its function."""
+    f, x = map(printed, route.start[0].args)
+    text = re.sub(r"(\bgrad\b|\\nabla\b|∇)(?! *_)", lambda _: rf"\nabla_{{{x}}} ", text)
+    errors = (step.error for step in read_answer(text, route.task.start, route.tutor.givens))
+    name = next((x.subject for x in errors if x and x.subject in _FUNCTIONS), "")
+    return rf"{name} := {f} \\ {text}" if name else text
+
+
+def _fails_alone(reading: Reading) -> bool:
+    """Say whether an equation is refuted by itself, so that the example may break the start."""
     pairs = zip(reading.steps, reading.verdict.steps, strict=True)
-    alone = any(v.status == "refuted" and not (x.premise or _ASSUMED in x.notes) for x, v in pairs)
-    return (may_run_on and not reading.verdict) or (alone and len(route.start) == 2)
+    return any(v.status == "refuted" and not x.premise for x, v in pairs)
 
 
 def _with_stray_premises(steps: list[Step], route: Route) -> Iterator[Step]:

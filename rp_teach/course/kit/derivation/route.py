@@ -3,6 +3,7 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -48,6 +49,13 @@ class Route:
         else:  # A bare 0 or I takes its size from the start.
             both = read_equation(f"{task.start} = {task.goal}", givens).sides
             start, goal = both[:1], both[1:]
+        if start[0].op == "gradient":  # Under d, only its variable moves.
+            held = {
+                name: replace(x, properties=x.properties | {"constant"})
+                for name, x in givens.declarations.items()
+                if x.variable != start[0].args[1]
+            }
+            givens = replace(givens, declarations=givens.declarations | held)
         return cls(task, Tutor(givens), start, goal, is_self_study)
 
     @cached_property

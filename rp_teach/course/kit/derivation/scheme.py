@@ -96,6 +96,10 @@ class Scheme:
         copies = [chain for chain in bare if self._leaps.is_the_claim([x.ends for x in chain])]
         main = [x.ends for x in links if not any(x in chain for chain in lemmas)]
         lone = self._leaps.lone_steps(main, [[x.ends for x in chain] for chain in worked])
+        if not lemmas:
+            unwritten = (x.ends for x in links if not x.number)
+            lone |= {x for x in unwritten if self._leaps.is_only_work(x, main)}
+            lone |= {x for x in main if not self._may_cite and self._leaps.swells(x)}
         for link in links:
             uses = self._tutor.uses(*link.ends)
             if cited := self._by_lemmas(link, {idea_of(x.rule) for x in uses or ()}, worked):
