@@ -482,10 +482,13 @@ class Chains:
         """Read `E1 <=> E2 => ...`. `known` is what the chain has arrived at, before each arrow."""
         known, opens = self.premises(members[0], arrows[0])
         missing: Sequence[Link | None] = [None]
-        for arrow, member in zip(arrows, members[1:], strict=True):
+        for k, (arrow, member) in enumerate(zip(arrows, members[1:], strict=True), 1):
             links = [link for chain in member for link in chain]
             is_whole = all(filter(None, member)) and len([x for x in member if x]) == len(member)
-            if arrow.text == FOLLOWS:
+            if arrow.text == FOLLOWS:  # Its earlier premises stand to its right.
+                further = [x for other in members[k + 1 :] for chain in other for x in chain]
+                with suppress(IllFormed):
+                    self.earlier += [x for x in asserted(further, self.scope) if x.sign == "="]
                 for claim in known or missing:
                     self.conclude("implies", claim, links if is_whole else [], arrow, opens)
             elif arrow.text != IFF or not links:

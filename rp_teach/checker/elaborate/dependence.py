@@ -29,6 +29,7 @@ from rp_teach.checker.terms.claims import Givens, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.structure import (
     contains,
+    degree,
     names_in,
     nodes,
     order,
@@ -292,20 +293,27 @@ def with_lasting_premises(step: Step) -> list[Reading]:
 def wider_readings(step: Step) -> list[Reading]:
     """Return the other readings that a proof must cover. Under d^2, a premise may be a curve.
 
-    One that works out the differential of a formula is none, unless the claim has a bare d^2 x.
+    One that works out the differential of a formula is none, unless d^2 stands on something linear.
     """
     claims, premises = [*filter(None, [step.claim])], filter(None, [step.premise, *step.also])
-    is_bare = any(_is_second(x) and lone(x.args[0].args[0]) for x in nodes(claims))
+    moving = step.givens.declarations.keys() - declared(step.givens, "constant")
+    is_bare = any(_is_second(x) and degree(Relation(x, x), moving) == 1 for x in nodes(claims))
     are_worked = not step.is_continued and all(_works_out(x, step.givens) for x in premises)
     bends = any(order(x) > 1 for x in claims) and (is_bare or not are_worked)
     return with_more_random(step) + (with_lasting_premises(step) if bends else [])
 
 
 def _works_out(premise: Relation, givens: Givens) -> bool:
-    """Tell whether a premise gives d of a formula, and ties it to no other variable that moves."""
+    """Tell whether a premise gives d of a formula in its own variables, as a constraint does not.
+
+    Only a name or a function's value has a first-order condition. Another d that is 0 constrains.
+    """
     left, right = premise.sides
-    others = names_in(right) - names_in(left) - declared(givens, "constant")
-    return left.op == "differential" and not lone(left.args[0]) and not others
+    if left.op != "differential" or lone(f := left.args[0]):
+        return False
+    if not names_in(right):
+        return f.op in ("named", "call")
+    return names_in(right) <= names_in(left) | declared(givens, "constant")
 
 
 def _is_second(node: Expr) -> bool:

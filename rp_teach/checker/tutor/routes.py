@@ -5,7 +5,9 @@ the route from the first, or a better one, and hints never lead round in a circl
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 
+from rp_teach.checker.limits import GiveUp, metered
 from rp_teach.checker.terms import expr as ex
 from rp_teach.checker.terms.expr import Expr, with_operands
 from rp_teach.checker.tutor import lines as ln
@@ -19,7 +21,7 @@ from rp_teach.checker.tutor.stepper import Stepper
 
 Frame = Callable[[Expr], Expr]
 SHORT_ENOUGH = 7  # For a route that costs more, the second order of the rules is tried too
-_ALONE = ([multiply_out], [collect, unfold_unwanted])
+_SHORT_CUT = 10_000  # work, for the routes that leave out some rules
 _OUTER = ("trace", "vec", "inverse", "det", "log", "differential")
 
 
@@ -28,10 +30,7 @@ def routes(start: Expr, end: Expr, stepper: Stepper) -> Iterator[Route]:
     for a, b, frame in reversed(list(_differences(tidy(start), tidy(end), lambda e: e))):
         found = _in_order(a, b, stepper, RULES)
         if found and found.moves[2:]:  # The order of the rules may hide that one is enough.
-            others = (_from_both_ends(a, b, stepper.aiming_at(b), x) for x in _ALONE)
-            found = min(filter(None, [found, *others]), key=_cost)
-        if found and (twice := _done_to_both(found)):
-            other = _in_order(a, b, stepper, [x for x in RULES if x not in twice])
+            other = _from_both_ends(a, b, stepper.aiming_at(b), [multiply_out])
             found = min(filter(None, [found, other]), key=_cost)
         if found is None or _cost(found) > SHORT_ENOUGH:
             other = _in_order(a, b, stepper, GOAL_FIRST)
@@ -44,6 +43,8 @@ def routes(start: Expr, end: Expr, stepper: Stepper) -> Iterator[Route]:
             other = _from_both_ends(a, b, stepper.aiming_at(b, names), RULES)
             if other and any(x.rule is cancel_in_name for x in other.moves):
                 found = min(found, other, key=_cost)
+        if found and found.moves[2:]:
+            found = min([found, *_short_cuts(a, b, found, stepper)], key=_cost)
         if found is None and stepper.givens.hypotheses:  # They may only lead astray.
             found = _in_order(a, b, stepper, [x for x in RULES if x is not use_given])
         if found:
@@ -51,9 +52,14 @@ def routes(start: Expr, end: Expr, stepper: Stepper) -> Iterator[Route]:
             yield Route(start, end, down, up)
 
 
-def _done_to_both(route: Route) -> set[Rule]:
-    """Return the rules that shorten both lines. The step itself may need none of them."""
-    return {x.rule for x in route.from_start} & {x.rule for x in route.from_end} & {*SHORTEN}
+def _short_cuts(a: Expr, b: Expr, route: Route, stepper: Stepper) -> list[Route]:
+    """Try to only write out a name, and to do without the rules that shorten both lines alike."""
+    twice = {x.rule for x in route.from_start} & {x.rule for x in route.from_end} & {*SHORTEN}
+    found = [_from_both_ends(a, b, stepper.aiming_at(b), [collect, unfold_unwanted])]
+    with suppress(GiveUp), metered(allowance=_SHORT_CUT):
+        if twice:
+            found.append(_in_order(a, b, stepper, [x for x in RULES if x not in twice]))
+    return [x for x in found if x]
 
 
 def _cost(route: Route) -> float:

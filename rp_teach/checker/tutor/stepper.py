@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import cached_property, lru_cache
 from itertools import combinations, product
@@ -117,21 +117,30 @@ class Stepper(Situation):
 
     def by_fact(self, e: Expr) -> Expr | None:
         if (e, frozenset[str]()) not in self._facts and e != self.line:
-            self._facts[e, frozenset()] = None  # It may not be used to derive itself.
             sums = [x for x in ln.factors_of(e) if x.op == "add"]  # They are there to cancel.
-            self._facts[e, frozenset()] = self.aiming_at(None, sums)._small_fact(e)
+            self._derive(e, frozenset(), self.aiming_at(None, sums)._small_fact)
         return self._cite(e, self._facts.get((e, frozenset())))
 
     def derivative(self, e: Expr) -> Expr | None:
         is_whole = e.op == "differential" and e == self.line
         if (e, self.moving) not in self._facts and not is_whole:
-            self._facts[e, self.moving] = None
-            self._facts[e, self.moving] = self.aiming_at(None)._differentiated(e)
+            self._derive(e, self.moving, self.aiming_at(None)._differentiated)
         route = self._facts.get((e, self.moving))
         if route is None or e.op == "differential":
             return self._cite(e, route)
         self.cited.append(Citation("", route))
         return read_off(route.from_start[-1].before, e, self)
+
+    def _derive(
+        self, e: Expr, moving: frozenset[str], find: Callable[[Expr], Route | None]
+    ) -> None:
+        """Keep a side calculation. It may not cite itself, and may be tried again if cut short."""
+        self._facts[e, moving] = None
+        try:
+            route = find(e)
+        finally:
+            del self._facts[e, moving]
+        self._facts[e, moving] = route
 
     def _cite(self, e: Expr, route: Route | None) -> Expr | None:
         if route is None or e == self.line:
