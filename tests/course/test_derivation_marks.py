@@ -591,3 +591,12 @@ def test_beside_a_gradient_its_function_and_its_variable_need_no_introduction(te
     given, start = ["A : n x n, symmetric", "x, b : n x 1"], r"\nabla_x ((x - b)'A(x - b))"
     assert outcome(text, given, start, goal="2A(x - b)") == 1
     assert outcome(text.replace("f = 2A", "f = A"), given, start, goal="2A(x - b)") != 1
+
+
+def test_an_answer_whose_last_steps_cannot_be_read_is_not_finished_for_it():
+    given = ["X : n x k, full column rank", "M := I - X (X'X)^{-1} X'", "s : scalar"]
+    text = (
+        "tr(M sI) = s tr(M)\ntr(M) = n - tr((X'X)^{-1}X'X) = n - k\n"
+        "s tr(M) = tr(M) tr(sI) = ns(n - k)"
+    )
+    assert outcome(text, given, "tr(M s I_n)", goal="s (n - k)") == "review"

@@ -94,7 +94,8 @@ def _mark(reading: Reading, links: list[Link], route: Route) -> Mark:
     if sound.finished and not route.task.working and not wrong:
         return Mark(1, _proved(verdict))
     scheme = route.scheme
-    if sound.finished and all(x.cause in _UNREAD and not (s.claim or s.rivals) for s, x in wrong):
+    are_remarks = all(x.cause in _UNREAD and not (s.claim or s.rivals) for s, x in wrong)
+    if sound.finished and are_remarks and (not wrong or _ends_in_writing(links, route)):
         # A remark that cannot be read costs nothing, if the proof is whole without it.
         showing = scheme.showing(sound.links, sound.lemmas)
         if (mark := _whole(sound, showing, route, 0, verdict)).credit:
@@ -118,6 +119,11 @@ def _mark(reading: Reading, links: list[Link], route: Route) -> Mark:
     else:
         mark = _unfinished(reading, links, progress, route, credit)
     return replace(mark, rubric=rubric)
+
+
+def _ends_in_writing(links: list[Link], route: Route) -> bool:
+    """An answer that leaves its last step to words may end otherwise in those that are not read."""
+    return all(x.number or route.key(x.after) != route.key(route.goal or ()) for x in links)
 
 
 def _proved(verdict: Verdict) -> str:
