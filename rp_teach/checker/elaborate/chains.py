@@ -139,10 +139,13 @@ class Chains:
             if is_case:
                 check_case(relations[-1], supposed.relations, scope.givens)
             if premises and not scope.guesses:
-                check_earlier_laws(earlier, relations[-1], scope.givens)
+                for one in relations if kind == "equivalent" else relations[-1:]:
+                    check_earlier_laws(earlier, one, scope.givens)
                 relations = with_defining_premises(relations, scope.givens, choices, sign)
                 check_differentiable(earlier, relations, scope.givens)
                 check_earlier(earlier, relations, scope.givens)
+                if kind == "equivalent":
+                    check_earlier(earlier, relations[::-1], scope.givens)
             notes = () if scope.guesses else held_still(relations, scope.givens)
             if free_indices(*(side for x in relations[:-1] for side in x.sides)):
                 notes += ("A premise is assumed for every value of its indices.",)
@@ -485,10 +488,11 @@ class Chains:
         for k, (arrow, member) in enumerate(zip(arrows, members[1:], strict=True), 1):
             links = [link for chain in member for link in chain]
             is_whole = all(filter(None, member)) and len([x for x in member if x]) == len(member)
-            if arrow.text == FOLLOWS:  # Its earlier premises stand to its right.
+            if arrow.text in (FOLLOWS, IFF) and FOLLOWS in (x.text for x in arrows[k - 1 :]):
                 further = [x for other in members[k + 1 :] for chain in other for x in chain]
-                with suppress(IllFormed):
+                with suppress(IllFormed):  # Its earlier premises stand to its right.
                     self.earlier += [x for x in asserted(further, self.scope) if x.sign == "="]
+            if arrow.text == FOLLOWS:
                 for claim in known or missing:
                     self.conclude("implies", claim, links if is_whole else [], arrow, opens)
             elif arrow.text != IFF or not links:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from rp_teach.checker.elaborate.choices import Choices, Weight
 from rp_teach.checker.elaborate.names import as_name, names_of
-from rp_teach.checker.elaborate.randomness import check_laws, head, with_more_random
+from rp_teach.checker.elaborate.randomness import ERRORS, check_laws, head, with_more_random
 from rp_teach.checker.elaborate.steps import Reading, Step
 from rp_teach.checker.operators import Trait, having
 from rp_teach.checker.operators.calculus import MOMENTS
@@ -37,7 +37,6 @@ from rp_teach.checker.terms.structure import (
     rewritten,
 )
 
-_NOISES = frozenset([*"euv", r"\epsilon", r"\varepsilon", r"\eta", r"\nu", r"\xi"])
 _MAY_MOVE = "{} may move or be held still: define it with :=, or declare it constant"
 
 
@@ -79,7 +78,7 @@ def is_noise(term: Expr, givens: Givens) -> bool:
     if term.op == "scale":
         return is_noise(term.args[1], givens)
     name = lone(term)
-    return name in declared(givens, "random") or bool(name) and as_name(name).letter in _NOISES
+    return name in declared(givens, "random") or bool(name) and as_name(name).letter in ERRORS
 
 
 def _moving_with(x: str, f: Expr, givens: Givens) -> set[str]:
@@ -291,7 +290,15 @@ def with_lasting_premises(step: Step) -> list[Reading]:
 
 
 def wider_readings(step: Step) -> list[Reading]:
-    """Return the other readings that a proof must cover. Under d^2, a premise may be a curve.
+    """Return the other readings that a proof must cover."""
+    found = with_more_random(step) + _along_a_curve(step)
+    if step.kind == "equivalent" and step.premise and not step.also:
+        found += _along_a_curve(replace(step, claim=step.premise, premise=step.claim, first=None))
+    return found
+
+
+def _along_a_curve(step: Step) -> list[Reading]:
+    """Under d^2, a premise may be a curve along which the variables move.
 
     One that works out the differential of a formula is none, unless d^2 stands on something linear.
     """
@@ -300,7 +307,7 @@ def wider_readings(step: Step) -> list[Reading]:
     is_bare = any(_is_second(x) and degree(Relation(x, x), moving) == 1 for x in nodes(claims))
     are_worked = not step.is_continued and all(_works_out(x, step.givens) for x in premises)
     bends = any(order(x) > 1 for x in claims) and (is_bare or not are_worked)
-    return with_more_random(step) + (with_lasting_premises(step) if bends else [])
+    return with_lasting_premises(step) if bends else []
 
 
 def _works_out(premise: Relation, givens: Givens) -> bool:

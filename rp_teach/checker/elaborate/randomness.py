@@ -36,6 +36,8 @@ from rp_teach.checker.terms.structure import (
     variables,
 )
 
+ERRORS = frozenset([*"euv", r"\epsilon", r"\varepsilon", r"\eta", r"\nu", r"\xi"])  # usual letters
+
 
 def _as_random(givens: Givens, names: Collection[str]) -> Givens:
     old = givens.declarations
@@ -88,6 +90,10 @@ def _may_be_random(equation: Relation, random: set[str], averaged_alone: set[str
     found = set(map(lone, equation.sides))
     if len(terms) - len(fixed) == 1:  # Otherwise the one random term could not vary.
         found |= set(map(lone, fixed)) - {""} or outside_moments(*fixed)
+    # Unless a random name that is no error can be the response, a lone name may be: y - X b = u.
+    letters = {x: as_name(x).letter for x in map(lone, terms) if x}
+    has_response = any(letters[x] not in ERRORS for x in random & letters.keys())
+    found |= {x for x, a in letters.items() if a in "yYzZ" or (a.isalpha() and not has_response)}
     if len(fixed) == 1 and fixed == list(summands(equation.left)):  # as in n S = ...
         found |= outside_moments(*fixed)
     found |= averaged_alone.intersection(map(lone, fixed))

@@ -6,7 +6,8 @@ from rp_teach.checker.syntax import notation
 from rp_teach.checker.syntax.words import is_english, is_wordlike
 
 _FORMULA = re.compile(
-    r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)|\\begin\{align\*?\}(.+?)\\end\{align\*?\}",
+    r"\$\$(.+?)\$\$|\$(.+?)\$|\\\[(.+?)\\\]|\\\((.+?)\\\)"
+    r"|\\begin\{(?:align|eqnarray|equation|gather)\*?\}(.+?)\\end\{(?:align|eq\w+|gather)\*?\}",
     re.DOTALL,
 )
 _SIDE_NOTE = re.compile(
@@ -14,8 +15,9 @@ _SIDE_NOTE = re.compile(
 )
 _NUMBERS = re.compile(r"^ *(?:\((\d+)\)|(\d+)[.)]) +", re.M)
 _SUPPOSES = re.compile(r"\b(suppos|assum)(e|ing)\b", re.IGNORECASE)
-_WORD = re.compile(r"(?<![^\s(])[A-Za-z][a-z]+(?:n't)?(?=[\s),:;]|\.?$|\.\s)", re.M)
+_WORD = re.compile(r"(?<![^\s(])[A-Za-z][a-z]+(?:n't)?(?=[\s),:;]|\.?$|\.[\s)])", re.M)
 _BREAK = re.compile(r"\n(?! *[-+])|[:;.](?!\S)|, (?![^()\n]*\))")
+_UNCLOSED = re.compile(r"\s\([^()]*$")  # the beginning of a remark in brackets
 _NOT_WORDS = {*notation.GREEK, *notation.SPELLINGS, *notation.BARE_OPERATORS, "inv"}
 
 
@@ -36,7 +38,7 @@ def _between_words(text: str) -> list[str]:
         is_word = is_english(run[0].removesuffix("n't")) or is_wordlike(run[0])
         return " ; " if is_word and run[0] not in _NOT_WORDS else run[0]
 
-    pieces = (x.strip(" ,").removesuffix("(") for x in _BREAK.split(_WORD.sub(cut, text)))
+    pieces = (_UNCLOSED.sub("", x).strip(" ,") for x in _BREAK.split(_WORD.sub(cut, text)))
     return [x for x in pieces if x and x.count("(") == x.count(")")]
 
 

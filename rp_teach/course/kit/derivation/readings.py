@@ -52,11 +52,8 @@ def _readings(text: str, route: Route) -> Iterator[Reading]:
     ]
     if formulas:
         ways.append((formulas, givens, ""))
-    if task.goal and not is_equation:  # As in LHS - RHS = ... = 0.
-        ends = {"L": f"({task.start})", "R": f"({task.goal})"}
-        ways.append((_SIDE.sub(lambda x: ends[x[1] or x[2]], text), givens, ""))
-    if not is_equation and route.start[0].op == "gradient":
-        ways += [(_of_the_function(x, route), givens, "") for x in (text, formulas) if x]
+    if not is_equation:
+        ways += [(_as_in_the_question(x, route), givens, "") for x in (text, formulas) if x]
     if is_equation:  # The start holds all the way through.
         start = Relation(route.start[0], route.start[1])
         ways += [
@@ -78,8 +75,13 @@ def _readings(text: str, route: Route) -> Iterator[Reading]:
                 yield reading
 
 
-def _of_the_function(text: str, route: Route) -> str:
-    """Beside a gradient, a bare "grad" is in its variable, and an unknown f is its function."""
+def _as_in_the_question(text: str, route: Route) -> str:
+    """Put in what the question makes plain: "LHS", the variable of "grad", and its function f."""
+    if route.task.goal:
+        ends = {"L": f"({route.task.start})", "R": f"({route.task.goal})"}
+        text = _SIDE.sub(lambda x: ends[x[1] or x[2]], text)
+    if route.start[0].op != "gradient":
+        return text
     f, x = map(printed, route.start[0].args)
     text = re.sub(r"(\bgrad\b|\\nabla\b|∇)(?! *_)", lambda _: rf"\nabla_{{{x}}} ", text)
     errors = (step.error for step in read_answer(text, route.task.start, route.tutor.givens))
