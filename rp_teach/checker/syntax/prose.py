@@ -346,7 +346,7 @@ class _RowReader:
         if opens_claim and _touches(after[0]):
             is_in_formula |= last in english.PREFIXES or not _is_listed(run[-1])
             is_in_formula |= any(a in english.PREFIXES and b == "of" for a, b in pairwise(said))
-        if not before and has(after[:1], {"sign"}) and _touches(after[0]):
+        if not has(before, SIGNS) and has(after[:1], {"sign"}) and _touches(after[0]):
             is_in_formula |= bool(_unread(run))  # They name a side, as in "total risk = ...".
         if is_in_formula or has(after[:1], JOINERS - SIGNS - {"minus"}):
             self.row.claims += run  # The parser refuses them, and says why.
