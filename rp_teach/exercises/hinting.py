@@ -63,10 +63,9 @@ def _into_a_leap(links: list[Link], start: Line, finish: Line, route: Route) -> 
         if goes_back or not (hint and leap.number):
             return hint
         if hint.latex not in written:
-            reason = (
-                f"Break up step {leap.number}: the next line goes inside it, before its result."
-            )
-            return replace(hint, reason=reason)
+            reason = f"Break up step {leap.number}: put one more line in front of its result."
+            within = f"{hint.marked} {hint.sign} {printed(leap.ends[1])}"
+            return replace(hint, reason=reason, marked=within)
     return replace(_onward([], start, finish, route)[0], reason=_START_AGAIN)
 
 

@@ -310,3 +310,11 @@ def test_an_estimate_that_only_a_bound_ties_to_the_data_is_said_to_be_fixed():
 def test_a_conditional_mean_is_said_to_be_fixed(mean):
     verdict = rp.check("Var(m) = 0", ["x, y : scalar, random", "m : scalar", mean])
     assert verdict and "takes m not to be random" in verdict.notes[-1]
+
+
+def test_no_derivative_passes_what_a_moment_is_conditioned_on():
+    with pytest.raises(ValueError, match="conditioned on u"):
+        rp.differential(r"E[y \mid u]", ["u, y : scalar, random"])
+    with pytest.raises(ValueError, match="conditioned on t"):
+        rp.gradient(r"E[y \mid v + t y]", "t", ["t : scalar, constant", "v, y : scalar, random"])
+    assert rp.differential(r"E[y \mid u]", ["y : scalar, random", "u : scalar, random, constant"])

@@ -412,3 +412,11 @@ def test_lines_at_the_goal_alone_are_sent_back_to_the_start(number, text):
 def test_a_hint_does_not_shut_the_name_that_the_reader_has_just_opened():
     hint = rp.exercise("2.3").hint("M_1 (x + P_1 x) = (I - P_1)(x + P_1 x)")
     assert hint.rule == "multiply out"
+
+
+def test_a_step_that_differentiates_and_leaves_the_traces_to_be_turned_is_no_leap():
+    given = ["X : n x n", "A : n x n, constant", "S : n x n, symmetric, constant"]
+    goal = "tr(A'X'S dX) + tr(A X'S dX)"
+    exercise = from_link(given, "d tr(X A'X'S)", goal)
+    assert exercise.mark(f"= tr(dX A'X'S) + tr(X A' dX' S) = {goal}")
+    assert not exercise.mark(f"= tr((A'X'S + A X'S) dX) = {goal}")

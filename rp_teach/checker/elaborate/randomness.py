@@ -129,6 +129,14 @@ def _regressors(assumed: Sequence[Relation], random: set[str]) -> set[str]:
     return found - {""}
 
 
+def _instrumented(assumed: Sequence[Relation], random: set[str]) -> set[str]:
+    """Return the x of a model that has an instrument z, as in E[u | z] = 0 or E[zu] = 0."""
+    models = [x for x in assumed if x.sign == "=" and lone(x.left) in random]
+    others = conditioned_on(*(x.left for x in assumed)) | _regressors(assumed, random)
+    own = set(variables(*models))
+    return {x for x in own if as_name(x).letter in ("x", "X")} if others - own else set()
+
+
 def _factors(x: Expr) -> list[Expr]:
     if x.op in ("sum", "power", "trace", "transpose"):
         return _factors(x.args[0])
@@ -179,6 +187,7 @@ def _looking_random(claim: Relation, assumed: Sequence[Relation], givens: Givens
     alone = set[str]().union(*_nothing_random_in([claim], givens))
     names |= _solved_for(assumed, random) | _regressors(assumed, random)
     names.update(*(_may_be_random(x, random, alone) for x in assumed if x.sign == "="))
+    names |= _instrumented(assumed, random)
     # The x_{t-1} of a random x_t.
     defined = {name for name, x in givens.definitions.items() if outside_moments(x.right) & random}
     names.update(x for x in variables(*relations) for y in random | defined if _are_members(x, y))

@@ -200,13 +200,18 @@ def undefined_derivative(problem: Problem) -> str:
     return next(filter(None, (_why_undefined(e, problem) for e in derivatives)), "")
 
 
+def _moving(derivative: Expr, givens: Givens) -> set[str]:
+    return names_in(*derivative.args[1:]) or givens.declarations.keys() - declared(
+        givens, "constant"
+    )
+
+
 def _jumps_inside_moment(derivative: Expr, givens: Givens) -> bool:
     """Tell whether a derivative would pass into a moment of something that jumps at a random place.
 
     The slope of |x - c| jumps at c = x, and a density at c then adds to the derivative of its mean.
     """
-    f, *variable = derivative.args
-    moving = names_in(*variable) or givens.declarations.keys() - declared(givens, "constant")
+    f, moving = derivative.args[0], _moving(derivative, givens)
     is_second = any(e.op in having(Trait.DERIVATIVE) for e in f.walk())
     for inside in (inner_first(*averaged(e)) for e in inner_first(f) if e.op in _MOMENTS):
         # At a point, the kink depends on what is put in.
@@ -224,6 +229,11 @@ def _why_undefined(e: Expr, problem: Problem) -> str:
         return (
             "The derivative is refused because it may not pass inside the moment: an absolute "
             "value or a root of something random has a kink, where a density would add a term."
+        )
+    if names := conditioned_on(e.args[0]) & _moving(e, problem.givens):
+        return (
+            f"The derivative is refused because a moment is conditioned on {min(names)}, which "
+            "moves. Work the moment out first."
         )
     if e.op == "differential":
         givens = problem.givens

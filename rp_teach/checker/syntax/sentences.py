@@ -17,7 +17,7 @@ _NUMBERS = re.compile(r"^ *(?:\((\d+)\)|(\d+)[.)]) +", re.M)
 _SUPPOSES = re.compile(r"\b(suppos|assum)(e|ing)\b", re.IGNORECASE)
 _WORD = re.compile(r"(?<![^\s(])[A-Za-z][a-z]+(?:n't)?(?=[\s),:;]|\.?$|\.[\s)])", re.M)
 _BREAK = re.compile(r"\n(?! *[-+])|[:;.](?!\S)|, (?![^()\n]*\))")
-_UNCLOSED = re.compile(r"\s\([^()]*$")  # the beginning of a remark in brackets
+_CUT_REMARK = re.compile(r"\s\([^()\n]* ; [^()\n]*\)")  # brackets with a word in them
 _NOT_WORDS = {*notation.GREEK, *notation.SPELLINGS, *notation.BARE_OPERATORS, "inv"}
 
 
@@ -38,8 +38,8 @@ def _between_words(text: str) -> list[str]:
         is_word = is_english(run[0].removesuffix("n't")) or is_wordlike(run[0])
         return " ; " if is_word and run[0] not in _NOT_WORDS else run[0]
 
-    pieces = (_UNCLOSED.sub("", x).strip(" ,") for x in _BREAK.split(_WORD.sub(cut, text)))
-    return [x for x in pieces if x and x.count("(") == x.count(")")]
+    pieces = _BREAK.split(_CUT_REMARK.sub(" ; ", _WORD.sub(cut, text)))
+    return [x for piece in pieces if (x := piece.strip(" ,"))]
 
 
 def formulas_in(text: str) -> tuple[str, tuple[tuple[int, str], ...]]:

@@ -97,6 +97,8 @@ class Leaps:
             return True
         if self._is_same(after, self._finish) and self._is_halfway(before):
             return False
+        if self._only_differentiates(step):
+            return False
         if self._is_claim_moved(before, after):
             return True
         if self._overshoots(uses):
@@ -144,6 +146,8 @@ class Leaps:
             return found
         working = [x for x in main if _changes(self._uses(x)) - {MULTIPLY_OUT}]
         for step in (x for x in main if _own_ideas(self._uses(x))[1:]):
+            if self._only_differentiates(step):
+                continue
             has_all = self._asked and self._asked <= _work(self._uses(step))
             is_only = has_all and working in ([], [step]) and not any(map(self._lays_bare, step))
             if is_only or self._jumps_to_the_result(step):
@@ -192,6 +196,13 @@ class Leaps:
         is_simpler = len(tutor.parts(line)) < len(tutor.parts(start))
         is_new = bool(self._whole) and not self._is_same(line, start)
         return is_new and (is_simpler or tutor.grows_from(start, line, self._finish))
+
+    def _only_differentiates(self, step: Step) -> bool:
+        """Say whether a step works out d, and leaves the turning of traces that is asked for."""
+        is_differential = isinstance(step[0], Expr) and step[0].op == "differential"
+        if not (is_differential and TURN in self._main and _changes(self._uses(step))):
+            return False
+        return TURN in (self._tutor.remaining(step[1], self._finish) or ())
 
     def _only_expands(self, uses: list[Use]) -> bool:
         return bool(self._heart) and _changes(uses) == {MULTIPLY_OUT}

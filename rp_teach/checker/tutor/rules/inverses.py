@@ -77,7 +77,7 @@ def square_pieces(a: Expr) -> list[Expr]:
 @Rule(
     "invert a product",
     places.INVERSES,
-    "(A B^{-1})^{-1} = B A^{-1}",
+    "(A B)^{-1} = B^{-1} A^{-1}",
     _INVERTIBLE,
     "inverse",
     "take the inverse outside",
