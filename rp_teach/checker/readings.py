@@ -108,7 +108,8 @@ def _says_more(other: Step, step: Step) -> bool:
     """Tell whether another reading is worth judging: it differs, and its sides are not the same."""
     is_new = (other.claim, other.premise, other.givens) != (step.claim, step.premise, step.givens)
     claim = other.claim
-    return bool(claim and is_new and (claim.left != claim.right or claim.sign in ("<", "!=")))
+    is_empty = not claim or claim.left == claim.right and claim.sign not in ("<", "!=")
+    return is_new and (not is_empty or other.kind == "equivalent")
 
 
 def _of_inequation(step: Step) -> list[str]:

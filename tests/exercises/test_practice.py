@@ -420,3 +420,10 @@ def test_a_step_that_differentiates_and_leaves_the_traces_to_be_turned_is_no_lea
     exercise = from_link(given, "d tr(X A'X'S)", goal)
     assert exercise.mark(f"= tr(dX A'X'S) + tr(X A' dX' S) = {goal}")
     assert not exercise.mark(f"= tr((A'X'S + A X'S) dX) = {goal}")
+
+
+def test_a_leap_between_equations_is_broken_up_on_the_way_to_its_own_result():
+    exercise = rp.exercise("6.3")
+    lines = [exercise.start, r"\eta P_1 E V \Lambda = 0", exercise.goal]
+    lines.insert(1, exercise.hint(" => ".join(lines)).latex)
+    assert exercise.mark(" => ".join(lines))

@@ -31,7 +31,6 @@ from rp_teach.checker.elaborate.definitions import (
 from rp_teach.checker.elaborate.dependence import (
     check_differentiable,
     check_earlier,
-    check_earlier_laws,
     check_reasons,
     check_substitutions,
     held_still,
@@ -55,7 +54,7 @@ from rp_teach.checker.syntax.tokens import Token
 from rp_teach.checker.terms import expr as e
 from rp_teach.checker.terms.claims import Declaration, Givens, Relation
 from rp_teach.checker.terms.sizes import Shape
-from rp_teach.checker.terms.structure import free_indices, order, variables
+from rp_teach.checker.terms.structure import free_indices, variables
 
 FOLLOWS, IFF = r"\Leftarrow", r"\Leftrightarrow"
 _DIALECT_NOTES = {
@@ -139,13 +138,10 @@ class Chains:
             if is_case:
                 check_case(relations[-1], supposed.relations, scope.givens)
             if premises and not scope.guesses:
-                for one in relations if kind == "equivalent" else relations[-1:]:
-                    check_earlier_laws(earlier, one, scope.givens)
+                for way in [relations, relations[::-1]] if kind == "equivalent" else [relations]:
+                    check_earlier(earlier, way, scope.givens, sign)
                 relations = with_defining_premises(relations, scope.givens, choices, sign)
                 check_differentiable(earlier, relations, scope.givens)
-                check_earlier(earlier, relations, scope.givens)
-                if kind == "equivalent":
-                    check_earlier(earlier, relations[::-1], scope.givens)
             notes = () if scope.guesses else held_still(relations, scope.givens)
             if free_indices(*(side for x in relations[:-1] for side in x.sides)):
                 notes += ("A premise is assumed for every value of its indices.",)
@@ -172,7 +168,7 @@ class Chains:
                 first=first,
                 notes=notes,
                 has_property=any(map(described, premises)),
-                is_continued=not all(map(order, earlier)),
+                earlier=earlier,
             )
 
         def as_readings(found: Sequence[tuple[Any, Choices]]) -> list[Reading]:

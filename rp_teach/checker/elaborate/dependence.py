@@ -7,10 +7,9 @@ from dataclasses import replace
 
 from rp_teach.checker.elaborate.choices import Choices, Weight
 from rp_teach.checker.elaborate.names import as_name, names_of
-from rp_teach.checker.elaborate.randomness import ERRORS, check_laws, head, with_more_random
+from rp_teach.checker.elaborate.randomness import ERRORS, check_laws, with_more_random
 from rp_teach.checker.elaborate.steps import Reading, Step
-from rp_teach.checker.operators import Trait, having
-from rp_teach.checker.operators.calculus import MOMENTS
+from rp_teach.checker.operators import Trait, having, uses
 from rp_teach.checker.operators.dependence import (
     arguments,
     declared,
@@ -20,12 +19,13 @@ from rp_teach.checker.operators.dependence import (
     parameters,
     summands,
     tied_to,
+    undefined_derivative,
     with_arguments,
 )
 from rp_teach.checker.printing import to_latex
 from rp_teach.checker.syntax.errors import Span, ambiguous, undeclared
 from rp_teach.checker.terms import expr as e
-from rp_teach.checker.terms.claims import Givens, Relation
+from rp_teach.checker.terms.claims import Givens, Problem, Relation
 from rp_teach.checker.terms.expr import Expr
 from rp_teach.checker.terms.structure import (
     contains,
@@ -142,41 +142,32 @@ def check_differentiable(
         raise ambiguous(f"the line above may hold only where what it assumed does: {advice}")
 
 
-def check_earlier_laws(earlier: Sequence[Relation], claim: Relation, givens: Givens) -> None:
-    """Refuse a derivative in a name to which an earlier premise has set one of its moments."""
-    for f, x in (node.args for node in nodes([claim]) if node.op in having(Trait.ENTRYWISE)):
-        laws = [one for one in earlier if x.data not in names_in(one.left)]
-        if x.data in parameters(f, givens, laws) - parameters(f, givens, ()):
-            raise ambiguous(f"an earlier line sets a moment to {x.data}: work the moment out first")
-
-
 def check_earlier(
-    earlier: Sequence[Relation], relations: Sequence[Relation], givens: Givens
+    earlier: Sequence[Relation], relations: Sequence[Relation], givens: Givens, place: Span
 ) -> None:
-    """Refuse a later step of a chain of arrows that holds still what an earlier premise has set.
+    """Refuse a later step of a chain of arrows whose derivatives the earlier premises would change.
 
     Each step has only the line above it as a premise. The claim comes last among its `relations`.
     """
     *premises, claim = relations
-    random, still = declared(givens, "random"), declared(givens, "constant")
-    setting = (x for x in earlier if x.left.op == "variable" and head(x) == x.left.data)
-    for z in (x.left for x in setting if x not in premises):
-        inputs = tied_to([z.data], earlier, givens) - {z.data}
-        for node in (x for x in nodes([claim]) if z.data in _inputs(x, givens) - still):
-            if node.op in having(Trait.ENTRYWISE):
-                is_held = not inputs.isdisjoint(names_in(node.args[1]))
-            elif _is_second(node):  # The line above may give dz, and then this differentiates it.
-                goes_on = node.args[0].args[0] == z and any(map(order, premises))
-                is_held = bool(inputs - still) and not goes_on
-            else:
-                is_held = node.op in MOMENTS and z.data not in random and bool(inputs & random)
-            if is_held:
-                raise ambiguous(_MAY_MOVE.format(z.data))
+    forgotten = [x for x in dict.fromkeys(earlier) if x not in premises]
+    if any(_is_second(x) for x in nodes([claim])) and any(map(order, premises)):
+        # The line above may give dz, and then this differentiates it.
+        given = {x.left.args[0] for x in premises if x.left.op == "differential"}
+        forgotten = [x for x in forgotten if x.left not in given]
+    if not (forgotten and uses([claim], Trait.DERIVATIVE)):
+        return
 
+    def read(assumed: list[Relation]) -> tuple[Relation, str]:
+        moved = with_defining_premises([*assumed, claim], givens, Choices(), place)[-1]
+        return moved, undefined_derivative(Problem(moved, givens, tuple(assumed)))
 
-def _inputs(node: Expr, givens: Givens) -> set[str]:
-    """Return the names in a node's first operand, and the parameters of its moments."""
-    return {x for f in node.args[:1] for x in names_in(f) | parameters(f, givens, ())}
+    (own, fault), (whole, new_fault) = read(premises), read([*forgotten, *premises])
+    if own != whole:
+        names = names_in(*claim.sides) & {lone(x.left) for x in (*forgotten, *premises)}
+        raise ambiguous(_MAY_MOVE.format(min(names, default="a name that a premise sets")))
+    if new_fault and not fault:
+        raise ambiguous(f"an earlier line bears on this. {new_fault.rstrip('.')}")
 
 
 def _formulas(
@@ -305,7 +296,7 @@ def _along_a_curve(step: Step) -> list[Reading]:
     claims, premises = [*filter(None, [step.claim])], filter(None, [step.premise, *step.also])
     moving = step.givens.declarations.keys() - declared(step.givens, "constant")
     is_bare = any(_is_second(x) and degree(Relation(x, x), moving) == 1 for x in nodes(claims))
-    are_worked = not step.is_continued and all(_works_out(x, step.givens) for x in premises)
+    are_worked = all(map(order, step.earlier)) and all(_works_out(x, step.givens) for x in premises)
     bends = any(order(x) > 1 for x in claims) and (is_bare or not are_worked)
     return with_lasting_premises(step) if bends else []
 

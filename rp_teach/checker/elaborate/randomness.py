@@ -222,6 +222,7 @@ def _is_held(name: str, claim: Relation, assumed: Sequence[Relation], givens: Gi
 def with_more_random(step: Step) -> list[Reading]:
     """Return the wider reading, if there is one, in which names that look random are."""
     assumed = [*step.givens.all_hypotheses, *filter(None, [step.premise]), *step.also]
+    assumed += [x for x in step.earlier if x not in assumed]
     givens, names = step.givens, set[str]()
     while step.claim and (new := _looking_random(step.claim, assumed, givens)):
         givens, names = _as_random(givens, new), names | new

@@ -45,7 +45,7 @@ class Step:
     origin: Expr | None = None  # the first expression of the chain that this step is a link of
     is_exact: bool = False  # An arrow or a case draws on it, so no negligible set is left out.
     has_property: bool = False  # A premise is a property, so it may be meant to last under d.
-    is_continued: bool = False  # Its premise was drawn from an earlier line that has no d.
+    earlier: tuple[Relation, ...] = ()  # the equations before the earlier arrows of its chain
     lead_is_premise: bool = False  # `lead` is an equation that is assumed, and checked nowhere
     conditions: tuple[str, ...] = ()  # LaTeX for what "if ..." or a case has added to `givens`
     reasons: tuple[Relation, ...] = ()  # what its remarks assert; each must follow from `givens`

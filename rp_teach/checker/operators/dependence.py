@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from rp_teach.checker.operators.table import Trait, are, having, uses
 from rp_teach.checker.terms.claims import Givens, Problem, Relation
-from rp_teach.checker.terms.expr import Expr
+from rp_teach.checker.terms.expr import Expr, function_name
 from rp_teach.checker.terms.properties import CURVED, FLAT
 from rp_teach.checker.terms.structure import connected, inner_first, names_in, nodes, variables
 
@@ -216,6 +216,7 @@ def _jumps_inside_moment(derivative: Expr, givens: Givens) -> bool:
     for inside in (inner_first(*averaged(e)) for e in inner_first(f) if e.op in _MOMENTS):
         # At a point, the kink depends on what is put in.
         bent = [e for e in inside if e.op in ("abs", "sqrt")]
+        bent += [e for e in inside if e.op == "log" and e.args[0].op == "power"]  # as in any root
         bent += [e for e in inside if e.op == "at" and set(e.args[0].walk()).intersection(bent)]
         kinks = list(map(names_in, bent))
         may_jump = is_second or any(e.op in ("inverse", "log") for e in inside)
@@ -277,6 +278,9 @@ def _cannot_move_alone(f: Expr, x: Expr, problem: Problem) -> str:
     for value in sorted(tied - {name}) if others - {name} else ():
         if arguments(value, givens) & tied:
             return _has_no_formula(value, name)
+    for call in (e for e in f.walk() if e.op == "call"):
+        if arguments(call.args[0].data, givens) & tied:  # as in f_z(x)
+            return _has_no_formula(function_name(call.args[0]), name)
     if others and name not in others:
         return (
             f"The derivative in {name} is refused because it would hold {min(others)} still, "

@@ -155,6 +155,8 @@ DENIALS = words(
 )
 HEDGES = words("not no or unless only except such subject s.t. some exist exists sometimes")
 OPERATIONS = words("plus minus times over squared transposed inverted divided")
+# Beside an equation, these say that it may come from the one above.
+SOLVING = words("step sides subtract subtracting multiply multiplying divide dividing add adding")
 # In a sentence between rows, a formula after one of these is only mentioned.
 MENTIONS = words("of solve solves solving solution consider form whether want")
 # These may stand directly before a claim, and directly after one.

@@ -180,6 +180,7 @@ class _Layout:
             self.drafts[-1].tokens += first.tokens
         else:
             first.is_consequence = any(x.text == "so" for x in [*self.waiting.claims, *indent])
+            first.is_consequence |= any(x.text.lower() in english.SOLVING for x in typed)
             self.drafts.append(first)
         self.drafts += others
         self.unread += row.unread
