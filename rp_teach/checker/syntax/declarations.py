@@ -24,6 +24,7 @@ _NEXT_GIVEN = re.compile(
 )
 _LAYOUT = re.compile(r"layout\s*:\s*(numerator|denominator)\.?", re.IGNORECASE)
 _INTERVAL = re.compile(r"\[[^,\]]*,|\((0|-[^,]*),")
+_COMPLEX = re.compile(r"complex|[Hh]ermitian|unitary|\\mathbb\{C")
 _FORMS = '"A : m x n, symmetric", "c : scalar", "B := A^T A", "A B = I" or "c > 0"'
 _FOR_ALL = {("for", x) for x in ("all", "any", "each", "every")}
 _LAYOUT_KINDS = ("tag", "newline", "cell", "gap")
@@ -133,6 +134,8 @@ def _chains(tokens: list[Token], text: str) -> list[list[Token]]:
     found += [x for words in waiting if said for x in _described(said, words, text)]
     found = [x for x in found if not isinstance(x, Said) or x.describes]  # as of "A has rank r"
     if not found or has(tokens, {"arrow"}) or (waiting and not said):
+        if _COMPLEX.search(text):
+            raise unread(notation.UNREAD["Re"])
         raise IllFormed(f"a given has one of the forms {_FORMS}", text, 0, len(text))
     return [x.as_tokens() if isinstance(x, Said) else x for x in found]
 
@@ -177,8 +180,8 @@ def _described(said: Said, words: list[Token], text: str) -> list[Said | list[To
 
 
 def not_a_description(words: str) -> IllFormed:
-    if subject := re.search(r"eigen|complex|\\mathbb\{C", words):
-        return unread(notation.UNREAD["eig" if subject[0] == "eigen" else "Re"])
+    if "eigen" in words or _COMPLEX.search(words):
+        return unread(notation.UNREAD["eig" if "eigen" in words else "Re"])
     for pattern, advice in _IN_DOUBT.items():
         if re.search(pattern, words):
             return ambiguous(f'"{words}" has two meanings: {advice}')

@@ -46,6 +46,7 @@ SIGN_PHRASES = {
 # Patterns of text, and the usual way to write each. They are tried before the lexer sees the text.
 IN_CLAIMS = {
     "ﬁ": "fi",  # as copied from a PDF
+    r"<(?![\s-])([^<>=,\n]{1,60}),([^<>=,\n]{1,60})(?<![\s-])>(?!=| ?[\w(])": r"⟨\1,\2⟩",
     # "The gradient of f with respect to x is g", and "A is not the zero matrix".
     r"(?:\b[Tt]he )?(?:\b(?:[Gg]radient|[Dd]erivative|grad) of|\bgrad\b|∇|\\nabla\b) ?"
     r"((?:(?!\\text|\b[a-z]{2,} [a-z]{2,} )[^=\n]){1,200}?) (?:wrt|w\.r\.t\.|with respect to) "
@@ -133,7 +134,7 @@ _PROPERTIES = {
     "flat": "flat",
     "vector": "(column |weight |state )?vectors?",
     "": "(design |data |loading )?matri(x|ces)( of regressors)?|(nd|numpy )?arrays?"
-    "|real|arbitrary|general|shape|of (length|size|shape|order)",
+    "|real|numeric|arbitrary|general|blocks|shape|(of )?length|of (size|shape|order)",
 }
 PROPERTIES = {
     name: re.compile(rf"(?:{phrases.replace(' ', '[ _-]?')})(?= |$)")
