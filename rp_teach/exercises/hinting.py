@@ -59,9 +59,10 @@ def _into_a_leap(links: list[Link], start: Line, finish: Line, route: Route) -> 
     largest = sorted(links[::-1], key=lambda x: -route.tutor.distance(*x.ends))
     written = {printed(line) for link in links for line in link.ends}
     for leap in [named] if named else largest:
-        # Between equations, a way to the goal may pass by the step's own result.
-        is_own_way = leap.after[1:] and route.tutor.next_line(*leap.ends)
-        hint, goes_back = _onward([leap.before], start, leap.after if is_own_way else finish, route)
+        hint, goes_back = _onward([leap.before], start, finish, route)
+        # The way to the goal may turn back or, between equations, pass by the step's own result.
+        if (hint.latex in written or leap.after[1:]) and route.tutor.next_line(*leap.ends):
+            hint, goes_back = _onward([leap.before], start, leap.after, route)
         if goes_back or not (hint and leap.number):
             return hint
         if hint.latex not in written:

@@ -427,3 +427,8 @@ def test_a_leap_between_equations_is_broken_up_on_the_way_to_its_own_result():
     lines = [exercise.start, r"\eta P_1 E V \Lambda = 0", exercise.goal]
     lines.insert(1, exercise.hint(" => ".join(lines)).latex)
     assert exercise.mark(" => ".join(lines))
+
+
+def test_a_leap_is_broken_up_although_the_way_to_the_goal_turns_back():
+    hint = rp.exercise("2.3").hint("= (I - P_1)(x + P_1 x) = (I - P_1) x = M_1 x")
+    assert hint.rule == "multiply out" and hint.reason.startswith("Break up step 2")

@@ -201,9 +201,9 @@ def undefined_derivative(problem: Problem) -> str:
 
 
 def _moving(derivative: Expr, givens: Givens) -> set[str]:
-    return names_in(*derivative.args[1:]) or givens.declarations.keys() - declared(
-        givens, "constant"
-    )
+    """Return the variable of a derivative or, for a differential, all that are not constant."""
+    free = givens.declarations.keys() - declared(givens, "constant")
+    return names_in(*derivative.args[1:]) or free
 
 
 def _jumps_inside_moment(derivative: Expr, givens: Givens) -> bool:

@@ -134,7 +134,7 @@ _PROPERTIES = {
     "flat": "flat",
     "vector": "(column |weight |state )?vectors?",
     "": "(design |data |loading )?matri(x|ces)( of regressors)?|(nd|numpy )?arrays?"
-    "|real|numeric|arbitrary|general|blocks|shape|(of )?length|of (size|shape|order)",
+    "|real|numeric|arbitrary|general|shape|of (length|size|shape|order)",
 }
 PROPERTIES = {
     name: re.compile(rf"(?:{phrases.replace(' ', '[ _-]?')})(?= |$)")
