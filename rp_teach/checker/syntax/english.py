@@ -69,6 +69,7 @@ IN_GIVENS = {
     rf"^(?:the )?columns of {_NAME} are (orthonormal|(?:linearly )?independent)$": (
         r"\1 has \2 columns"
     ),
+    r"\blength (?:1|one)$": "unit length",  # Nobody means a vector with one entry.
     r"\b(?:has an inverse|have inverses)$": "invertible",
     # Not for x_i and x_j, which would take in i = j.
     rf"^(?!(\S+)_[i-l](?:,| and) \1_[i-l] ){_NAME}(?:,| and) {_NAME} (?:are )?uncorrelated$": (
